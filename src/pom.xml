@@ -1,0 +1,82 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.weir</groupId>
+    <artifactId>weir-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>weir</artifactId>
+  <name>Weir</name>
+  <description>Rate limiting for Jakarta EE: exact on one node, or across a fleet that shares a Redis.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.redisson</groupId><artifactId>redisson</artifactId><version>4.8.0</version>
+      <!-- Weir sends bytes to scripts. An application that needs more of Redisson declares it itself. -->
+      <exclusions>
+        <exclusion><groupId>net.bytebuddy</groupId><artifactId>byte-buddy</artifactId></exclusion>
+        <exclusion><groupId>javax.cache</groupId><artifactId>cache-api</artifactId></exclusion>
+        <exclusion><groupId>org.jodd</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId></exclusion>
+        <exclusion><groupId>org.reactivestreams</groupId><artifactId>reactive-streams</artifactId></exclusion>
+        <exclusion><groupId>io.reactivex.rxjava3</groupId><artifactId>rxjava</artifactId></exclusion>
+        <exclusion><groupId>com.esotericsoftware</groupId><artifactId>kryo</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-compression</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-protobuf</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-marshalling</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+
+    <dependency><groupId>jakarta.servlet</groupId><artifactId>jakarta.servlet-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>jakarta.enterprise</groupId><artifactId>jakarta.enterprise.cdi-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>jakarta.ws.rs</groupId><artifactId>jakarta.ws.rs-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>jakarta.json</groupId><artifactId>jakarta.json-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.eclipse.microprofile.config</groupId><artifactId>microprofile-config-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.eclipse.microprofile.jwt</groupId><artifactId>microprofile-jwt-auth-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.18.0</version><scope>provided</scope></dependency>
+    <dependency>
+      <groupId>io.undertow</groupId><artifactId>undertow-servlet</artifactId><version>2.3.23.Final</version><scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+
+    <dependency><groupId>dev.weir</groupId><artifactId>weir-test-support</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.jboss.weld.se</groupId><artifactId>weld-se-core</artifactId><version>${weld.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>io.smallrye.config</groupId><artifactId>smallrye-config</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.eclipse.parsson</groupId><artifactId>parsson</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>
+  </dependencies>
+
+  <build>
+    <sourceDirectory>main/java</sourceDirectory>
+    <testSourceDirectory>test/java</testSourceDirectory>
+    <resources>
+      <resource><directory>main/resources</directory></resource>
+      <resource><directory>../lua</directory><targetPath>dev/weir/lua</targetPath></resource>
+    </resources>
+    <testResources><testResource><directory>test/resources</directory></testResource></testResources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive><manifestEntries><Automatic-Module-Name>dev.weir</Automatic-Module-Name></manifestEntries></archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId><version>3.4.0</version>
+        <executions><execution><goals><goal>jar-no-fork</goal></goals></execution></executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId><version>1.8.0</version>
+        <configuration>
+          <flattenMode>oss</flattenMode>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+        </configuration>
+        <executions><execution><phase>process-resources</phase><goals><goal>flatten</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
