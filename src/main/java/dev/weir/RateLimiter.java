@@ -1,0 +1,250 @@
+package dev.weir;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.internal.Engine;
+import dev.weir.internal.EngineLimiter;
+import dev.weir.internal.PolicyDefinition;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Decides whether calls may go ahead. Thread-safe. Only Weir implements it.
+ *
+ * <pre>{@code
+ * try (RateLimiter limiter = RateLimiter.builder(InMemoryStore.create())
+ *         .policy(Policy.named("api").rate("5/s burst 7").build())
+ *         .build()) {
+ *     boolean go = limiter.tryAcquire("api", "alice").allowed();
+ * }
+ * }</pre>
+ *
+ * <p>{@code @Inject RateLimiter} gives the engine behind the filter and the annotation. A {@code String} key is of
+ * the first kind in the policy's key expression; a {@link Key} says it in full.
+ *
+ * <p>On Redis a call blocks for one round trip, and no longer than the store's timeout. An unknown policy, or a cost
+ * outside 0 to 10<sup>12</sup>, is an {@link IllegalArgumentException}. A policy that denies on store failure throws
+ * {@link RateLimiterUnavailableException} while Redis does not answer.
+ */
+public interface RateLimiter extends AutoCloseable {
+    /**
+     * Starts a limiter.
+     *
+     * @param store where it counts; closing the limiter closes it
+     * @return a builder
+     */
+    static Builder builder(Store store) {
+        return new Builder(store);
+    }
+
+    /**
+     * Takes the policy's cost if it fits now.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @return the decision; a refusal has spent nothing
+     */
+    Decision tryAcquire(String policy, String key);
+
+    /**
+     * Takes several permits if they all fit now.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param cost how many permits
+     * @return the decision; a refusal has spent nothing
+     */
+    Decision tryAcquire(String policy, String key, long cost);
+
+    /**
+     * Takes the policy's cost if it fits now.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @return the decision; a refusal has spent nothing
+     */
+    Decision tryAcquire(String policy, Key key);
+
+    /**
+     * Takes several permits if they all fit now.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param cost how many permits
+     * @return the decision; a refusal has spent nothing
+     */
+    Decision tryAcquire(String policy, Key key, long cost);
+
+    /**
+     * Takes each policy's cost if they all fit now, and nothing otherwise.
+     *
+     * @param keysByPolicy the caller under each policy
+     * @return one decision for them all
+     */
+    Decision tryAcquire(Map<String, Key> keysByPolicy);
+
+    /**
+     * Takes the policy's cost, waiting up to its {@code max-wait}, or as long as it takes if it sets none.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many threads wait
+     * @throws InterruptedException if interrupted while waiting; nothing was spent
+     */
+    Decision acquire(String policy, String key) throws InterruptedException;
+
+    /**
+     * Takes several permits, waiting up to a given time.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param cost how many permits
+     * @param maxWait the longest wait
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many threads wait
+     * @throws InterruptedException if interrupted while waiting; nothing was spent
+     */
+    Decision acquire(String policy, String key, long cost, Duration maxWait) throws InterruptedException;
+
+    /**
+     * Takes several permits, waiting up to a given time.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param cost how many permits
+     * @param maxWait the longest wait
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many threads wait
+     * @throws InterruptedException if interrupted while waiting; nothing was spent
+     */
+    Decision acquire(String policy, Key key, long cost, Duration maxWait) throws InterruptedException;
+
+    /**
+     * Tells whether the policy's cost would fit, and spends nothing.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @return the caller's state
+     */
+    Decision peek(String policy, String key);
+
+    /**
+     * Tells whether the policy's cost would fit, and spends nothing.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @return the caller's state
+     */
+    Decision peek(String policy, Key key);
+
+    /**
+     * Gives back what a decision took, once. Does nothing for a refusal, for permits that have already returned, or
+     * while the store that took them does not answer.
+     *
+     * @param decision a decision of this limiter
+     */
+    void refund(Decision decision);
+
+    /**
+     * Reports how a call ended. Policies whose {@code refund-on} names the status give their charge back; for the
+     * others it becomes final, and can start a ban.
+     *
+     * @param decision a decision of this limiter
+     * @param status an HTTP status
+     */
+    void settle(Decision decision, int status);
+
+    /**
+     * Forgets a caller's usage and lifts its ban.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @throws RateLimiterUnavailableException if Redis does not answer
+     */
+    void reset(String policy, String key);
+
+    /**
+     * Forgets a caller's usage and lifts its ban.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @throws RateLimiterUnavailableException if Redis does not answer
+     */
+    void reset(String policy, Key key);
+
+    /**
+     * Has a policy refuse a caller for a time, on every node.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param length up to 366 days; zero lifts a ban and keeps the usage
+     * @throws RateLimiterUnavailableException if Redis does not answer
+     */
+    void ban(String policy, String key, Duration length);
+
+    /**
+     * Has a policy refuse a caller for a time, on every node.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param length up to 366 days; zero lifts a ban and keeps the usage
+     * @throws RateLimiterUnavailableException if Redis does not answer
+     */
+    void ban(String policy, Key key, Duration length);
+
+    /** Closes the store. An injected limiter ignores this, and stops with its application. */
+    @Override
+    void close();
+
+    /** Collects a limiter's policies and listeners. Not thread-safe. */
+    final class Builder {
+        private final Store store;
+        private final List<PolicyDefinition> policies = new ArrayList<>();
+        private final List<RateLimitListener> listeners = new ArrayList<>();
+
+        private Builder(Store store) {
+            this.store = requireNonNull(store);
+        }
+
+        /**
+         * {@return this builder, with one more policy}
+         *
+         * @param policy the policy
+         */
+        public Builder policy(Policy policy) {
+            policies.add(policy.definition());
+            return this;
+        }
+
+        /**
+         * {@return this builder, with more policies}
+         *
+         * @param more such as those of {@code Policies.from(properties)}
+         */
+        public Builder policies(Iterable<Policy> more) {
+            more.forEach(this::policy);
+            return this;
+        }
+
+        /**
+         * {@return this builder, with one more listener}
+         *
+         * @param listener told of each decision
+         */
+        public Builder listener(RateLimitListener listener) {
+            listeners.add(requireNonNull(listener));
+            return this;
+        }
+
+        /**
+         * {@return the limiter}
+         *
+         * @throws IllegalArgumentException if two policies have the same name
+         */
+        public RateLimiter build() {
+            Engine engine = new Engine(store.backend(), listeners);
+            engine.install(policies);
+            return new EngineLimiter(engine, store::close);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.weir.internal;
+
+import dev.weir.RateLimitListener;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Counts each decision and tells the listeners of it. A listener that throws fails nothing. */
+final class Reporter implements RateLimitListener {
+    private final List<RateLimitListener> listeners;
+    private final ThrottledLog failures = new ThrottledLog();
+    private volatile @Nullable Consumer<Claim> refusalWatcher;
+
+    Reporter(List<RateLimitListener> listeners) {
+        this.listeners = List.copyOf(listeners);
+    }
+
+    void watchRefusals(Consumer<Claim> watcher) {
+        refusalWatcher = watcher;
+    }
+
+    Outcome report(Outcome outcome) {
+        for (Verdict verdict : outcome.verdicts) {
+            Claim claim = verdict.claim;
+            if (verdict.retry() > 0) {
+                reportRefusal(outcome, verdict);
+            } else if (outcome.allowed()) {
+                claim.policy.tally.of(Tally.Answer.ALLOWED).increment();
+                if (!listeners.isEmpty()) {
+                    tell(listener -> listener.onGranted(claim.policy.name(), claim.caller.toString(), outcome));
+                }
+            }
+        }
+        return outcome;
+    }
+
+    private void reportRefusal(Outcome outcome, Verdict verdict) {
+        Claim claim = verdict.claim;
+        ActivePolicy policy = claim.policy;
+        policy.tally
+                .of(policy.shadow ? Tally.Answer.SHADOW_REFUSED : Tally.Answer.REFUSED)
+                .increment();
+        Consumer<Claim> watcher = refusalWatcher;
+        if (watcher != null) {
+            watcher.accept(claim);
+        }
+        if (listeners.isEmpty()) {
+            return;
+        }
+        String caller = claim.caller.toString();
+        if (policy.shadow) {
+            tell(listener -> listener.onShadowRefused(policy.name(), caller, outcome));
+        } else {
+            tell(listener -> listener.onRefused(policy.name(), caller, outcome));
+        }
+        if (verdict.banStarted && !outcome.isRepeat()) {
+            onBanned(policy.name(), caller, policy.definition.ban());
+        }
+    }
+
+    @Override
+    public void onBanned(String policy, String caller, Duration length) {
+        tell(listener -> listener.onBanned(policy, caller, length));
+    }
+
+    @Override
+    public void onStoreFailure(Throwable cause) {
+        tell(listener -> listener.onStoreFailure(cause));
+    }
+
+    @Override
+    public void onStoreRecovered() {
+        tell(RateLimitListener::onStoreRecovered);
+    }
+
+    private void tell(Consumer<RateLimitListener> event) {
+        for (RateLimitListener listener : listeners) {
+            try {
+                event.accept(listener);
+            } catch (Exception | LinkageError | AssertionError e) {
+                failures.warn("The listener " + listener.getClass().getName() + " threw, and was ignored", e);
+            }
+        }
+    }
+}

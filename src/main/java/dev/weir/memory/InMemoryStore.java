@@ -1,0 +1,62 @@
+package dev.weir.memory;
+
+import dev.weir.Store;
+import dev.weir.internal.Backend;
+import dev.weir.memory.internal.MemoryBackend;
+import java.time.InstantSource;
+
+/**
+ * Counts in this JVM's heap. It starts no thread.
+ *
+ * <p>Each policy keeps a bounded number of callers. Past the bound it forgets callers with nothing in use, and then
+ * those who have used least.
+ *
+ * <pre>{@code
+ * Store store = InMemoryStore.create(() -> Instant.parse("2030-01-31T23:59:00Z"));   // a clock that a test owns
+ * }</pre>
+ */
+public final class InMemoryStore implements Store {
+    private final MemoryBackend backend;
+
+    private InMemoryStore(MemoryBackend backend) {
+        this.backend = backend;
+    }
+
+    /** {@return a store on the system's clock, with room for 100,000 callers of each policy} */
+    public static InMemoryStore create() {
+        return create(InstantSource.system());
+    }
+
+    /**
+     * {@return a store with room for 100,000 callers of each policy}
+     *
+     * @param clock the time that it counts by
+     */
+    public static InMemoryStore create(InstantSource clock) {
+        return create(clock, MemoryBackend.DEFAULT_MAX_KEYS);
+    }
+
+    /**
+     * {@return a store}
+     *
+     * @param clock the time that it counts by
+     * @param maxKeys how many callers of each policy it keeps, at least 1
+     */
+    public static InMemoryStore create(InstantSource clock, int maxKeys) {
+        return new InMemoryStore(new MemoryBackend(clock, maxKeys));
+    }
+
+    /**
+     * {@inheritDoc}
+     *
+     * @hidden
+     */
+    @Override
+    public Backend backend() {
+        return backend;
+    }
+
+    /** Does nothing: the store holds nothing but heap. */
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,84 @@
+package dev.weir.memory.internal;
+
+import dev.weir.internal.Quota;
+import dev.weir.internal.Reading;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One caller's usage under one quota. It holds usage and never the limit, so any quota of the same shape can read
+ * it. Guarded by its {@link Account}. Each algorithm has a twin in {@code lua/}, with the same words.
+ */
+abstract class Counter {
+    /** The quota that last read this counter; eviction judges by it. */
+    Quota quota;
+
+    @Nullable
+    Counter next;
+
+    long used;
+    long generation = ThreadLocalRandom.current().nextLong();
+
+    Counter(Quota quota) {
+        this.quota = quota;
+    }
+
+    static Counter create(Quota quota, MicroClock clock) {
+        return switch (quota.algorithm) {
+            case AUTO, SLIDING_WINDOW, REDISSON -> new SlidingWindow(quota);
+            case FIXED_WINDOW -> new FixedWindow(quota);
+            case TOKEN_BUCKET -> new TokenBucket(quota);
+            case CALENDAR -> new Calendar(quota, clock);
+        };
+    }
+
+    /** Forgets the permits that have returned. Comes before any other step. */
+    abstract void advance(long now);
+
+    /** Microseconds until this many of the permits in use, at least one, have returned. */
+    abstract long waitFor(long now, long permits);
+
+    /** Records a grant. {@code used} does not include it yet. */
+    abstract void add(long now, long cost);
+
+    /** Takes a grant of this generation back out, and tells how many of its permits were still in use. */
+    abstract long remove(long now, long cost, long mark, long drainedThen);
+
+    /** With {@link #drained}, the receipt for the latest grant. */
+    long mark() {
+        return 0;
+    }
+
+    long drained() {
+        return 0;
+    }
+
+    final boolean fits(long cost) {
+        return !quota.neverFits(cost) && quota.shortfall(used, cost) <= 0;
+    }
+
+    final void charge(long now, long cost) {
+        if (used == 0) {
+            generation++;
+        }
+        add(now, cost);
+        used += cost;
+    }
+
+    final void refund(long now, long cost, Reading receipt) {
+        if (used > 0 && receipt.generation() == generation) {
+            used -= remove(now, cost, receipt.mark(), receipt.drained());
+        }
+    }
+
+    final Reading read(long now, long cost, boolean charged) {
+        long retry = 0;
+        if (!charged && !fits(cost)) {
+            retry = quota.neverFits(cost) ? Reading.NEVER : waitFor(now, quota.shortfall(used, cost));
+        }
+        boolean returning = used > 0 && quota.capacity > 0;
+        long more = returning ? waitFor(now, Math.max(1, used - quota.capacity + 1)) : 0;
+        long reset = returning ? waitFor(now, used) : 0;
+        return new Reading(quota, used, retry, more, reset, generation, mark(), drained());
+    }
+}

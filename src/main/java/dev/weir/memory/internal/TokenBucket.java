@@ -1,0 +1,87 @@
+package dev.weir.memory.internal;
+
+import dev.weir.internal.Quota;
+
+/**
+ * Whole tokens in use, and {@code credit} towards the next one's return. Each microsecond earns {@code permits} of
+ * credit and a token takes {@code periodMicros} of it, so no fraction is ever lost.
+ */
+final class TokenBucket extends Counter {
+    /** The running totals must stay exact in Lua. Past this they start again, in a new generation. */
+    private static final long LARGEST_TOTAL = 1L << 52;
+
+    long credit;
+    long stamp;
+    /** Tokens taken, and tokens returned by time, in this generation. */
+    private long charged;
+
+    private long drained;
+
+    TokenBucket(Quota quota) {
+        super(quota);
+    }
+
+    @Override
+    void advance(long now) {
+        if (used == 0 || now <= stamp) {
+            return;
+        }
+        long elapsed = now - stamp;
+        long tokens = Arithmetic.quotient(elapsed, quota.permits, credit, quota.periodMicros);
+        if (tokens >= used) {
+            used = 0;
+            return;
+        }
+        credit = Arithmetic.remainder(elapsed, quota.permits, credit, quota.periodMicros);
+        stamp = now;
+        used -= tokens;
+        drained += tokens;
+    }
+
+    @Override
+    long waitFor(long now, long permits) {
+        long period = quota.periodMicros;
+        // Round up, or a punctual client is refused twice.
+        return stamp
+                - now
+                + Arithmetic.quotient(permits - 1, period, period - credit + quota.permits - 1, quota.permits);
+    }
+
+    @Override
+    void add(long now, long cost) {
+        if (used == 0) {
+            credit = 0;
+            stamp = now;
+        }
+        if (used == 0 || charged > LARGEST_TOTAL) {
+            generation++;
+            charged = 0;
+            drained = 0;
+        }
+        charged += cost;
+    }
+
+    /** Time may have returned the grant's tokens already, and later grants' tokens are not its to give back. */
+    @Override
+    long remove(long now, long cost, long mark, long drainedThen) {
+        long asOld = used - (charged - mark);
+        long removed = Math.min(Math.min(cost, used), Math.max(cost - (drained - drainedThen), asOld));
+        if (removed <= 0) {
+            return 0;
+        }
+        if (removed >= asOld) {
+            credit = 0;
+        }
+        return removed;
+    }
+
+    @Override
+    long mark() {
+        return charged;
+    }
+
+    @Override
+    long drained() {
+        return drained;
+    }
+}
