@@ -1,0 +1,62 @@
+package dev.weir.redis.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.internal.Components;
+import dev.weir.internal.Text;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+
+/** How to reach Redis. Making one checks its settings and connects to nothing. */
+public final class Connector {
+    private final Function<Duration, Link> opener;
+
+    private Connector(Function<Duration, Link> opener) {
+        this.opener = opener;
+    }
+
+    public static Connector toUrl(String url) {
+        return owning(RedisUrl.toConfig(url));
+    }
+
+    /** From the text of a Redisson YAML file. */
+    public static Connector toYaml(String yaml) {
+        Config config;
+        try {
+            config = Config.fromYAML(yaml);
+        } catch (Exception | LinkageError e) {
+            // The parser quotes the lines around a fault, indented, and they may hold a password. So no cause either.
+            String why = String.valueOf(e.getMessage())
+                    .lines()
+                    .filter(line -> !line.startsWith("    "))
+                    .collect(joining(" "));
+            throw new IllegalArgumentException("Redisson cannot read it: " + Text.quote(why));
+        }
+        if (config == null || !yaml.matches("(?s).*Servers?Config.*")) {
+            throw new IllegalArgumentException("expected a Redisson file with a section such as sentinelServersConfig");
+        }
+        return owning(config);
+    }
+
+    private static Connector owning(Config config) {
+        Config tuned = ClientTuning.tune(config);
+        return new Connector(timeout -> Link.owning(tuned, timeout));
+    }
+
+    public static Connector borrowing(RedissonClient client) {
+        return new Connector(timeout -> Link.borrowing(client, timeout));
+    }
+
+    /** The application's own client, if it offers one. */
+    public static Optional<Connector> borrowing(Components components) {
+        return components.one(RedissonClient.class).map(Connector::borrowing);
+    }
+
+    /** Blocks, and throws if Redis cannot be reached. */
+    Link open(Duration timeout) {
+        return opener.apply(timeout);
+    }
+}

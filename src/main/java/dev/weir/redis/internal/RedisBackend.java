@@ -1,0 +1,176 @@
+package dev.weir.redis.internal;
+
+import dev.weir.Policy;
+import dev.weir.RateLimiterUnavailableException;
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Backend;
+import dev.weir.internal.CallerId;
+import dev.weir.internal.Claim;
+import dev.weir.internal.Engine;
+import dev.weir.internal.LiveOverride;
+import dev.weir.internal.Outcome;
+import dev.weir.internal.StoreHealth;
+import dev.weir.internal.Verdict;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The Redis store, a step at a time: the refusal cache, the breaker, the counters in Redis, the fallback. */
+public final class RedisBackend implements Backend {
+    private static final int WARM_UP_CALLS = 3;
+
+    private final StoreHealth health = new StoreHealth("redis");
+    private final long timeoutNanos;
+    private final RefusalCache refusals;
+    private final Fallback fallback;
+    private final SharedOverrides overrides;
+    private final Breaker breaker;
+
+    private interface Step<T> {
+        T run(SharedCounters counters, long deadlineNanos) throws RedisFailure;
+    }
+
+    public RedisBackend(Connector connector, RedisOptions options) {
+        this(connector, options, Script.Library.load());
+    }
+
+    RedisBackend(Connector connector, RedisOptions options, Script.Library scripts) {
+        RedisKeys keys = new RedisKeys(options.namespace());
+        RedisClock clock = new RedisClock();
+        this.timeoutNanos = options.timeout().toNanos();
+        this.refusals = new RefusalCache(options.refusalCache());
+        this.fallback = new Fallback(options.maxLocalKeys(), health);
+        this.overrides = new SharedOverrides(scripts.overrides(), keys);
+        Supplier<SharedCounters> connect = () -> {
+            Link link = connector.open(options.timeout());
+            return new SharedCounters(
+                    link, keys, () -> new Batcher(link, scripts.decide(), clock, health), this, timeoutNanos);
+        };
+        this.breaker = new Breaker(connect, scripts.probe(), clock, health, timeoutNanos);
+        breaker.start(refusals::dropExpired);
+        warmUp();
+    }
+
+    /** Loads the script and the classes of a decision now, so that the first real one does not miss its deadline. */
+    private void warmUp() {
+        Engine engine = new Engine(this, List.of());
+        engine.install(List.of(
+                Policy.named("weir warm-up").rate("1/s, 1/month").build().definition()));
+        Claim[] look = {engine.policies().get(0).claim(CallerId.GLOBAL, null, 1)};
+        SharedCounters counters = breaker.counters();
+        try {
+            for (int i = 0; counters != null && i < WARM_UP_CALLS; i++) {
+                counters.decide(look, false, System.nanoTime() + Math.max(timeoutNanos, TimeUnit.SECONDS.toNanos(1)));
+            }
+        } catch (RedisFailure e) {
+            // The first real decision will find out, and report it.
+        }
+    }
+
+    @Override
+    public Ledger ledger(String policyId, String usualKind) {
+        return fallback.local.ledger(policyId, usualKind);
+    }
+
+    @Override
+    public Outcome decide(Claim[] claims, boolean spend) {
+        long asked = System.nanoTime();
+        Outcome repeated = spend ? refusals.find(claims, asked) : null;
+        return repeated != null ? repeated : ask(claims, spend, asked);
+    }
+
+    private Outcome ask(Claim[] claims, boolean spend, long asked) {
+        SharedCounters counters = breaker.counters();
+        if (counters != null) {
+            try {
+                int version = refusals.version(claims);
+                Outcome outcome = Outcome.of(counters.decide(claims, spend, asked + timeoutNanos), false);
+                if (spend && !outcome.allowed()) {
+                    refusals.remember(claims, outcome, asked, version);
+                }
+                return outcome;
+            } catch (RedisFailure e) {
+                breaker.failed(e, asked, counters.link.cluster);
+            }
+        }
+        return fallback.decide(claims, spend);
+    }
+
+    @Override
+    public void settle(Verdict verdict, boolean refund, boolean close) {
+        try {
+            change(verdict.claim.policy, verdict.claim.caller, (counters, deadline) -> {
+                counters.settle(verdict, refund, close, deadline);
+                return true;
+            });
+        } catch (RateLimiterUnavailableException e) {
+            // A lost refund leaves a charge that lapses in time. It must not fail the request that earned it.
+        }
+    }
+
+    @Override
+    public void reset(ActivePolicy policy, CallerId caller) {
+        fallback.local.reset(policy, caller);
+        change(policy, caller, (counters, deadline) -> {
+            counters.reset(policy, caller, deadline);
+            return true;
+        });
+    }
+
+    @Override
+    public void ban(ActivePolicy policy, CallerId caller, long micros) {
+        if (micros == 0) {
+            fallback.local.ban(policy, caller, 0);
+        }
+        change(policy, caller, (counters, deadline) -> {
+            counters.ban(policy, caller, micros, deadline);
+            return true;
+        });
+    }
+
+    @Override
+    public Map<String, LiveOverride> overrides() {
+        // A slow read of these delays no request, so it is no reason to stop sharing limits.
+        SharedCounters counters = breaker.counters();
+        long asked = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+        return run(counters, asked, (current, deadline) -> overrides.read(current.link, deadline));
+    }
+
+    @Override
+    public void override(String policyId, @Nullable LiveOverride override) {
+        run(breaker.counters(), System.nanoTime(), (counters, deadline) -> {
+            overrides.write(counters.link, policyId, override, deadline);
+            return true;
+        });
+    }
+
+    private void change(ActivePolicy policy, CallerId caller, Step<Boolean> step) {
+        try {
+            run(breaker.counters(), System.nanoTime(), step);
+        } finally {
+            refusals.forget(policy, caller);
+        }
+    }
+
+    private <T> T run(@Nullable SharedCounters counters, long fromNanos, Step<T> step) {
+        if (counters != null) {
+            try {
+                return step.run(counters, fromNanos + timeoutNanos);
+            } catch (RedisFailure e) {
+                breaker.failed(e, fromNanos, counters.link.cluster);
+            }
+        }
+        throw fallback.unavailable();
+    }
+
+    @Override
+    public StoreHealth health() {
+        return health;
+    }
+
+    public void close() {
+        breaker.close();
+    }
+}
