@@ -1,0 +1,64 @@
+package dev.weir.caller;
+
+import java.util.Optional;
+
+/**
+ * What is known of a call, for a {@link KeyResolver} to read. Outside a request, only arguments are present. A blank
+ * value counts as missing. Only Weir implements it.
+ */
+public interface Caller {
+    /** {@return the client's address as it is counted: past trusted proxies, and for IPv6 cut to its prefix} */
+    Optional<String> address();
+
+    /** {@return the name of the signed-in user} */
+    Optional<String> user();
+
+    /**
+     * {@return whether the signed-in user has a role}
+     *
+     * @param role the role's name
+     */
+    boolean hasRole(String role);
+
+    /**
+     * {@return a header's first value}
+     *
+     * @param name in any letter case
+     */
+    Optional<String> header(String name);
+
+    /**
+     * {@return a cookie's value}
+     *
+     * @param name the cookie's name
+     */
+    Optional<String> cookie(String name);
+
+    /**
+     * {@return a parameter of the query or of a URL-encoded form, whose body the application can still read}
+     *
+     * @param name the parameter's name
+     */
+    Optional<String> param(String name);
+
+    /**
+     * {@return a request attribute}
+     *
+     * @param name the attribute's name
+     */
+    Optional<Object> attribute(String name);
+
+    /**
+     * {@return a claim of the user's MicroProfile JWT}
+     *
+     * @param name the claim's name
+     */
+    Optional<String> claim(String name);
+
+    /**
+     * {@return an argument of the limited method; the filter has none}
+     *
+     * @param position from 0
+     */
+    Optional<Object> argument(int position);
+}

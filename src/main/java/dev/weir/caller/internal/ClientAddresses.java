@@ -1,0 +1,65 @@
+package dev.weir.caller.internal;
+
+import dev.weir.internal.IpAddress;
+import dev.weir.internal.ThrottledLog;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the client's address: the peer's, or past trusted proxies the first hop that is not trusted. */
+public final class ClientAddresses {
+    private final List<Network> trusted;
+    private final String header;
+    private final int ipv6Prefix;
+    private final AtomicBoolean warned = new AtomicBoolean();
+
+    public ClientAddresses(List<Network> trusted, String header, int ipv6Prefix) {
+        this.trusted = trusted;
+        this.header = header;
+        this.ipv6Prefix = ipv6Prefix;
+    }
+
+    /** Null outside a request, and where the container names a peer that is no address. */
+    @Nullable
+    IpAddress of(Request request) {
+        String peer = request.peer();
+        IpAddress client = peer == null ? null : IpAddress.parse(peer);
+        if (client == null) {
+            return null;
+        }
+        if (!Network.anyHolds(trusted, client)) {
+            warnOfUntrustedProxy(request, client);
+            return client;
+        }
+        ForwardedHops hops = new ForwardedHops(request.headerLines(header), header.equalsIgnoreCase("Forwarded"));
+        for (String hop; Network.anyHolds(trusted, client) && (hop = hops.next()) != null; ) {
+            IpAddress earlier = IpAddress.parse(hop);
+            if (earlier == null) {
+                break;
+            }
+            client = earlier;
+        }
+        return client;
+    }
+
+    String asKey(IpAddress address) {
+        return address.asKey(ipv6Prefix);
+    }
+
+    private void warnOfUntrustedProxy(Request request, IpAddress peer) {
+        if (warned.get() || !(trusted.isEmpty() || Network.anyHolds(Network.PRIVATE, peer))) {
+            return;
+        }
+        String sent = !request.headerLines(header).isEmpty()
+                ? header
+                : request.headerLines("Forwarded").isEmpty() ? null : "Forwarded";
+        if (sent != null && !warned.getAndSet(true)) {
+            ThrottledLog.LOG.log(
+                    Level.WARNING,
+                    peer + " sends " + sent + " but is no trusted proxy, so everyone behind"
+                            + " it shares one budget. If it is your proxy, set ratelimit.trusted-proxies=" + peer
+                            + " (or its CIDR, or \"private\") and ratelimit.forwarded-header=" + sent + ".");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weir.caller.internal;
+
+import dev.weir.caller.KeyResolver;
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.CallerId;
+import dev.weir.internal.Claim;
+import dev.weir.internal.KeyExpression;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A policy with the means to tell, from a call, who is asking and on which plan. */
+public final class Rule {
+    private static final CallerId PREFLIGHT = new CallerId("", "preflight");
+
+    public final ActivePolicy policy;
+
+    private final KeyReader key;
+    private final @Nullable KeyReader plan;
+    private final Exemptions exemptions;
+
+    public Rule(
+            ActivePolicy policy,
+            @Nullable KeyExpression plan,
+            Exemptions exemptions,
+            Map<String, KeyResolver> resolvers) {
+        this.policy = policy;
+        this.key = new KeyReader(policy.definition.key(), resolvers);
+        this.plan = plan == null ? null : new KeyReader(plan, resolvers);
+        this.exemptions = exemptions;
+    }
+
+    /** What the call asks of the policy; null if the policy is off or the caller exempt. */
+    public @Nullable Claim claim(Call call, LongSupplier cost, boolean preflight) {
+        if (policy.off || exemptions.cover(call)) {
+            return null;
+        }
+        try {
+            CallerId caller = key.identify(call);
+            return policy.claim(
+                    preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller,
+                    plan == null ? null : plan.value(call),
+                    cost.getAsLong());
+        } catch (BadCallException e) {
+            if (policy.shadow) {
+                return null;
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.weir.config;
+
+import dev.weir.Policy;
+import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.Settings;
+import dev.weir.config.internal.SettingsReader;
+import dev.weir.config.internal.Sources;
+import dev.weir.internal.Text;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The policies of a settings file, read and checked as at deployment. For tests, and for programs with no container.
+ *
+ * <pre>{@code
+ * RateLimiter limiter = RateLimiter.builder(InMemoryStore.create(clock))
+ *         .policies(Policies.from(properties))
+ *         .build();
+ * }</pre>
+ */
+public final class Policies implements Iterable<Policy> {
+    private final Map<String, Policy> byId = new LinkedHashMap<>();
+
+    private Policies(Settings settings) {
+        settings.policies().forEach(policy -> byId.put(policy.definition().id(), Policy.of(policy.definition())));
+    }
+
+    /**
+     * Reads the properties whose names begin with {@code ratelimit.}. It sees no annotations, so each policy needs
+     * its rate here.
+     *
+     * @param properties the settings
+     * @param resolvers the key resolvers that the settings name, besides those listed for {@code ServiceLoader}
+     * @return the policies
+     * @throws IllegalArgumentException with one message that lists every wrong setting
+     */
+    public static Policies from(Properties properties, KeyResolver... resolvers) {
+        Set<String> names = Stream.concat(
+                        Stream.of(resolvers),
+                        ServiceLoader.load(KeyResolver.class).stream().map(ServiceLoader.Provider::get))
+                .map(resolver -> Text.canonical(resolver.name()))
+                .collect(Collectors.toSet());
+        return new Policies(SettingsReader.read(Sources.of(properties).entries(), List.of(), names));
+    }
+
+    /**
+     * {@return the policy of a name, if there is one}
+     *
+     * @param name compared ignoring case and punctuation
+     */
+    public Optional<Policy> find(String name) {
+        return Optional.ofNullable(byId.get(Text.canonical(name)));
+    }
+
+    @Override
+    public Iterator<Policy> iterator() {
+        return Collections.unmodifiableCollection(byId.values()).iterator();
+    }
+}

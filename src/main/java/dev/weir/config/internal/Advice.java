@@ -1,0 +1,50 @@
+package dev.weir.config.internal;
+
+import dev.weir.Policy;
+import dev.weir.internal.KeyExpression;
+import dev.weir.internal.PolicyDefinition;
+import dev.weir.internal.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+
+/** Warnings about settings that are valid, and quietly do less than their author may think. */
+final class Advice {
+    private Advice() {}
+
+    static List<String> on(List<PolicySettings> policies) {
+        List<String> warnings = new ArrayList<>();
+        for (PolicySettings policy : policies) {
+            PolicyDefinition definition = policy.definition();
+            String subject = "policy " + Text.quote(definition.name());
+            if (isChosenByClient(definition.key())
+                    && policies.stream().noneMatch(other -> standsBehind(other, policy))) {
+                warnings.add(
+                        subject + " counts by " + definition.key() + ", so a client gets a fresh budget with each value"
+                                + " that it makes up. Unless the value is verified first, add a policy with key=ip beside it.");
+            }
+            KeyExpression plan = policy.plan();
+            if (plan != null && isChosenByClient(plan)) {
+                warnings.add(subject + " takes its plan from " + plan
+                        + ", which a client can choose. Unless a gateway sets" + " it, use a claim or an attribute.");
+            }
+            if (plan == null && !definition.plans().isEmpty() && !policy.paths().isEmpty()) {
+                warnings.add(subject + " has rates for plans "
+                        + new TreeSet<>(definition.plans().keySet())
+                        + " and no \"plan\" setting, so the filter never uses them.");
+            }
+        }
+        return warnings;
+    }
+
+    private static boolean isChosenByClient(KeyExpression key) {
+        return key.terms().anyMatch(term -> term.source().isChosenByClient());
+    }
+
+    private static boolean standsBehind(PolicySettings other, PolicySettings policy) {
+        return other.definition().mode() == Policy.Mode.ENFORCE
+                && !isChosenByClient(other.definition().key())
+                && policy.paths().stream()
+                        .allMatch(path -> other.paths().stream().anyMatch(wider -> wider.covers(path)));
+    }
+}

@@ -1,0 +1,31 @@
+package dev.weir.config.internal;
+
+import dev.weir.Algorithm;
+import dev.weir.internal.Text;
+import java.util.List;
+
+/**
+ * What one {@code @RateLimited} says of its policy. A blank member says nothing.
+ *
+ * @param configNames the names that its settings may stand under, the most exact first
+ * @param label what callers are told
+ * @param named whether the annotation names the policy; if not, it may fall back on {@code default-rate}
+ * @param where the annotated method, for messages
+ * @param faults what is wrong with the annotation itself
+ */
+public record Declaration(
+        String name,
+        List<String> configNames,
+        String label,
+        boolean named,
+        String rate,
+        String key,
+        Algorithm algorithm,
+        String message,
+        String where,
+        List<String> faults) {
+
+    public String id() {
+        return Text.canonical(name);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.weir.config.internal;
+
+import dev.weir.caller.internal.Network;
+import dev.weir.redis.internal.RedisOptions;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of all the settings. Immutable. */
+public record Settings(
+        Fixed fixed,
+        Duration refresh,
+        Proxies proxies,
+        Http http,
+        List<PolicySettings> policies,
+        List<String> warnings) {
+
+    /** What is used once, at start. {@code redisUrl} and {@code redisYaml} may hold passwords. */
+    public record Fixed(
+            @Nullable String redisUrl,
+            @Nullable String redisYaml,
+            RedisOptions redis,
+            boolean autoRegister,
+            @Nullable String adminRole,
+            String adminPath) {
+        @Override
+        public String toString() {
+            return "Fixed[" + redis + "]";
+        }
+    }
+
+    public record Proxies(List<Network> trusted, String header, int ipv6Prefix) {}
+
+    public record Http(boolean ietfHeaders, boolean legacyHeaders, boolean errorPage) {}
+}

@@ -1,0 +1,81 @@
+package dev.weir.config.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The application's {@code microprofile-config.properties}, read as UTF-8. Servers disagree on its encoding, and all
+ * take a byte-order mark for part of the first name, so Weir's reading stands in for theirs.
+ */
+final class SettingsFiles {
+    private static final String NAME = "microprofile-config.properties";
+    private static final int DEFAULT_ORDINAL = 100;
+
+    private final List<ConfigEntry> own = new ArrayList<>();
+    private final Set<ConfigEntry> copies = new HashSet<>();
+    private final Properties merged = new Properties();
+
+    SettingsFiles(ClassLoader application) {
+        try {
+            for (URL file : Collections.list(application.getResources("META-INF/" + NAME))) {
+                URLConnection connection = file.openConnection();
+                // A cached connection would keep the JAR open after undeployment.
+                connection.setUseCaches(false);
+                try (InputStream in = connection.getInputStream()) {
+                    add(in.readAllBytes(), own.isEmpty() ? NAME : file.toString());
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void add(byte[] bytes, String source) throws IOException {
+        String text = new String(bytes, UTF_8);
+        Properties properties = load(SettingName.withoutMark(text));
+        String ordinal = properties.getProperty("config_ordinal", "").strip();
+        long rank = ConfigEntry.rankOf(ordinal.matches("-?\\d{1,9}") ? Integer.parseInt(ordinal) : DEFAULT_ORDINAL);
+        own.addAll(Sources.entries(properties, source, rank - 1, false));
+        properties.forEach(merged::putIfAbsent);
+        copies.addAll(Sources.entries(load(text), "", rank, false));
+        copies.addAll(Sources.entries(load(new String(bytes, ISO_8859_1)), "", rank, false));
+    }
+
+    private static Properties load(String text) throws IOException {
+        Properties properties = new Properties();
+        try {
+            properties.load(new StringReader(text));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    NAME + " cannot be read; write a backslash as \\\\: " + e.getMessage(), e);
+        }
+        return properties;
+    }
+
+    Properties merged() {
+        return merged;
+    }
+
+    List<ConfigEntry> replaceCopiesIn(List<ConfigEntry> entries) {
+        return Stream.concat(
+                        entries.stream()
+                                .filter(entry -> !copies.contains(
+                                        new ConfigEntry(entry.name(), entry.value(), "", entry.rank(), false))),
+                        own.stream())
+                .toList();
+    }
+}

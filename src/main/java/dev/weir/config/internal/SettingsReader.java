@@ -1,0 +1,217 @@
+package dev.weir.config.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.Policy;
+import dev.weir.caller.internal.Network;
+import dev.weir.internal.Durations;
+import dev.weir.internal.IpAddress;
+import dev.weir.internal.KeyVocabulary;
+import dev.weir.internal.RateSyntax;
+import dev.weir.internal.Text;
+import dev.weir.redis.internal.Connector;
+import dev.weir.redis.internal.RedisOptions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
+/** Turns entries and annotations into {@link Settings}, or into one message that lists every problem. */
+public final class SettingsReader {
+    private enum HeaderStyle {
+        IETF,
+        LEGACY,
+        NONE
+    }
+
+    private enum RefusalStyle {
+        PROBLEM,
+        ERROR_PAGE
+    }
+
+    private final Sheet sheet;
+
+    private SettingsReader(Sheet sheet) {
+        this.sheet = sheet;
+    }
+
+    /**
+     * Reads the settings.
+     *
+     * @param entries highest rank first
+     * @param resolvers the canonical names of the application's key resolvers
+     */
+    public static Settings read(List<ConfigEntry> entries, List<Declaration> declarations, Set<String> resolvers) {
+        List<String> declared = declarations.stream()
+                .flatMap(one -> one.configNames().stream())
+                .map(Text::canonical)
+                .toList();
+        return new SettingsReader(new Sheet(entries, declared)).read(declarations, resolvers);
+    }
+
+    private Settings read(List<Declaration> declarations, Set<String> resolvers) {
+        Settings.Fixed fixed = fixed();
+        Settings.Proxies proxies = proxies();
+        Settings.Http http = http();
+        Duration refresh = sheet.global("refresh", SettingsReader::timeOrOff).orElse(Duration.ofSeconds(10));
+        PolicyReader.Defaults defaults = new PolicyReader.Defaults(
+                sheet.global("enabled", SettingsReader::flag).orElse(true),
+                sheet.global("default-rate", RateSyntax::parse).orElse(RateSyntax.parse("100/min")),
+                sheet.global("on-store-failure", text -> Text.choice(Policy.OnStoreFailure.class, text))
+                        .orElse(Policy.OnStoreFailure.LOCAL),
+                vocabulary(resolvers, proxies.ipv6Prefix()));
+        List<PolicySettings> policies = PolicyReader.readAll(sheet, defaults, declarations);
+        sheet.throwIfWrong();
+        sheet.warnings.addAll(Advice.on(policies));
+        return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(sheet.warnings));
+    }
+
+    private Settings.Fixed fixed() {
+        String url = sheet.global("redis.url", text -> checked(text, Connector::toUrl))
+                .orElse(null);
+        String yaml = sheet.global("redis.config", place -> checked(readFile(place), Connector::toYaml))
+                .orElse(null);
+        if (url != null && yaml != null) {
+            sheet.problem("ratelimit.redis.url and ratelimit.redis.config are both set; keep one");
+        }
+        RedisOptions redis = RedisOptions.DEFAULTS;
+        redis = option(redis, "namespace", RedisOptions::withNamespace);
+        redis = option(redis, "redis.timeout", (options, text) -> options.withTimeout(Durations.parse(text)));
+        redis = option(redis, "redis.refusal-cache", (options, text) -> options.withRefusalCache(timeOrOff(text)));
+        redis = option(
+                redis,
+                "memory.max-keys",
+                (options, text) -> options.withMaxLocalKeys(number(text, 1, Integer.MAX_VALUE, "100000")));
+        return new Settings.Fixed(
+                url,
+                yaml,
+                redis,
+                sheet.global("http.auto-register", SettingsReader::flag).orElse(true),
+                sheet.global("admin.role", SettingsReader::role).orElse(null),
+                sheet.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"));
+    }
+
+    private RedisOptions option(
+            RedisOptions options, String setting, BiFunction<RedisOptions, String, RedisOptions> change) {
+        return sheet.global(setting, text -> change.apply(options, text)).orElse(options);
+    }
+
+    private Settings.Proxies proxies() {
+        return new Settings.Proxies(
+                sheet.global("trusted-proxies", Network::parseAll).orElse(List.of()),
+                sheet.global(
+                                "forwarded-header",
+                                text -> matching(text, "[\\w-]+", "one header's name, such as \"X-Forwarded-For\""))
+                        .orElse("X-Forwarded-For"),
+                sheet.global("ipv6-prefix", text -> number(text.replaceFirst("^/", ""), 1, 128, "64"))
+                        .orElse(IpAddress.DEFAULT_IPV6_PREFIX));
+    }
+
+    private Settings.Http http() {
+        List<HeaderStyle> styles =
+                sheet.global("http.headers", SettingsReader::headerStyles).orElse(List.of(HeaderStyle.IETF));
+        RefusalStyle refusal = sheet.global("http.refusal", text -> Text.choice(RefusalStyle.class, text))
+                .orElse(RefusalStyle.PROBLEM);
+        return new Settings.Http(
+                styles.contains(HeaderStyle.IETF),
+                styles.contains(HeaderStyle.LEGACY),
+                refusal == RefusalStyle.ERROR_PAGE);
+    }
+
+    private KeyVocabulary vocabulary(Set<String> resolvers, int ipv6Prefix) {
+        List<SettingName> names = sheet.qualified("", "key");
+        Map<String, String> expressions = new HashMap<>();
+        names.forEach(
+                name -> sheet.read(name, text -> text).ifPresent(text -> expressions.put(name.qualifier(), text)));
+        KeyVocabulary vocabulary = new KeyVocabulary(expressions, resolvers::contains, ipv6Prefix);
+        for (SettingName name : names) {
+            sheet.read(name, text -> {
+                if (List.of("global", "ip", "user").contains(name.qualifier())) {
+                    throw new IllegalArgumentException(
+                            "this key is built in; choose another name, such as ratelimit.key.tenant");
+                }
+                return vocabulary.parse(text);
+            });
+        }
+        return vocabulary;
+    }
+
+    private static List<HeaderStyle> headerStyles(String text) {
+        List<HeaderStyle> styles = Text.items(Text.tidy(text).replace(' ', ',')).stream()
+                .map(item -> Text.choice(HeaderStyle.class, item))
+                .distinct()
+                .toList();
+        if (styles.isEmpty() || (styles.contains(HeaderStyle.NONE) && styles.size() > 1)) {
+            throw new IllegalArgumentException("expected \"ietf\", \"legacy\", \"ietf, legacy\" or \"none\"");
+        }
+        return styles;
+    }
+
+    private static boolean flag(String text) {
+        return switch (Text.lower(Text.tidy(text))) {
+            case "true", "yes", "y", "on", "1" -> true;
+            case "false", "no", "n", "off", "0" -> false;
+            default -> throw new IllegalArgumentException("expected \"true\" or \"false\"");
+        };
+    }
+
+    static Duration timeOrOff(String text) {
+        return List.of("off", "none", "never").contains(Text.lower(Text.tidy(text)))
+                ? Duration.ZERO
+                : Durations.parse(text);
+    }
+
+    private static int number(String text, int least, int most, String example) {
+        long number = RateSyntax.count(text);
+        if (number < least || number > most) {
+            throw new IllegalArgumentException(
+                    "expected a number from " + least + " to " + most + ", such as \"" + example + "\"");
+        }
+        return (int) number;
+    }
+
+    private static String role(String text) {
+        return matching(text, "[^,*\"]+", "one role, such as \"operator\"");
+    }
+
+    private static String adminPath(String text) {
+        String path = matching(text, "/?[\\w~-][\\w.~/-]*", "a path of its own, such as \"/ratelimit\"");
+        return "/" + String.join("/", PathPattern.segments(path));
+    }
+
+    private static String matching(String typed, String regex, String expected) {
+        String text = Text.tidy(typed);
+        if (!text.matches(regex)) {
+            throw new IllegalArgumentException("expected " + expected);
+        }
+        return text;
+    }
+
+    private static String checked(String text, Consumer<String> check) {
+        check.accept(text);
+        return text;
+    }
+
+    private static String readFile(String place) {
+        String name = place.replaceFirst("^(classpath|file):", "");
+        ClassLoader application = Thread.currentThread().getContextClassLoader();
+        try (InputStream in = !place.startsWith("classpath:") && Files.isRegularFile(Path.of(name))
+                ? Files.newInputStream(Path.of(name))
+                : application.getResourceAsStream(name.replaceFirst("^/", ""))) {
+            if (in == null) {
+                throw new IllegalArgumentException(
+                        "there is no such file or class path resource; expected such as \"/etc/app/redisson.yaml\"");
+            }
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("it cannot be read: " + e, e);
+        }
+    }
+}

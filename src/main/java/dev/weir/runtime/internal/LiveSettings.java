@@ -1,0 +1,184 @@
+package dev.weir.runtime.internal;
+
+import static dev.weir.internal.ThrottledLog.LOG;
+
+import dev.weir.RateLimiterUnavailableException;
+import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.ConfigEntry;
+import dev.weir.config.internal.Declaration;
+import dev.weir.config.internal.PolicySettings;
+import dev.weir.config.internal.Settings;
+import dev.weir.config.internal.SettingsReader;
+import dev.weir.config.internal.Sources;
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Engine;
+import dev.weir.internal.LiveOverride;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an engine in step with the settings and the operators' overrides. What is wrong never replaces what works. */
+public final class LiveSettings {
+    private final Sources sources;
+    private final Map<String, KeyResolver> resolvers;
+    private final Engine engine;
+    private final Settings.Fixed fixed;
+    private final List<Declaration> declarations;
+    private final Set<String> requiredIds = new HashSet<>();
+    private final Set<String> warned = new HashSet<>();
+
+    private List<ConfigEntry> goodEntries;
+    private List<ConfigEntry> lastEntries;
+    private Map<String, LiveOverride> lastOverrides = Map.of();
+    private volatile Snapshot snapshot;
+
+    /** Takes the first reading, which the caller made in order to open the store. */
+    LiveSettings(
+            Sources sources,
+            List<ConfigEntry> entries,
+            Settings first,
+            List<Declaration> declarations,
+            Map<String, KeyResolver> resolvers,
+            Engine engine) {
+        this.sources = sources;
+        this.resolvers = resolvers;
+        this.engine = engine;
+        this.fixed = first.fixed();
+        this.declarations = new ArrayList<>(declarations);
+        this.goodEntries = entries;
+        this.lastEntries = entries;
+        this.snapshot = install(first, Map.of(), null);
+    }
+
+    public Snapshot snapshot() {
+        return snapshot;
+    }
+
+    /** The settings that were read at start and cannot change. */
+    public Settings.Fixed fixed() {
+        return fixed;
+    }
+
+    synchronized void declare(List<Declaration> more) {
+        declarations.addAll(more);
+        apply(goodEntries);
+    }
+
+    /** Checks that a policy exists, has every later refresh keep it, and returns its id. */
+    public synchronized String require(String policy) {
+        String id = engine.policy(policy).id;
+        requiredIds.add(id);
+        return id;
+    }
+
+    synchronized void refresh() {
+        List<ConfigEntry> entries = sources.entries();
+        if (entries.equals(lastEntries)) {
+            return;
+        }
+        lastEntries = entries;
+        try {
+            apply(entries);
+            LOG.log(Level.INFO, "Weir's settings have changed, and the new ones are in force.");
+        } catch (IllegalArgumentException e) {
+            LOG.log(Level.ERROR, "The last good settings stay in force. " + e.getMessage());
+        }
+    }
+
+    /** Reads the fleet's overrides; while the store is down, those last read stay. */
+    synchronized void refreshOverrides() {
+        Map<String, LiveOverride> overrides;
+        try {
+            overrides = engine.backend().overrides();
+        } catch (RateLimiterUnavailableException e) {
+            long now = System.currentTimeMillis();
+            overrides = new HashMap<>(lastOverrides);
+            overrides.values().removeIf(override -> override.untilMillis() != 0 && override.untilMillis() <= now);
+        }
+        if (!overrides.equals(lastOverrides)) {
+            lastOverrides = overrides;
+            apply(goodEntries);
+            LOG.log(
+                    Level.INFO,
+                    "Live overrides are now in force for " + new TreeSet<>(snapshot.overrides.keySet()) + ".");
+        }
+    }
+
+    /** Checks an override as settings are checked, and shares it; with null, reverts one. */
+    public synchronized void override(ActivePolicy policy, @Nullable LiveOverride override) {
+        if (override != null) {
+            read(goodEntries, Map.of(policy.id, override));
+        }
+        engine.backend().override(policy.id, override);
+        refreshOverrides();
+    }
+
+    private void apply(List<ConfigEntry> entries) {
+        Settings settings = read(entries, Map.of());
+        Set<String> ids = settings.policies().stream()
+                .map(policy -> policy.definition().id())
+                .collect(Collectors.toSet());
+        for (String id : requiredIds) {
+            if (!ids.contains(id)) {
+                throw new IllegalArgumentException(
+                        "ratelimit.policy." + id + ".rate is missing, and a filter names this policy");
+            }
+        }
+        Map<String, LiveOverride> accepted = new HashMap<>(lastOverrides);
+        accepted.entrySet().removeIf(override -> !ids.contains(override.getKey()) || !isValid(entries, override));
+        snapshot = install(accepted.isEmpty() ? settings : read(entries, accepted), Map.copyOf(accepted), snapshot);
+        goodEntries = entries;
+    }
+
+    /** Another node checked it, but against that node's settings. */
+    private boolean isValid(List<ConfigEntry> entries, Map.Entry<String, LiveOverride> override) {
+        try {
+            read(entries, Map.ofEntries(override));
+            return true;
+        } catch (IllegalArgumentException e) {
+            warnOnce("a live override does not fit this node's settings, and is ignored here. " + e.getMessage());
+            return false;
+        }
+    }
+
+    private Settings read(List<ConfigEntry> entries, Map<String, LiveOverride> overrides) {
+        List<ConfigEntry> all = new ArrayList<>();
+        overrides.forEach((id, override) -> Map.of("rate", override.rate(), "mode", override.mode())
+                .forEach((setting, value) -> {
+                    if (!value.isBlank()) {
+                        all.add(new ConfigEntry(
+                                "ratelimit.policy." + id + "." + setting,
+                                value,
+                                "live override",
+                                Long.MAX_VALUE,
+                                false));
+                    }
+                }));
+        all.addAll(entries);
+        return SettingsReader.read(all, declarations, resolvers.keySet());
+    }
+
+    private Snapshot install(Settings settings, Map<String, LiveOverride> overrides, @Nullable Snapshot before) {
+        settings.warnings().forEach(this::warnOnce);
+        if (!settings.fixed().equals(fixed)) {
+            warnOnce(
+                    "redis.*, namespace, memory.max-keys, http.auto-register and admin.* are read at start; their change needs a redeployment.");
+        }
+        engine.install(
+                settings.policies().stream().map(PolicySettings::definition).toList());
+        return new Snapshot(settings, overrides, engine, resolvers, before);
+    }
+
+    public synchronized void warnOnce(String warning) {
+        if (warned.add(warning)) {
+            LOG.log(Level.WARNING, "Weir: " + warning);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.weir.runtime.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.Policy;
+import dev.weir.caller.KeyResolver;
+import dev.weir.caller.internal.ClientAddresses;
+import dev.weir.caller.internal.Rule;
+import dev.weir.config.internal.PathIndex;
+import dev.weir.config.internal.PolicySettings;
+import dev.weir.config.internal.Settings;
+import dev.weir.internal.Engine;
+import dev.weir.internal.KeySource;
+import dev.weir.internal.LiveOverride;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The settings in force, ready for requests. Immutable: a change makes a new one. */
+public final class Snapshot {
+    public final Settings settings;
+    public final Map<String, LiveOverride> overrides;
+    public final ClientAddresses addresses;
+    /** Whether some policy may read a form parameter. */
+    public final boolean readsForms;
+
+    /** Ignoring case can only limit more, and heeding it only exclude less, so neither leaves a path open. */
+    public final PathIndex<Rule> paths = new PathIndex<>(true);
+
+    public final PathIndex<Rule> excludedPaths = new PathIndex<>(false);
+
+    private final Map<String, Rule> rules = new HashMap<>();
+
+    Snapshot(
+            Settings settings,
+            Map<String, LiveOverride> overrides,
+            Engine engine,
+            Map<String, KeyResolver> resolvers,
+            @Nullable Snapshot before) {
+        this.settings = settings;
+        this.overrides = overrides;
+        Settings.Proxies proxies = settings.proxies();
+        // Kept where it can be, because it remembers having warned.
+        this.addresses = before != null && before.settings.proxies().equals(proxies)
+                ? before.addresses
+                : new ClientAddresses(proxies.trusted(), proxies.header(), proxies.ipv6Prefix());
+        this.readsForms = settings.policies().stream()
+                .filter(policy -> policy.definition().mode() != Policy.Mode.OFF)
+                .flatMap(PolicySettings::terms)
+                .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.RESOLVER);
+        for (PolicySettings policy : settings.policies()) {
+            Rule rule =
+                    new Rule(engine.policy(policy.definition().id()), policy.plan(), policy.exemptions(), resolvers);
+            rules.put(rule.policy.id, rule);
+            policy.paths().forEach(pattern -> paths.add(pattern, rule));
+            policy.excludedPaths().forEach(pattern -> excludedPaths.add(pattern, rule));
+        }
+    }
+
+    /** The rule of a policy that an annotation or a filter has named, which no refresh can take away. */
+    public Rule rule(String policyId) {
+        return requireNonNull(rules.get(policyId), policyId);
+    }
+}

@@ -1,0 +1,193 @@
+package dev.weir.runtime.internal;
+
+import static dev.weir.internal.ThrottledLog.LOG;
+
+import dev.weir.RateLimitListener;
+import dev.weir.RateLimiter;
+import dev.weir.Store;
+import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.ConfigEntry;
+import dev.weir.config.internal.Declaration;
+import dev.weir.config.internal.Settings;
+import dev.weir.config.internal.SettingsReader;
+import dev.weir.config.internal.Sources;
+import dev.weir.internal.Backend;
+import dev.weir.internal.Components;
+import dev.weir.internal.Engine;
+import dev.weir.internal.EngineLimiter;
+import dev.weir.internal.Text;
+import dev.weir.internal.Threads;
+import dev.weir.internal.ThrottledLog;
+import dev.weir.memory.internal.MemoryBackend;
+import dev.weir.redis.internal.Connector;
+import dev.weir.redis.internal.RedisBackend;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An application's one engine. The first adapter to {@link #join} starts it, and the last to {@link #leave} stops it. */
+public final class Weir {
+    private static final Duration OVERRIDES_EVERY = Duration.ofSeconds(2);
+    private static final Duration QUICKEST_REFRESH = Duration.ofMillis(100);
+
+    private static volatile @Nullable Weir running;
+    private static int members;
+
+    public final Engine engine;
+    public final RateLimiter limiter;
+    public final Components components;
+    public final LiveSettings settings;
+
+    private final ScheduledExecutorService chores = Threads.single("weir-chores");
+    private final Deque<Runnable> stops = new ArrayDeque<>();
+    private final Map<Class<?>, Object> services = new ConcurrentHashMap<>();
+    private final ThrottledLog choreFailures = new ThrottledLog();
+
+    private Weir(Components components, List<Declaration> declarations) {
+        this.components = components;
+        Sources sources = Sources.of(Thread.currentThread().getContextClassLoader());
+        Map<String, KeyResolver> resolvers = resolvers(components);
+        List<ConfigEntry> entries = sources.entries();
+        Settings first = SettingsReader.read(entries, declarations, resolvers.keySet());
+        DecisionLog log = new DecisionLog();
+        List<RateLimitListener> listeners = new ArrayList<>(components.all(RateLimitListener.class));
+        listeners.add(log);
+        this.engine = new Engine(openStore(first.fixed()), listeners);
+        this.limiter = new EngineLimiter(engine, () -> {});
+        this.settings = new LiveSettings(sources, entries, first, declarations, resolvers, engine);
+        every(() -> Duration.ofMinutes(1), () -> log.summarize(engine.policies()));
+    }
+
+    private static Map<String, KeyResolver> resolvers(Components components) {
+        Map<String, KeyResolver> byName = new HashMap<>();
+        for (KeyResolver resolver : components.all(KeyResolver.class)) {
+            String name = Text.canonical(resolver.name());
+            if (byName.put(name, resolver) != null
+                    || List.of("global", "ip", "user", "department").contains(name)) {
+                throw new IllegalArgumentException(
+                        "the KeyResolver " + resolver.getClass().getName() + " is named " + Text.quote(resolver.name())
+                                + ", which is taken; choose another name");
+            }
+        }
+        return byName;
+    }
+
+    private Backend openStore(Settings.Fixed fixed) {
+        Optional<Store> produced = components.one(Store.class);
+        if (produced.isPresent()) {
+            return produced.get().backend();
+        }
+        Optional<Connector> connector = Optional.ofNullable(fixed.redisUrl())
+                .map(Connector::toUrl)
+                .or(() -> Optional.ofNullable(fixed.redisYaml()).map(Connector::toYaml))
+                .or(() -> Connector.borrowing(components));
+        if (connector.isEmpty()) {
+            return new MemoryBackend(InstantSource.system(), fixed.redis().maxLocalKeys());
+        }
+        RedisBackend redis = new RedisBackend(connector.get(), fixed.redis());
+        stops.push(redis::close);
+        return redis;
+    }
+
+    /** Starts the engine unless it runs. Throws, with every problem in one message, if the settings are wrong. */
+    public static synchronized Weir join(Components components, List<Declaration> declarations) {
+        Weir weir = running;
+        if (weir == null) {
+            weir = new Weir(components, declarations);
+            weir.start();
+            running = weir;
+        } else if (!declarations.isEmpty()) {
+            weir.settings.declare(declarations);
+        }
+        members++;
+        return weir;
+    }
+
+    /** Joins as a part of the servlet container, which finds components by {@code ServiceLoader} alone. */
+    public static Weir join() {
+        return join(Components.services(Thread.currentThread().getContextClassLoader()), List.of());
+    }
+
+    public static synchronized void leave() {
+        Weir weir = running;
+        if (weir != null && --members == 0) {
+            running = null;
+            weir.stop();
+        }
+    }
+
+    public static Weir current() {
+        Weir weir = running;
+        if (weir == null) {
+            throw new IllegalStateException(
+                    "Weir is not running: its application has not finished starting, or has stopped");
+        }
+        return weir;
+    }
+
+    private void start() {
+        try {
+            settings.refreshOverrides();
+            every(() -> OVERRIDES_EVERY, settings::refreshOverrides);
+            if (!settings.snapshot().settings.refresh().isZero()) {
+                every(
+                        () -> Collections.max(
+                                List.of(settings.snapshot().settings.refresh(), QUICKEST_REFRESH)),
+                        settings::refresh);
+            }
+            ServiceLoader.load(Addon.class, Weir.class.getClassLoader())
+                    .forEach(addon -> stops.push(addon.start(this)));
+        } catch (RuntimeException | LinkageError e) {
+            stop();
+            throw e;
+        }
+        LOG.log(
+                Level.INFO,
+                "Weir counts " + engine.policies().size() + " policies in "
+                        + engine.backend().health().kind + ".");
+    }
+
+    /** Repeats a task on the background thread until the engine stops. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
+    public void every(Supplier<Duration> pause, Runnable task) {
+        Runnable turn = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException e) {
+                choreFailures.warn("A background task of Weir failed, and will run again", e);
+            }
+            every(pause, task);
+        };
+        try {
+            chores.schedule(turn, pause.get().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException stopped) {
+            // The engine has stopped, and the task with it.
+        }
+    }
+
+    /** Lets the adapters share one object of a type for the engine's lifetime. */
+    public <T> T service(Class<T> type, Function<Weir, T> make) {
+        return type.cast(services.computeIfAbsent(type, unused -> make.apply(this)));
+    }
+
+    private void stop() {
+        Threads.stop(chores);
+        stops.forEach(Runnable::run);
+    }
+}
