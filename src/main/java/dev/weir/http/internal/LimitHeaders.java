@@ -1,0 +1,99 @@
+package dev.weir.http.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.Decision;
+import dev.weir.config.internal.Settings;
+import dev.weir.internal.Durations;
+import dev.weir.internal.Outcome;
+import dev.weir.internal.Quota;
+import dev.weir.internal.Reading;
+import dev.weir.internal.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** The {@code RateLimit} fields of the IETF's draft 10, and the older {@code X-RateLimit} ones. */
+public final class LimitHeaders {
+    private record Item(String name, Quota quota, Decision.Limit limit) {}
+
+    private final List<Item> items = new ArrayList<>();
+
+    /** Adds an outcome's enforced rates, in place of any earlier state of the same ones. */
+    public LimitHeaders add(Outcome outcome) {
+        for (Verdict verdict : outcome.verdicts) {
+            Reading[] readings = verdict.readings;
+            for (int i = 0; i < readings.length && !verdict.claim.policy.shadow; i++) {
+                Quota quota = readings[i].quota();
+                String name =
+                        verdict.claim.policy.definition.label() + (readings.length > 1 ? suffix(readings, i) : "");
+                items.removeIf(item -> item.quota == quota);
+                items.add(new Item(name, quota, outcome.limit(verdict, readings[i])));
+            }
+        }
+        return this;
+    }
+
+    private static String suffix(Reading[] readings, int index) {
+        Quota quota = readings[index].quota();
+        boolean shared = Stream.of(readings)
+                        .filter(other -> other.quota().span.equals(quota.span))
+                        .count()
+                > 1;
+        return "-" + quota.span + (shared && quota.rate.burst().isPresent() ? "-burst" : "");
+    }
+
+    /** Sets the headers. Those of a refusal give the state of the violated rates only. */
+    public void write(Settings.Http style, boolean refusal, BiConsumer<String, String> setHeader) {
+        StringBuilder policies = new StringBuilder();
+        StringBuilder states = new StringBuilder();
+        Item tightest = null;
+        for (Item item : items) {
+            begin(policies, item.name).append(";q=").append(item.quota.permits);
+            // The window is in whole seconds, and months have no one length.
+            if (!item.quota.rate.isMonthly() && item.quota.periodMicros % 1_000_000 == 0) {
+                policies.append(";w=").append(item.quota.periodMicros / 1_000_000);
+            }
+            if (!refusal || item.limit.violated()) {
+                begin(states, item.name)
+                        .append(";r=")
+                        .append(item.limit.remaining())
+                        .append(";t=")
+                        .append(Durations.secondsUp(item.limit.moreAfter()));
+                tightest = tightest == null || isTighter(item.limit, tightest.limit) ? item : tightest;
+            }
+        }
+        if (tightest != null && style.ietfHeaders()) {
+            setHeader.accept("RateLimit-Policy", policies.toString());
+            setHeader.accept("RateLimit", states.toString());
+        }
+        if (tightest != null && style.legacyHeaders()) {
+            Duration sinceEpoch = tightest.limit.resetAfter().plusMillis(System.currentTimeMillis());
+            setHeader.accept("X-RateLimit-Limit", Long.toString(tightest.quota.capacity));
+            setHeader.accept("X-RateLimit-Remaining", Long.toString(tightest.limit.remaining()));
+            setHeader.accept("X-RateLimit-Reset", Long.toString(Durations.secondsUp(sinceEpoch)));
+        }
+    }
+
+    private static boolean isTighter(Decision.Limit one, Decision.Limit other) {
+        return one.remaining() != other.remaining()
+                ? one.remaining() < other.remaining()
+                : one.resetAfter().compareTo(other.resetAfter()) > 0;
+    }
+
+    /** Starts a list item. An RFC 9651 string is printable ASCII, so anything else is percent-encoded. */
+    private static StringBuilder begin(StringBuilder list, String name) {
+        list.append(list.isEmpty() ? "\"" : ", \"");
+        for (byte b : name.getBytes(UTF_8)) {
+            if (b < ' ' || b > '~') {
+                list.append('%').append(HexFormat.of().toHexDigits(b));
+            } else {
+                list.append(b == '"' || b == '\\' ? "\\" : "").append((char) b);
+            }
+        }
+        return list.append('"');
+    }
+}

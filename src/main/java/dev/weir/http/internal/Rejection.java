@@ -1,0 +1,87 @@
+package dev.weir.http.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.Decision;
+import dev.weir.RateLimitExceededException;
+import dev.weir.RateLimiterUnavailableException;
+import dev.weir.caller.internal.BadCallException;
+import dev.weir.config.internal.Settings;
+import dev.weir.internal.Durations;
+import dev.weir.internal.Json;
+import dev.weir.internal.Outcome;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why Weir ends a request, in HTTP's terms.
+ *
+ * @param refusal the decision, if a limit was the reason
+ */
+public record Rejection(
+        int status, String title, String detail, @Nullable Outcome refusal) {
+    public static final String PROBLEM_JSON = "application/problem+json";
+
+    private static final String QUOTA_EXCEEDED = "https://iana.org/assignments/http-problem-types#quota-exceeded";
+    private static final int DEEPEST_CAUSE = 16;
+
+    public static Rejection of(Outcome refusal) {
+        return new Rejection(429, "Quota Exceeded", refusal.message().orElse(""), refusal);
+    }
+
+    /** The rejection that an exception stands for, however containers have wrapped it; null if it is none of ours. */
+    public static @Nullable Rejection causing(Throwable thrown) {
+        Throwable cause = thrown;
+        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
+            if (cause instanceof RateLimitExceededException refused) {
+                // A remote EJB's exception has lost its decision on the way.
+                Decision decision = refused.decision();
+                return decision == null
+                        ? new Rejection(429, "Too Many Requests", String.valueOf(refused.getMessage()), null)
+                        : of(Outcome.of(decision));
+            }
+            if (cause instanceof RateLimiterUnavailableException) {
+                return new Rejection(
+                        503, "Service Unavailable", "The rate limiter is unavailable. Try again shortly.", null);
+            }
+            if (cause instanceof BadCallException bad) {
+                return new Rejection(
+                        bad.status,
+                        bad.status == 413 ? "Content Too Large" : "Bad Request",
+                        String.valueOf(bad.getMessage()),
+                        null);
+            }
+        }
+        return null;
+    }
+
+    /** Sets this rejection's headers. {@code earlier} has the limits that admitted the request before it. */
+    public void writeHeaders(Settings.Http style, LimitHeaders earlier, BiConsumer<String, String> setHeader) {
+        setHeader.accept("Cache-Control", "no-store");
+        if (refusal != null) {
+            earlier.add(refusal).write(style, true, setHeader);
+            refusal.retryAfter()
+                    .ifPresent(wait -> setHeader.accept("Retry-After", Long.toString(Durations.secondsUp(wait))));
+        } else if (status == 503) {
+            setHeader.accept("Retry-After", "1");
+        }
+    }
+
+    /** The body of RFC 9457. */
+    public byte[] problem() {
+        Map<String, @Nullable Object> problem = Json.object(
+                "type",
+                refusal == null ? "about:blank" : QUOTA_EXCEEDED,
+                "title",
+                title,
+                "status",
+                status,
+                "detail",
+                detail);
+        if (refusal != null) {
+            problem.put("violated-policies", refusal.violatedPolicies());
+        }
+        return Json.write(problem).getBytes(UTF_8);
+    }
+}

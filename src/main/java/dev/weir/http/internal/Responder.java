@@ -1,0 +1,51 @@
+package dev.weir.http.internal;
+
+import dev.weir.config.internal.Settings;
+import dev.weir.http.RefusalWriter;
+import dev.weir.internal.Outcome;
+import dev.weir.internal.ThrottledLog;
+import dev.weir.runtime.internal.Weir;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a rejection's status and body: the application's {@link RefusalWriter}, its error page, or a problem. */
+public final class Responder {
+    /** With an {@code errorPageMessage}, the container's error page is sent and not the body. */
+    public record Reply(
+            int status,
+            @Nullable String contentType,
+            ByteBuffer body,
+            @Nullable String errorPageMessage) {}
+
+    private final @Nullable RefusalWriter writer;
+    private final ThrottledLog failures = new ThrottledLog();
+
+    public Responder(Weir weir) {
+        this.writer = weir.components.one(RefusalWriter.class).orElse(null);
+    }
+
+    public Reply reply(
+            Rejection rejection, Settings.Http style, HttpServletRequest request, HttpServletResponse response) {
+        Outcome refusal = rejection.refusal();
+        if (writer != null && refusal != null) {
+            try {
+                RecordedResponse recorded = new RecordedResponse(response, rejection.status());
+                writer.write(request, recorded, refusal);
+                Reply own = recorded.reply();
+                if (own != null) {
+                    return own;
+                }
+            } catch (IOException | RuntimeException e) {
+                failures.warn("The RefusalWriter threw, so Weir's own body was sent", e);
+            }
+        }
+        return new Reply(
+                rejection.status(),
+                Rejection.PROBLEM_JSON,
+                ByteBuffer.wrap(rejection.problem()),
+                style.errorPage() ? rejection.detail() : null);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.weir.servlet.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.caller.internal.BadCallException;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UnsupportedEncodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A form post whose body both Weir and the application can read, in either order and as bytes or as parameters.
+ * Asking the container for a parameter would use the body up and fix its charset. Until someone wants the bytes,
+ * this wrapper changes nothing.
+ */
+final class FormRequest extends HttpServletRequestWrapper {
+    static final int LARGEST_BODY = 2 * 1024 * 1024;
+
+    private static final int MOST_PARAMETERS = 10_000;
+
+    private final HttpServletRequest request;
+    private final HttpServletResponse response;
+    private byte @Nullable [] body;
+    private @Nullable String encoding;
+    private @Nullable ServletInputStream replay;
+    private @Nullable BufferedReader reader;
+    private @Nullable Map<String, String[]> bodyParameters;
+
+    private FormRequest(HttpServletRequest request, HttpServletResponse response) {
+        super(request);
+        this.response = response;
+        this.request = request;
+    }
+
+    static HttpServletRequest wrapIfForm(HttpServletRequest request, HttpServletResponse response) {
+        return hasType(request, "application/x-www-form-urlencoded") && find(request) == null
+                ? new FormRequest(request, response)
+                : request;
+    }
+
+    private static boolean hasType(HttpServletRequest request, String type) {
+        String actual = request.getContentType();
+        return actual != null && actual.stripLeading().regionMatches(true, 0, type, 0, type.length());
+    }
+
+    private static @Nullable FormRequest find(ServletRequest request) {
+        if (request instanceof FormRequest form) {
+            return form;
+        }
+        return request instanceof ServletRequestWrapper wrapper ? find(wrapper.getRequest()) : null;
+    }
+
+    /** Every value of a parameter, in the query and in the form. */
+    static List<String> valuesOf(String name, HttpServletRequest request) {
+        List<String> values = new ArrayList<>();
+        // An upload is not read, and its query could name someone other than its body does.
+        if (hasType(request, "multipart/")) {
+            return values;
+        }
+        BiConsumer<String, String> collect = (found, value) -> {
+            if (found.equals(name)) {
+                values.add(value);
+            }
+        };
+        FormEncoding.parse(request.getQueryString(), UTF_8, collect);
+        FormRequest form = find(request);
+        if (form != null && form.bodyForKey().length > 0) {
+            Charset charset = form.charsetForKey();
+            FormEncoding.parse(new String(form.bodyForKey(), charset), charset, collect);
+        } else if (form != null && request.getContentLengthLong() != 0) {
+            // Someone had the container parse the body first, so there is nothing left to spoil.
+            return List.of(requireNonNullElse(request.getParameterValues(name), new String[0]));
+        }
+        return values;
+    }
+
+    private byte[] bodyForKey() {
+        byte[] bytes;
+        try {
+            bytes = getContentLengthLong() > LARGEST_BODY ? null : body();
+        } catch (IOException e) {
+            throw new BadCallException(400, "The form could not be read.");
+        } catch (IllegalStateException readAlready) {
+            return new byte[0];
+        }
+        if (bytes == null || bytes.length > LARGEST_BODY) {
+            throw new BadCallException(413, "The form is larger than 2 MiB.");
+        }
+        return bytes;
+    }
+
+    /** The client names the charset, and must not get a new key for the same bytes by naming an odd one. */
+    private Charset charsetForKey() {
+        try {
+            Charset charset = charset(UTF_8);
+            if (new String("name=%41".getBytes(US_ASCII), charset).equals("name=%41")) {
+                return charset;
+            }
+        } catch (IllegalArgumentException unknown) {
+            // Refused below.
+        }
+        throw new BadCallException(400, "The form's charset is not supported.");
+    }
+
+    private Charset charset(Charset otherwise) {
+        String name = getCharacterEncoding();
+        return name == null ? otherwise : Charset.forName(name);
+    }
+
+    private byte[] body() throws IOException {
+        if (body == null) {
+            body = request.getInputStream().readNBytes(LARGEST_BODY + 1);
+        }
+        return body;
+    }
+
+    @Override
+    public void setCharacterEncoding(String name) throws UnsupportedEncodingException {
+        super.setCharacterEncoding(name);
+        encoding = name;
+    }
+
+    @Override
+    public @Nullable String getCharacterEncoding() {
+        return encoding != null ? encoding : super.getCharacterEncoding();
+    }
+
+    @Override
+    public ServletInputStream getInputStream() throws IOException {
+        if (replay == null) {
+            byte[] bytes = body();
+            replay = new ReplayedInput(bytes, bytes.length > LARGEST_BODY ? request.getInputStream() : null, this);
+        }
+        return replay;
+    }
+
+    @Override
+    public BufferedReader getReader() throws IOException {
+        if (reader == null) {
+            reader = new BufferedReader(new InputStreamReader(getInputStream(), charset(ISO_8859_1)));
+        }
+        return reader;
+    }
+
+    private Map<String, String[]> bodyParameters() {
+        if (body == null || body.length > LARGEST_BODY || !getMethod().equals("POST")) {
+            return Map.of();
+        }
+        if (bodyParameters == null) {
+            Map<String, List<String>> lists = new LinkedHashMap<>();
+            AtomicInteger count = new AtomicInteger();
+            Charset charset = charset(ISO_8859_1);
+            FormEncoding.parse(new String(body, charset), charset, (name, value) -> {
+                if (count.incrementAndGet() > MOST_PARAMETERS) {
+                    throw new BadCallException(400, "The form has over " + MOST_PARAMETERS + " parameters.");
+                }
+                lists.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
+            });
+            Map<String, String[]> arrays = new LinkedHashMap<>();
+            lists.forEach((name, values) -> arrays.put(name, values.toArray(String[]::new)));
+            bodyParameters = arrays;
+        }
+        return bodyParameters;
+    }
+
+    @Override
+    public String @Nullable [] getParameterValues(String name) {
+        String[] inQuery = super.getParameterValues(name);
+        String[] inBody = bodyParameters().get(name);
+        if (inQuery == null || inBody == null) {
+            return inQuery == null ? inBody : inQuery;
+        }
+        return Stream.concat(Stream.of(inQuery), Stream.of(inBody)).toArray(String[]::new);
+    }
+
+    @Override
+    public @Nullable String getParameter(String name) {
+        String inQuery = super.getParameter(name);
+        String[] inBody = bodyParameters().get(name);
+        return inQuery != null || inBody == null ? inQuery : inBody[0];
+    }
+
+    @Override
+    public Map<String, String[]> getParameterMap() {
+        Map<String, String[]> all = new LinkedHashMap<>(super.getParameterMap());
+        bodyParameters().keySet().forEach(name -> all.put(name, requireNonNull(getParameterValues(name))));
+        return Collections.unmodifiableMap(all);
+    }
+
+    @Override
+    public Enumeration<String> getParameterNames() {
+        return Collections.enumeration(getParameterMap().keySet());
+    }
+
+    /** Left alone, the async context would hold the container's request, whose body is gone. */
+    @Override
+    public AsyncContext startAsync() {
+        return body == null ? super.startAsync() : super.startAsync(this, response);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.weir.servlet.internal;
+
+import dev.weir.internal.Outcome;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
+
+/** Tells a request's charges its final status: when the chain ends, or for an async response when that completes. */
+final class Settlement implements AsyncListener {
+    private final Outcome outcome;
+    private final HttpServletRequest request;
+    private final HttpServletResponse response;
+    private volatile boolean listening;
+    private volatile boolean failed;
+
+    Settlement(Outcome outcome, HttpServletRequest request, HttpServletResponse response) {
+        this.outcome = outcome;
+        this.request = request;
+        this.response = response;
+    }
+
+    /** Containers differ on whether a request that was started and dispatched at once still says it is async. */
+    HttpServletRequest watchedRequest() {
+        return new HttpServletRequestWrapper(request) {
+            @Override
+            public AsyncContext startAsync() {
+                return listenTo(super.startAsync());
+            }
+
+            @Override
+            public AsyncContext startAsync(ServletRequest from, ServletResponse to) {
+                return listenTo(super.startAsync(from, to));
+            }
+        };
+    }
+
+    private AsyncContext listenTo(AsyncContext context) {
+        if (!listening) {
+            listening = true;
+            context.addListener(this);
+        }
+        return context;
+    }
+
+    void chainEnded(boolean threw) {
+        failed |= threw;
+        if (!listening && request.isAsyncStarted()) {
+            listenTo(request.getAsyncContext());
+        }
+        if (!listening) {
+            settle();
+        }
+    }
+
+    /** A timeout or an error may leave the status at 200, which must not pass for a success. */
+    private void settle() {
+        int status = response.getStatus();
+        outcome.settle(failed && status < 400 ? 500 : status);
+    }
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+        settle();
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {
+        failed = true;
+    }
+
+    @Override
+    public void onError(AsyncEvent event) {
+        failed = true;
+    }
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {
+        event.getAsyncContext().addListener(this);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.weir.servlet.internal;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.config.internal.PathPattern;
+import dev.weir.config.internal.PolicySettings;
+import dev.weir.internal.Text;
+import dev.weir.runtime.internal.LiveSettings;
+import dev.weir.runtime.internal.Weir;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterRegistration;
+import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletContextEvent;
+import jakarta.servlet.ServletContextListener;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts Weir with a web application. The checks are in a listener because some servers initialize filters only at
+ * the first request, and a wrong setting must stop the deployment.
+ */
+public final class WebStart implements ServletContainerInitializer {
+    private static final String MISPLACED_FILE = "/META-INF/microprofile-config.properties";
+
+    public WebStart() {}
+
+    @Override
+    public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
+        register(context, "dev.weir.automatic", new AutomaticFilter(), EnumSet.allOf(DispatcherType.class));
+        // A listener that is added in code may not look at registrations, so they are read now.
+        List<Declared> declared = Declared.filtersOf(context);
+        context.addListener(new ServletContextListener() {
+            private @Nullable Gate held;
+
+            @Override
+            public void contextInitialized(ServletContextEvent event) {
+                held = Gate.open(
+                        false,
+                        declared.stream()
+                                .map(Declared::policies)
+                                .filter(Objects::nonNull)
+                                .collect(joining(",")));
+                advise(Weir.current().settings, declared, context);
+            }
+
+            @Override
+            public void contextDestroyed(ServletContextEvent event) {
+                if (held != null) {
+                    held.close();
+                }
+            }
+        });
+    }
+
+    /** Maps a filter to {@code /*}, after those that the application declares. */
+    public static void register(
+            ServletContext context, String name, Filter filter, EnumSet<DispatcherType> dispatches) {
+        FilterRegistration.Dynamic registration = context.addFilter(name, filter);
+        if (registration != null) {
+            registration.setAsyncSupported(true);
+            registration.addMappingForUrlPatterns(dispatches, true, "/*");
+        }
+    }
+
+    private static void advise(LiveSettings settings, List<Declared> declared, ServletContext context) {
+        List<PolicySettings> policies = settings.snapshot().settings.policies();
+        if (requireNonNullElse(context.getResourcePaths("/META-INF/"), Set.of()).contains(MISPLACED_FILE)
+                && Thread.currentThread().getContextClassLoader().getResource(MISPLACED_FILE.substring(1)) == null) {
+            settings.warnOnce("this server may not read " + MISPLACED_FILE
+                    + " from the top of the WAR. Move it to src/main/resources/META-INF.");
+        }
+        boolean automatic = declared.isEmpty() && settings.fixed().autoRegister();
+        for (PolicySettings policy : policies) {
+            for (PathPattern path : policy.paths()) {
+                String subject = "the path " + Text.quote(path.text()) + " of policy "
+                        + Text.quote(policy.definition().name());
+                if (path.segments().contains("j_security_check")) {
+                    settings.warnOnce(
+                            subject + " is handled by the container before any filter, so it is not limited.");
+                } else if (!automatic && declared.stream().noneMatch(filter -> filter.sees(path))) {
+                    settings.warnOnce(
+                            subject
+                                    + " is not all within a declared RateLimitFilter's mapping, and what is outside is not limited. Map the filter to /*.");
+                } else if (!path.segments().isEmpty()
+                        && context.getContextPath().equals("/" + path.segments().get(0))) {
+                    settings.warnOnce(subject + " begins with the context path. Paths are matched without it.");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Limits on URLs. */
+@NullMarked
+package dev.weir.servlet;
+
+import org.jspecify.annotations.NullMarked;
