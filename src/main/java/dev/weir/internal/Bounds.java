@@ -23,7 +23,7 @@ public final class Bounds {
     public static Duration period(Duration period) {
         if (period.compareTo(Duration.ofMillis(1)) < 0
                 || period.compareTo(MAX_SPAN) > 0
-                || period.getNano() % 1_000_000 != 0) {
+                || period.toNanos() % 1_000_000 != 0) {
             throw new IllegalArgumentException("the period must be whole milliseconds, from 1 ms to 366 days");
         }
         return period;

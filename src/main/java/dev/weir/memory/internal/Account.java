@@ -37,6 +37,7 @@ final class Account {
     }
 
     /** The lock is held for nanoseconds and never across a wait, so stepping aside is cheaper than queueing. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding is only a shortcut; parking guarantees progress.
     void lock() {
         for (int tries = 0; !tryLock(); tries++) {
             if (tries < 8) {

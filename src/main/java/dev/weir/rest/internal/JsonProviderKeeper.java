@@ -79,9 +79,8 @@ public final class JsonProviderKeeper implements ServletExtension {
 
     private static boolean usesJackson(ServletContext context, String folder, ClassLoader loader) throws IOException {
         for (String path : requireNonNullElse(context.getResourcePaths(folder), Set.<String>of())) {
-            if (path.endsWith("/") && !path.contains(".jar")
-                    ? usesJackson(context, path, loader)
-                    : fileUsesJackson(context, path, loader)) {
+            boolean isFolder = path.endsWith("/") && !path.endsWith(".jar/");
+            if (isFolder ? usesJackson(context, path, loader) : fileUsesJackson(context, path, loader)) {
                 return true;
             }
         }

@@ -1,0 +1,142 @@
+package dev.weir.admin.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.RateLimiterUnavailableException;
+import dev.weir.http.internal.Rejection;
+import dev.weir.internal.Json;
+import dev.weir.internal.Resources;
+import dev.weir.runtime.internal.Weir;
+import dev.weir.servlet.internal.RequestPaths;
+import dev.weir.servlet.internal.WebStart;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Serves everything under {@code admin.path}, if {@code admin.role} is set. Any other request passes untouched. */
+public final class AdminFilter implements Filter, ServletContainerInitializer {
+    private static final String JSON = "application/json";
+    private static final Map<String, String> ASSET_TYPES = Map.of(
+            "index.html",
+            "text/html",
+            "admin.js",
+            "text/javascript",
+            "chart.js",
+            "text/javascript",
+            "admin.css",
+            "text/css");
+    private static final Map<String, String> GUARDS = Map.of(
+            "Content-Security-Policy",
+                    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+            "X-Frame-Options", "DENY",
+            "X-Content-Type-Options", "nosniff",
+            "Cache-Control", "no-store");
+
+    public AdminFilter() {}
+
+    @Override
+    public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
+        WebStart.register(context, "dev.weir.admin", this, EnumSet.of(DispatcherType.REQUEST));
+    }
+
+    @Override
+    public void doFilter(ServletRequest anyRequest, ServletResponse anyResponse, FilterChain chain)
+            throws IOException, ServletException {
+        Weir weir = Weir.current();
+        String route = anyRequest instanceof HttpServletRequest http
+                ? RequestPaths.withinAdmin(http, weir.settings.fixed())
+                : null;
+        if (route == null) {
+            chain.doFilter(anyRequest, anyResponse);
+            return;
+        }
+        HttpServletRequest request = (HttpServletRequest) anyRequest;
+        HttpServletResponse response = (HttpServletResponse) anyResponse;
+        // Before the container may read a parameter to sign the caller in.
+        request.setCharacterEncoding(UTF_8.name());
+        if (!AdminAccess.admit(
+                request, response, requireNonNull(weir.settings.fixed().adminRole()))) {
+            return;
+        }
+        GUARDS.forEach(response::setHeader);
+        // An application's CORS filter must not open these routes to other sites.
+        if (response.containsHeader("Access-Control-Allow-Origin")) {
+            response.setHeader("Access-Control-Allow-Origin", "https://none.invalid");
+        }
+        try {
+            serve(weir, route, request, response);
+        } catch (IllegalArgumentException e) {
+            fail(response, 400, String.valueOf(e.getMessage()));
+        } catch (RateLimiterUnavailableException e) {
+            fail(response, 503, "Redis does not answer, so this may not have taken effect. Try again when it is back.");
+        }
+    }
+
+    private static void serve(Weir weir, String route, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        AdminApi api = weir.service(AdminApi.class, AdminApi::new);
+        AdminApi.Command command = new AdminApi.Command(
+                requireNonNull(request.getUserPrincipal()).getName(),
+                name -> requireNonNullElse(request.getParameter(name), ""));
+        Function<AdminApi.Command, Object> action = api.actions.get(route);
+        List<String> methods = action == null ? List.of("GET", "HEAD") : List.of("POST");
+        String asset = route.equals("/") ? "index.html" : route.replaceFirst("^/", "");
+        if (!methods.contains(request.getMethod())) {
+            response.setHeader("Allow", String.join(", ", methods));
+            fail(response, 405, "This route takes " + methods.get(0) + ".");
+        } else if (action != null && !AdminAccess.isFromOurOwnPage(request)) {
+            fail(
+                    response,
+                    403,
+                    "A POST needs the header " + AdminAccess.CHANGE_HEADER + ", and must not come from another site.");
+        } else if (action != null || route.equals("/api/state")) {
+            send(
+                    response,
+                    JSON,
+                    Json.write(action == null ? api.state(command) : action.apply(command))
+                            .getBytes(UTF_8));
+        } else if (route.equals("/metrics")) {
+            send(
+                    response,
+                    PrometheusText.CONTENT_TYPE,
+                    PrometheusText.of(weir.engine).getBytes(UTF_8));
+        } else if (route.isEmpty()) {
+            response.sendRedirect(request.getServletContext().getContextPath()
+                    + weir.settings.fixed().adminPath() + "/");
+        } else if (ASSET_TYPES.containsKey(asset)) {
+            send(response, ASSET_TYPES.get(asset) + ";charset=utf-8", Resources.read(AdminFilter.class, asset));
+        } else {
+            fail(response, 404, "There is no such route.");
+        }
+    }
+
+    private static void fail(HttpServletResponse response, int status, String detail) throws IOException {
+        response.setStatus(status);
+        send(
+                response,
+                Rejection.PROBLEM_JSON,
+                Json.write(Json.object("status", status, "detail", detail)).getBytes(UTF_8));
+    }
+
+    private static void send(HttpServletResponse response, String contentType, byte[] body) throws IOException {
+        response.setContentType(contentType);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+}

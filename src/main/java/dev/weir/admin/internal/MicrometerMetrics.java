@@ -1,0 +1,89 @@
+package dev.weir.admin.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.StoreHealth;
+import dev.weir.internal.Tally;
+import dev.weir.internal.ThrottledLog;
+import dev.weir.runtime.internal.Weir;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** Meters that read Weir's own counts, in the application's registry bean or else the global one. */
+final class MicrometerMetrics {
+    private static final Duration NEW_POLICIES_EVERY = Duration.ofSeconds(5);
+
+    private final MeterRegistry registry;
+    private final List<Meter> meters = new ArrayList<>();
+    private final Map<Tally, List<Meter>> byPolicy = new HashMap<>();
+
+    private MicrometerMetrics(MeterRegistry registry) {
+        this.registry = registry;
+    }
+
+    /** Returns the undoing. */
+    static Runnable register(Weir weir) {
+        MicrometerMetrics metrics =
+                new MicrometerMetrics(weir.components.one(MeterRegistry.class).orElse(Metrics.globalRegistry));
+        metrics.addStore(weir.engine.backend().health());
+        metrics.follow(weir.engine.policies());
+        weir.every(() -> NEW_POLICIES_EVERY, () -> metrics.follow(weir.engine.policies()));
+        return metrics::removeAll;
+    }
+
+    private void addStore(StoreHealth health) {
+        meters.add(Gauge.builder("ratelimit.store.up", health, store -> store.isUp() ? 1 : 0)
+                .register(registry));
+        meters.add(FunctionCounter.builder("ratelimit.store.outages", health, store -> (double) store.outages())
+                .register(registry));
+        meters.add(FunctionCounter.builder("ratelimit.degraded.decisions", health.degraded, LongAdder::doubleValue)
+                .register(registry));
+        meters.add(FunctionTimer.builder(
+                        "ratelimit.store.latency",
+                        health,
+                        StoreHealth::calls,
+                        StoreHealth::callSeconds,
+                        TimeUnit.SECONDS)
+                .register(registry));
+    }
+
+    private synchronized void follow(List<ActivePolicy> policies) {
+        Set<Tally> gone = new HashSet<>(byPolicy.keySet());
+        policies.forEach(policy -> gone.remove(policy.tally));
+        gone.forEach(tally -> requireNonNull(byPolicy.remove(tally)).forEach(registry::remove));
+        policies.forEach(policy -> byPolicy.computeIfAbsent(
+                policy.tally,
+                tally -> Stream.of(Tally.Answer.values())
+                        .<Meter>map(answer -> FunctionCounter.builder(
+                                        "ratelimit.decisions", tally.of(answer), LongAdder::doubleValue)
+                                .tags("policy", policy.name(), "outcome", answer.label())
+                                .register(registry))
+                        .toList()));
+    }
+
+    private void removeAll() {
+        try {
+            follow(List.of());
+            meters.forEach(registry::remove);
+        } catch (RuntimeException e) {
+            ThrottledLog.LOG.log(
+                    Level.DEBUG, "The registry bean ended before Weir did, and took the meters with it", e);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.weir.admin.internal;
+
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Engine;
+import dev.weir.internal.StoreHealth;
+import dev.weir.internal.Tally;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** This node's figures in Prometheus's text format. A caller is never a label. */
+final class PrometheusText {
+    static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+    private final StringBuilder out = new StringBuilder();
+
+    private PrometheusText() {}
+
+    static String of(Engine engine) {
+        PrometheusText text = new PrometheusText();
+        text.decisions(engine.policies());
+        text.store(engine.backend().health());
+        return text.out.toString();
+    }
+
+    private void decisions(List<ActivePolicy> policies) {
+        String name = family("ratelimit_decisions_total", "counter", "Calls decided, by policy and outcome.");
+        for (ActivePolicy policy : policies) {
+            String escaped = policy.name().replace("\\", "\\\\").replace("\"", "\\\"");
+            for (Tally.Answer answer : Tally.Answer.values()) {
+                sample(
+                        name + "{policy=\"" + escaped + "\",outcome=\"" + answer.label() + "\"}",
+                        policy.tally.of(answer).sum());
+            }
+        }
+    }
+
+    private void store(StoreHealth health) {
+        sample(
+                family("ratelimit_store_up", "gauge", "Whether the store answers.") + "{store=\"" + health.kind + "\"}",
+                health.isUp() ? 1 : 0);
+        sample(
+                family("ratelimit_store_outages_total", "counter", "Times that the store stopped answering."),
+                health.outages());
+        sample(
+                family("ratelimit_degraded_decisions_total", "counter", "Calls decided without the store."),
+                health.degraded.sum());
+        String latency = family(
+                "ratelimit_store_latency_seconds", "histogram", "Round trips to Redis; one may carry many decisions.");
+        long[] calls = health.callsByLatency();
+        long total = 0;
+        for (int i = 0; i < calls.length; i++) {
+            total += calls[i];
+            String bound = i == calls.length - 1
+                    ? "+Inf"
+                    : BigDecimal.valueOf(StoreHealth.LATENCY_BOUNDS.get(i), 6)
+                            .stripTrailingZeros()
+                            .toPlainString();
+            sample(latency + "_bucket{le=\"" + bound + "\"}", total);
+        }
+        sample(latency + "_sum", health.callSeconds());
+        sample(latency + "_count", total);
+    }
+
+    private String family(String name, String type, String help) {
+        out.append("# HELP ")
+                .append(name)
+                .append(' ')
+                .append(help)
+                .append("\n# TYPE ")
+                .append(name)
+                .append(' ')
+                .append(type)
+                .append('\n');
+        return name;
+    }
+
+    private void sample(String series, Number value) {
+        out.append(series).append(' ').append(value).append('\n');
+    }
+}

@@ -1,0 +1,26 @@
+package dev.weir.admin.internal;
+
+import java.util.Map;
+
+/** This node's figures since it started. Decisions are by policy. */
+public interface RateLimiterMXBean {
+    Map<String, Long> getAllowed();
+
+    Map<String, Long> getRefused();
+
+    Map<String, Long> getShadowRefused();
+
+    Map<String, Long> getUnavailable();
+
+    String getStore();
+
+    boolean isStoreUp();
+
+    long getStoreOutages();
+
+    long getStoreCalls();
+
+    double getStoreCallSeconds();
+
+    long getDegradedDecisions();
+}

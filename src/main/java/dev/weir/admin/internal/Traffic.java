@@ -1,0 +1,66 @@
+package dev.weir.admin.internal;
+
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Json;
+import dev.weir.internal.Tally;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The last few minutes of each policy's totals on this node, for the charts. */
+final class Traffic {
+    static final Duration STEP = Duration.ofSeconds(1);
+
+    private static final int STEPS = 180;
+
+    private record Totals(long allowed, long refused) {}
+
+    private final Deque<Map<String, Totals>> samples = new ArrayDeque<>();
+
+    synchronized void sample(List<ActivePolicy> policies) {
+        Map<String, Totals> totals = new HashMap<>();
+        for (ActivePolicy policy : policies) {
+            totals.put(
+                    policy.id,
+                    new Totals(
+                            policy.tally.of(Tally.Answer.ALLOWED).sum(),
+                            policy.tally.of(Tally.Answer.REFUSED).sum()
+                                    + policy.tally
+                                            .of(Tally.Answer.SHADOW_REFUSED)
+                                            .sum()));
+        }
+        if (samples.size() > STEPS) {
+            samples.removeFirst();
+        }
+        samples.addLast(totals);
+    }
+
+    /** Decisions in each step, oldest first, for one policy or with "" for all. */
+    synchronized Map<String, @Nullable Object> series(String policyId) {
+        return Json.object(
+                "steps",
+                STEPS,
+                "allowed",
+                steps(policyId, Totals::allowed),
+                "refused",
+                steps(policyId, Totals::refused));
+    }
+
+    private List<Long> steps(String policyId, ToLongFunction<Totals> part) {
+        long[] sums = samples.stream()
+                .mapToLong(sample -> sample.entrySet().stream()
+                        .filter(policy -> policyId.isEmpty() || policy.getKey().equals(policyId))
+                        .mapToLong(policy -> part.applyAsLong(policy.getValue()))
+                        .sum())
+                .toArray();
+        return IntStream.range(1, sums.length)
+                .mapToObj(i -> Math.max(0, sums[i] - sums[i - 1]))
+                .toList();
+    }
+}
