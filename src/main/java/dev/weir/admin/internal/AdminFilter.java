@@ -14,6 +14,7 @@ import dev.weir.servlet.internal.WebStart;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
@@ -48,7 +49,14 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
             "X-Content-Type-Options", "nosniff",
             "Cache-Control", "no-store");
 
+    private volatile @Nullable Weir running;
+
     public AdminFilter() {}
+
+    @Override
+    public void init(FilterConfig config) {
+        running = Weir.current();
+    }
 
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
@@ -58,7 +66,7 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
     @Override
     public void doFilter(ServletRequest anyRequest, ServletResponse anyResponse, FilterChain chain)
             throws IOException, ServletException {
-        Weir weir = Weir.current();
+        Weir weir = requireNonNull(running);
         String route = anyRequest instanceof HttpServletRequest http
                 ? RequestPaths.withinAdmin(http, weir.settings.fixed())
                 : null;

@@ -40,9 +40,9 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
     }
 
     private static void check(List<Class<?>> annotated) {
-        Weir weir = Weir.join();
-        try {
-            Set<Class<?>> beans = weir.service(Intercepted.class, unused -> new Intercepted(Set.of()))
+        try (Weir.Member member = Weir.join()) {
+            Set<Class<?>> beans = member.weir()
+                    .service(Intercepted.class, unused -> new Intercepted(Set.of()))
                     .classes();
             List<String> unseen = annotated.stream()
                     .filter(type -> beans.stream().noneMatch(type::isAssignableFrom))
@@ -54,8 +54,6 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
                         + " intercept them. Give each class a scope, such as @ApplicationScoped; for a servlet, use a"
                         + " policy's paths. Tomcat also needs Weld and a WEB-INF/beans.xml.");
             }
-        } finally {
-            Weir.leave();
         }
     }
 }

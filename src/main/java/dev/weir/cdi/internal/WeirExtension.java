@@ -11,11 +11,13 @@ import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
 import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessBean;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Comparator;
@@ -23,16 +25,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads every annotation at deployment, starts the engine with them, and offers it as a bean. */
 public class WeirExtension implements Extension {
     private final Map<Class<?>, BeanLimits> beans = new ConcurrentHashMap<>();
     private final Map<Class<?>, Map<Method, Optional<LimitedMethod>>> found = new ConcurrentHashMap<>();
-    private volatile @Nullable BeanComponents joinedWith;
+    private final Queue<Bean<?>> discovered = new ConcurrentLinkedQueue<>();
+    private volatile Runnable stop = () -> {};
 
     public WeirExtension() {}
 
@@ -53,6 +57,10 @@ public class WeirExtension implements Extension {
         }
     }
 
+    void note(@Observes ProcessBean<?> event) {
+        discovered.add(event.getBean());
+    }
+
     void addLimiter(@Observes AfterBeanDiscovery event) {
         event.<RateLimiter>addBean()
                 .types(RateLimiter.class, Object.class)
@@ -66,23 +74,21 @@ public class WeirExtension implements Extension {
                 .flatMap(limits -> limits.declarations.stream())
                 .sorted(Comparator.comparing(Declaration::where))
                 .toList();
-        BeanComponents components = new BeanComponents(manager);
+        BeanComponents components = new BeanComponents(manager, List.copyOf(discovered));
         try {
-            Weir weir = Weir.join(components, declarations);
-            joinedWith = components;
-            weir.service(Intercepted.class, unused -> new Intercepted(Set.copyOf(beans.keySet())));
+            Weir.Member member = Weir.join(components, declarations);
+            stop = () -> {
+                member.close();
+                components.release();
+            };
+            member.weir().service(Intercepted.class, unused -> new Intercepted(Set.copyOf(beans.keySet())));
         } catch (RuntimeException e) {
             event.addDeploymentProblem(e);
         }
     }
 
     void stop(@Observes BeforeShutdown event) {
-        BeanComponents components = joinedWith;
-        if (components != null) {
-            joinedWith = null;
-            Weir.leave();
-            components.release();
-        }
+        stop.run();
     }
 
     /** The limits of a method of an intercepted instance, whose class may be the container's subclass of the bean's. */

@@ -27,6 +27,7 @@ final class SettingsFiles {
 
     private final List<ConfigEntry> own = new ArrayList<>();
     private final Set<ConfigEntry> copies = new HashSet<>();
+    private final List<String> places = new ArrayList<>();
     private final Properties merged = new Properties();
 
     SettingsFiles(ClassLoader application) {
@@ -36,6 +37,7 @@ final class SettingsFiles {
                 // A cached connection would keep the JAR open after undeployment.
                 connection.setUseCaches(false);
                 try (InputStream in = connection.getInputStream()) {
+                    places.add(file.toString());
                     add(in.readAllBytes(), own.isEmpty() ? NAME : file.toString());
                 }
             }
@@ -70,12 +72,14 @@ final class SettingsFiles {
         return merged;
     }
 
+    /** SmallRye names a source after its file. Payara does not, so its copies are known by their content. */
+    private boolean isCopy(ConfigEntry entry) {
+        return places.stream().anyMatch(entry.source()::contains)
+                || copies.contains(new ConfigEntry(entry.name(), entry.value(), "", entry.rank(), false));
+    }
+
     List<ConfigEntry> replaceCopiesIn(List<ConfigEntry> entries) {
-        return Stream.concat(
-                        entries.stream()
-                                .filter(entry -> !copies.contains(
-                                        new ConfigEntry(entry.name(), entry.value(), "", entry.rank(), false))),
-                        own.stream())
+        return Stream.concat(entries.stream().filter(entry -> !isCopy(entry)), own.stream())
                 .toList();
     }
 }

@@ -66,6 +66,9 @@ final class TokenBucket extends Counter {
     long remove(long now, long cost, long mark, long drainedThen) {
         long asOld = used - (charged - mark);
         long removed = Math.min(Math.min(cost, used), Math.max(cost - (drained - drainedThen), asOld));
+        if (mark == charged) {
+            charged -= cost;
+        }
         if (removed <= 0) {
             return 0;
         }

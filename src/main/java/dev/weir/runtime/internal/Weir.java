@@ -41,13 +41,22 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An application's one engine. The first adapter to {@link #join} starts it, and the last to {@link #leave} stops it. */
+/** An application's one engine. The first adapter to {@link #join} starts it, and stops it again when it leaves. */
 public final class Weir {
     private static final Duration OVERRIDES_EVERY = Duration.ofSeconds(2);
     private static final Duration QUICKEST_REFRESH = Duration.ofMillis(100);
 
     private static volatile @Nullable Weir running;
-    private static int members;
+
+    /** An adapter's hold on the engine. */
+    public record Member(Weir weir, boolean started) implements AutoCloseable {
+        @Override
+        public void close() {
+            if (started) {
+                leave(weir);
+            }
+        }
+    }
 
     public final Engine engine;
     public final RateLimiter limiter;
@@ -106,8 +115,9 @@ public final class Weir {
     }
 
     /** Starts the engine unless it runs. Throws, with every problem in one message, if the settings are wrong. */
-    public static synchronized Weir join(Components components, List<Declaration> declarations) {
+    public static synchronized Member join(Components components, List<Declaration> declarations) {
         Weir weir = running;
+        boolean starts = weir == null;
         if (weir == null) {
             weir = new Weir(components, declarations);
             weir.start();
@@ -115,18 +125,16 @@ public final class Weir {
         } else if (!declarations.isEmpty()) {
             weir.settings.declare(declarations);
         }
-        members++;
-        return weir;
+        return new Member(weir, starts);
     }
 
     /** Joins as a part of the servlet container, which finds components by {@code ServiceLoader} alone. */
-    public static Weir join() {
+    public static Member join() {
         return join(Components.services(Thread.currentThread().getContextClassLoader()), List.of());
     }
 
-    public static synchronized void leave() {
-        Weir weir = running;
-        if (weir != null && --members == 0) {
+    private static synchronized void leave(Weir weir) {
+        if (weir.equals(running)) {
             running = null;
             weir.stop();
         }

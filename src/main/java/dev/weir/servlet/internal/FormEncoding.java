@@ -24,7 +24,7 @@ final class FormEncoding {
         }
     }
 
-    private static String decode(String text, Charset charset) {
+    static String decode(String text, Charset charset) {
         try {
             return URLDecoder.decode(text, charset);
         } catch (IllegalArgumentException e) {

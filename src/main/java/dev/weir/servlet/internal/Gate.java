@@ -30,13 +30,15 @@ import org.jspecify.annotations.Nullable;
 public final class Gate {
     public static final String POLICIES_PARAMETER = "policies";
 
+    private final Weir.Member member;
     private final Weir weir;
     private final Responder responder;
     private final boolean limits;
     private final List<String> policyIds;
 
-    private Gate(Weir weir, boolean limits, @Nullable String policies) {
-        this.weir = weir;
+    private Gate(Weir.Member member, boolean limits, @Nullable String policies) {
+        this.member = member;
+        this.weir = member.weir();
         this.responder = weir.service(Responder.class, Responder::new);
         this.limits = limits;
         this.policyIds = require(weir, policies);
@@ -44,11 +46,11 @@ public final class Gate {
 
     /** Joins the engine. Without {@code limits}, the gate only serves the interceptor. */
     public static Gate open(boolean limits, @Nullable String policies) {
-        Weir weir = Weir.join();
+        Weir.Member member = Weir.join();
         try {
-            return new Gate(weir, limits, policies);
+            return new Gate(member, limits, policies);
         } catch (RuntimeException e) {
-            Weir.leave();
+            member.close();
             throw e;
         }
     }
@@ -63,7 +65,7 @@ public final class Gate {
     }
 
     public void close() {
-        Weir.leave();
+        member.close();
     }
 
     public void pass(ServletRequest anyRequest, ServletResponse anyResponse, FilterChain chain)

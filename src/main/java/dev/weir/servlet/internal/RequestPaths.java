@@ -1,5 +1,7 @@
 package dev.weir.servlet.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.config.internal.PathPattern;
 import dev.weir.config.internal.Settings;
 import jakarta.servlet.DispatcherType;
@@ -23,16 +25,25 @@ public final class RequestPaths {
     static List<List<String>> readings(HttpServletRequest request) {
         String path = dispatched(request);
         List<String> segments = PathPattern.segments(path);
-        if (path.indexOf(';') >= 0) {
-            // Either parameters that the container left in, or an escaped semicolon that is part of a name.
+        String uri = request.getRequestURI();
+        if (uri.indexOf(';') >= 0 || uri.indexOf('%') >= 0) {
             return List.of(
-                    segments, PathPattern.segments(PARAMETERS.matcher(path).replaceAll("")));
+                    segments, asRestReadsIt(uri, request.getServletContext().getContextPath()));
         }
-        boolean welcomeFile = !segments.isEmpty()
-                && !path.endsWith("/")
-                && request.getPathInfo() == null
-                && request.getRequestURI().endsWith("/");
+        boolean welcomeFile =
+                !segments.isEmpty() && !path.endsWith("/") && request.getPathInfo() == null && uri.endsWith("/");
         return welcomeFile ? List.of(segments, segments.subList(0, segments.size() - 1)) : List.of(segments);
+    }
+
+    /**
+     * Jakarta REST routes by the raw URI, a segment at a time. That can differ from the servlet's path: Payara cuts
+     * that at its first semicolon, even an escaped one.
+     */
+    private static List<String> asRestReadsIt(String uri, String contextPath) {
+        return PathPattern.segments(PARAMETERS.matcher(uri).replaceAll("")).stream()
+                .skip(PathPattern.segments(contextPath).size())
+                .map(segment -> FormEncoding.decode(segment.replace("+", "%2B"), UTF_8))
+                .toList();
     }
 
     /** What follows {@code admin.path} in a client's request for the operator's page; null for any other request. */

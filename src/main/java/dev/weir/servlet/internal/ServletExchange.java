@@ -1,5 +1,6 @@
 package dev.weir.servlet.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.BadCallException;
@@ -143,6 +144,8 @@ public final class ServletExchange implements Exchange {
                         "Last-Modified")
                 .forEach(kept::remove);
         to.reset();
+        // Undertow remembers the charset of the writer that the application took.
+        to.setCharacterEncoding(UTF_8.name());
         kept.forEach((name, values) -> {
             values.stream().limit(1).forEach(value -> to.setHeader(name, value));
             values.stream().skip(1).forEach(value -> to.addHeader(name, value));

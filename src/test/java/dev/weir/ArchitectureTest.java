@@ -1,0 +1,76 @@
+package dev.weir;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The package rules of docs/architecture.md. */
+class ArchitectureTest {
+    private static final JavaClasses WEIR = new ClassFileImporter().importPath("target/classes");
+    private static final List<String> LAYERS = List.of(
+            "", ".memory", ".redis", ".caller", ".config", ".runtime", ".http", ".servlet", ".rest", ".cdi", ".admin");
+
+    private static String[] packages(List<String> layers) {
+        return layers.stream()
+                .flatMap(layer -> Stream.of("dev.weir" + layer, "dev.weir" + layer + ".internal"))
+                .toArray(String[]::new);
+    }
+
+    @Test
+    void importsPointUpTheTableOnly() {
+        assertThat(WEIR.stream().map(JavaClass::getPackageName)).isSubsetOf(packages(LAYERS));
+        for (int i = 1; i < LAYERS.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(LAYERS.subList(0, i)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(LAYERS.subList(i, LAYERS.size())))
+                    .check(WEIR);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.redisson.., .redis",
+        "io.netty.., .redis",
+        "org.eclipse.microprofile.config.., .config",
+        "jakarta.servlet.., .http .servlet .rest .cdi .admin",
+        "jakarta.enterprise.., .cdi",
+        "jakarta.ws.rs.., .rest",
+        "io.micrometer.., .admin"
+    })
+    void eachLibraryHasItsOwnPackages(String library, String importers) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of(importers.split(" ", -1))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .check(WEIR);
+    }
+
+    @Test
+    void thePublicApiIsSmallAndHasNoRecords() {
+        assertThat(WEIR.stream()
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC)
+                                && !type.getPackageName().endsWith(".internal")))
+                .hasSizeBetween(20, 25)
+                .noneMatch(JavaClass::isRecord);
+    }
+
+    @Test
+    void everyPackageIsCheckedForNulls() {
+        assertThat(WEIR.stream().map(JavaClass::getPackage))
+                .allMatch(each -> each.isAnnotatedWith("org.jspecify.annotations.NullMarked"));
+    }
+}

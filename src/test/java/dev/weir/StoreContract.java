@@ -1,0 +1,367 @@
+package dev.weir;
+
+import static dev.weir.Fixtures.MICROSECOND;
+import static dev.weir.Fixtures.admittedInRace;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.internal.LiveOverride;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every store promises. Each test is a timeline on a clock that it owns. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+public abstract class StoreContract {
+    private static final List<String> SCRIPTED = List.of("sliding-window", "fixed-window", "token-bucket", "calendar");
+
+    protected TestClock clock;
+    private Store store;
+    private RateLimiter limiter;
+
+    /** Sets {@link #clock}, and returns an empty store that counts by it. */
+    protected abstract Store emptyStore();
+
+    protected int modelRuns() {
+        return 12;
+    }
+
+    @BeforeEach
+    void open() {
+        store = emptyStore();
+    }
+
+    static List<String> scripted() {
+        return SCRIPTED;
+    }
+
+    private void given(String... policies) {
+        limiter = Fixtures.limiter(store, policies);
+    }
+
+    private Decision take(long cost) {
+        Decision decision = limiter.tryAcquire("p", "ana", cost);
+        assertThat(decision.degraded()).isFalse();
+        return decision;
+    }
+
+    private int admitted(int tries) {
+        return Fixtures.admitted(limiter, "p", "ana", tries);
+    }
+
+    private long remaining() {
+        return limiter.peek("p", "ana").remaining();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SLIDING_WINDOW", "FIXED_WINDOW", "TOKEN_BUCKET", "CALENDAR"})
+    void agreesWithTheReferenceModel(Algorithm algorithm) {
+        for (int seed = 0; seed < modelRuns(); seed++) {
+            clock.set("2096-01-17T09:41:27.654321Z");
+            new ModelRun(store, clock, algorithm, seed).run(150);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Algorithm.class)
+    void racingThreadsGetExactlyTheLimit(Algorithm algorithm) {
+        given("p.rate=100/h", "p.algorithm=" + algorithm);
+        assertThat(admittedInRace(64, 7, thread -> take(1))).isEqualTo(100);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Algorithm.class)
+    void aChangedLimitKeepsUsage(Algorithm algorithm) {
+        given("p.rate=5/h", "p.algorithm=" + algorithm);
+        assertThat(admitted(6)).isEqualTo(5);
+        given("p.rate=10/h", "p.algorithm=" + algorithm);
+        assertThat(remaining()).isEqualTo(5);
+        assertThat(admitted(6)).isEqualTo(5);
+        given("p.rate=5/h", "p.algorithm=" + algorithm);
+        assertThat(admitted(1)).isZero();
+        given("p.rate=10/h", "p.algorithm=" + algorithm);
+        assertThat(admitted(1)).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Algorithm.class)
+    void aLookSpendsNothingAndAResetForgetsAll(Algorithm algorithm) {
+        given("p.rate=2/h", "p.algorithm=" + algorithm);
+        assertThat(limiter.peek("p", "ana").allowed()).isTrue();
+        assertThat(take(0).remaining()).isEqualTo(2);
+        assertThat(take(3).retryAfter()).isEmpty();
+        assertThat(admitted(3)).isEqualTo(2);
+        assertThat(limiter.peek("p", "ana").allowed()).isFalse();
+        limiter.reset("p", "ana");
+        assertThat(admitted(3)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Algorithm.class)
+    void aRequestRefusedByOnePolicyIsChargedToNone(Algorithm algorithm) {
+        given(
+                "user.rate=2/h",
+                "user.key=user",
+                "tenant.rate=5/h",
+                "tenant.key=global",
+                "tenant.algorithm=" + algorithm);
+        Function<String, Long> tenTries = user -> IntStream.range(0, 10)
+                .filter(i -> limiter.tryAcquire(Map.of("user", Key.of("user", user), "tenant", Key.global()))
+                        .allowed())
+                .count();
+        assertThat(Stream.of("a", "b", "c").map(tenTries)).containsExactly(2L, 2L, 1L);
+        assertThat(limiter.peek("user", "c").remaining()).isEqualTo(1);
+    }
+
+    @Test
+    void aRefusalByOneRateSpendsNoOtherAndWaitsForTheSlowest() {
+        given("p.rate=2/s, 3/min");
+        assertThat(admitted(10)).isEqualTo(2);
+        assertThat(take(1).limits()).extracting(Decision.Limit::violated).containsExactly(true, false);
+        assertThat(take(2).retryAfter()).contains(ofMinutes(1));
+        clock.advance(ofSeconds(1));
+        assertThat(admitted(10)).isEqualTo(1);
+    }
+
+    @Test
+    void aSlidingWindowReturnsEachPermitOnePeriodAfterItsGrant() {
+        given("p.rate=2/s");
+        take(1);
+        clock.advance(ofMillis(700));
+        take(1);
+        assertThat(take(1).retryAfter()).contains(ofMillis(300));
+        clock.advance(ofMillis(300).minus(MICROSECOND));
+        assertThat(admitted(1)).isZero();
+        clock.advance(MICROSECOND);
+        assertThat(admitted(2)).isEqualTo(1);
+    }
+
+    @Test
+    void aTokenBucketKeepsFractionsAndNamesItsWaits() {
+        given("p.rate=1/2s burst 4");
+        assertThat(take(5).retryAfter()).isEmpty();
+        assertThat(take(4).resetAfter()).isEqualTo(ofSeconds(8));
+        assertThat(take(1).retryAfter()).contains(ofSeconds(2));
+        clock.advance(ofMillis(4300));
+        Decision granted = take(1);
+        assertThat(granted.remaining()).isEqualTo(1);
+        assertThat(granted.resetAfter()).isEqualTo(ofMillis(5700));
+        assertThat(take(3).retryAfter()).contains(ofMillis(3700));
+    }
+
+    @Test
+    void aTokenBucketThatIsAskedOftenStillRefills() {
+        given("p.rate=5/s burst 2");
+        take(2);
+        int total = 0;
+        for (int i = 0; i < 60; i++) {
+            clock.advance(ofMillis(100));
+            total += admitted(1);
+        }
+        assertThat(total).isEqualTo(30);
+    }
+
+    @Test
+    void theLargestNumbersDoNotOverflow() {
+        given("p.rate=1/366d burst 1000000000000");
+        assertThat(take(1_000_000_000_000L).resetAfter()).isEqualTo(ofDays(36_525));
+        assertThat(take(1).retryAfter()).contains(ofDays(366));
+        clock.advance(ofDays(366));
+        assertThat(admitted(2)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "month, Asia/Tokyo, 2096-01-31T14:59:00Z, 2096-01-31T15:00:00Z",
+        "month, UTC, 2096-02-01T00:00:00Z, 2096-03-01T00:00:00Z",
+        "month, UTC, 2097-02-28T23:59:59.999999Z, 2097-03-01T00:00:00Z",
+        "week, UTC, 2096-01-22T12:00:00Z, 2096-01-23T00:00:00Z",
+        "day, Europe/Berlin, 2096-03-24T23:00:00Z, 2096-03-25T22:00:00Z",
+        "day, Europe/Berlin, 2096-10-27T22:00:00Z, 2096-10-28T23:00:00Z",
+        "hour, Europe/Berlin, 2096-10-28T00:30:00Z, 2096-10-28T01:00:00Z",
+        "hour, Asia/Kathmandu, 2096-01-01T00:20:00Z, 2096-01-01T01:15:00Z",
+        "minute, UTC, 2096-01-01T00:00:59Z, 2096-01-01T00:01:00Z"
+    })
+    void aCalendarQuotaResetsOnItsZonesBoundary(String unit, String zone, String spent, Instant boundary) {
+        given("p.rate=1/" + unit, "p.algorithm=calendar", "p.zone=" + zone);
+        clock.set(spent);
+        take(1);
+        assertThat(take(1).retryAfter()).contains(Duration.between(clock.instant(), boundary));
+        clock.set(boundary.minus(MICROSECOND).toString());
+        assertThat(admitted(1)).isZero();
+        clock.advance(MICROSECOND);
+        assertThat(admitted(2)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @MethodSource("scripted")
+    void aClockThatStepsBackGrantsNothing(String algorithm) {
+        given("p.rate=2/min", "p.algorithm=" + algorithm);
+        take(1);
+        clock.advance(ofHours(-1));
+        assertThat(admitted(3)).isEqualTo(1);
+        clock.advance(ofHours(1));
+        assertThat(admitted(1)).isZero();
+        clock.advance(take(1).retryAfter().orElseThrow());
+        assertThat(admitted(1)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @MethodSource("scripted")
+    void aRefundUndoesOneChargeOnceInItsOwnWindow(String algorithm) {
+        given("p.rate=3/min", "p.algorithm=" + algorithm);
+        Decision first = take(1);
+        Decision second = take(2);
+        limiter.refund(take(1));
+        limiter.refund(first);
+        limiter.refund(first);
+        assertThat(remaining()).isEqualTo(1);
+
+        clock.advance(ofMinutes(1));
+        Decision third = take(3);
+        limiter.refund(second);
+        assertThat(remaining()).isZero();
+
+        limiter.reset("p", "ana");
+        take(3);
+        limiter.refund(third);
+        assertThat(remaining()).isZero();
+    }
+
+    @ParameterizedTest
+    @MethodSource("scripted")
+    void chargesThatAreRefundedUseUpNothing(String algorithm) {
+        given("p.rate=10/min", "p.algorithm=" + algorithm);
+        for (int i = 0; i < 30; i++) {
+            List<Decision> overlapping = List.of(take(1), take(1), take(1));
+            clock.advance(ofSeconds(7));
+            IntStream.of(i, i + 2, i + 1).forEach(index -> limiter.refund(overlapping.get(index % 3)));
+            assertThat(remaining()).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void aNewPlanBringsNoFreshBudgetAndAnUnknownOneGetsThePolicysRate() {
+        given("p.rate=2/h", "p.rate.Pro-Plan=5/h", "p.rate.vip=unlimited", "p.key=user");
+        Key ana = Key.of("user", "ana");
+        take(2);
+        assertThat(limiter.tryAcquire("p", ana.withPlan("gold")).allowed()).isFalse();
+        assertThat(limiter.tryAcquire("p", ana.withPlan("pro_plan")).remaining())
+                .isEqualTo(2);
+        assertThat(limiter.tryAcquire("p", ana.withPlan("VIP"), 1000).allowed()).isTrue();
+        assertThat(admitted(1)).isZero();
+    }
+
+    @Test
+    void aBanIsNotExtendedByRetriesAndAResetLiftsIt() {
+        given("p.rate=1/s", "p.ban=1min");
+        take(1);
+        assertThat(take(1).retryAfter()).contains(ofMinutes(1));
+        clock.advance(ofSeconds(59));
+        assertThat(take(1).retryAfter()).contains(ofSeconds(1));
+        clock.advance(ofSeconds(1));
+        assertThat(admitted(2)).isEqualTo(1);
+        assertThat(limiter.peek("p", "ana").banned()).isTrue();
+        limiter.reset("p", "ana");
+        assertThat(admitted(1)).isEqualTo(1);
+    }
+
+    @Test
+    void onlyChargesThatAreFinalStartABan() {
+        given("p.rate=5/h", "p.ban=2h", "p.refund-on=2xx");
+        for (int status : new int[] {200, 401}) {
+            List<Decision> atOnce = Stream.generate(() -> take(1)).limit(6).toList();
+            assertThat(atOnce)
+                    .noneMatch(Decision::banned)
+                    .filteredOn(Decision::allowed)
+                    .hasSize(5);
+            atOnce.forEach(decision -> limiter.settle(decision, status));
+        }
+        assertThat(take(1).retryAfter()).contains(ofHours(2));
+    }
+
+    @Test
+    void aChargeWhoseOutcomeNeverComesTurnsFinal() {
+        given("p.rate=1/h", "p.ban=2h", "p.refund-on=2xx");
+        take(1);
+        clock.advance(ofMinutes(1));
+        assertThat(take(1).banned()).isTrue();
+    }
+
+    @Test
+    void aShadowPolicyRefusesNothingAndLeavesTheOthersAlone() {
+        given("p.rate=3/h", "trial.rate=1/h", "trial.mode=shadow", "trial.ban=1h");
+        Key ana = Key.of("ip", "ana");
+        List<Decision> decisions = Stream.generate(() -> limiter.tryAcquire(Map.of("p", ana, "trial", ana)))
+                .limit(4)
+                .toList();
+        assertThat(decisions).extracting(Decision::allowed).containsExactly(true, true, true, false);
+        assertThat(decisions.get(3).violatedPolicies()).containsExactly("p");
+        given("trial.rate=2/h");
+        assertThat(limiter.peek("trial", ana).remaining()).isEqualTo(1);
+    }
+
+    @Test
+    void zeroRefusesAllAndSaysNever() {
+        given("p.rate=0/s");
+        assertThat(take(1).allowed()).isFalse();
+        assertThat(take(1).retryAfter()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "redisson"})
+    void awkwardKeysEachHaveTheirOwnCounter(String algorithm) {
+        given("p.rate=1/h", "p.key=user", "p.algorithm=" + algorithm);
+        for (String key : List.of(
+                "{",
+                "}",
+                "{}",
+                "a}b{",
+                "%7b",
+                "a\r\nb",
+                "a:b",
+                "a}:ban",
+                "é",
+                "\ud800",
+                "\ud801",
+                "?",
+                "",
+                "x".repeat(129),
+                "x".repeat(130))) {
+            assertThat(limiter.tryAcquire("p", key))
+                    .as(key)
+                    .matches(decision -> decision.allowed() && !decision.degraded());
+            assertThat(limiter.tryAcquire("p", key).allowed()).as(key).isFalse();
+        }
+    }
+
+    @Test
+    void anOverrideLastsUntilItsEnd() {
+        LiveOverride brief =
+                new LiveOverride("1/s", "", clock.instant().plusSeconds(5).toEpochMilli(), "a\nb");
+        LiveOverride lasting = new LiveOverride("", "off", 0, "é");
+        store.backend().override("brief", brief);
+        store.backend().override("lasting", lasting);
+        assertThat(store.backend().overrides()).isEqualTo(Map.of("brief", brief, "lasting", lasting));
+        clock.advance(ofSeconds(5));
+        assertThat(store.backend().overrides()).containsOnlyKeys("lasting");
+        store.backend().override("lasting", null);
+        assertThat(store.backend().overrides()).isEmpty();
+    }
+}

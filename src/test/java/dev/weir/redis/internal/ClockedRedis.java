@@ -1,0 +1,71 @@
+package dev.weir.redis.internal;
+
+import static java.time.Duration.ofSeconds;
+
+import dev.weir.Store;
+import dev.weir.TestClock;
+import dev.weir.internal.Backend;
+import dev.weir.testing.RedisCli;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/** A Redis store whose scripts read a test's clock in place of TIME. Nothing else about them differs. */
+final class ClockedRedis implements Store {
+    /** One of these is on each master of the tests' Cluster, and a script can read only its own node's. */
+    private static final List<String> CLOCK_KEYS = List.of("{b}clock", "{c}clock", "{a}clock");
+
+    final String namespace;
+
+    private final List<RedisCli> masters;
+    private final RedisBackend backend;
+
+    ClockedRedis(Connector connector, List<Integer> masterPorts, String namespace) {
+        this.namespace = namespace;
+        this.masters = masterPorts.stream().map(RedisCli::new).toList();
+        tell(new TestClock().instant());
+        String clock = "local now\nfor _, key in ipairs({'" + String.join("', '", CLOCK_KEYS)
+                + "'}) do now = now or tonumber(redis.pcall('GET', key)) end";
+        // The refusal cache runs on the real clock, so it has tests of its own.
+        RedisOptions options = RedisOptions.DEFAULTS
+                .withNamespace(namespace)
+                .withTimeout(ofSeconds(10))
+                .withRefusalCache(Duration.ZERO);
+        this.backend = new RedisBackend(connector, options, Script.Library.withClock(clock));
+    }
+
+    /** Empties the store, and returns its clock. */
+    TestClock restart() {
+        masters.forEach(master -> keys(master).forEach(key -> master.call("DEL", key)));
+        return new TestClock(this::tell);
+    }
+
+    private void tell(Instant now) {
+        for (int i = 0; i < masters.size(); i++) {
+            masters.get(i).call("SET", CLOCK_KEYS.get(i), ChronoUnit.MICROS.between(Instant.EPOCH, now), "EX", 3600);
+        }
+    }
+
+    private List<String> keys(RedisCli master) {
+        return master.list("KEYS", namespace + ":*");
+    }
+
+    List<String> keysWithoutExpiry() {
+        return masters.stream()
+                .flatMap(master -> keys(master).stream()
+                        .filter(key -> master.call("PTTL", key).equals("-1")))
+                .toList();
+    }
+
+    @Override
+    public Backend backend() {
+        return backend;
+    }
+
+    @Override
+    public void close() {
+        backend.close();
+        masters.forEach(RedisCli::close);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.weir.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A small client for one application, which sends paths exactly as they are written. */
+public record Http(String base, List<String> headers) {
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    public record Answer(int status, String body, HttpHeaders headers) {
+        /** All lines of a header; empty if there are none. */
+        public String header(String name) {
+            return String.join(", ", headers.allValues(name));
+        }
+    }
+
+    public Http(String base) {
+        this(base.replaceFirst("/$", ""), List.of());
+    }
+
+    public Http with(String header, String value) {
+        return new Http(
+                base, Stream.concat(headers.stream(), Stream.of(header, value)).toList());
+    }
+
+    public Http signedIn(String user, String password) {
+        return with(
+                "Authorization",
+                "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
+    }
+
+    public Answer get(String path) {
+        return send("GET", path, "");
+    }
+
+    /** Posts a form of names and values in turn. */
+    public Answer form(String path, String... fields) {
+        StringJoiner body = new StringJoiner("&");
+        for (int i = 0; i < fields.length; i += 2) {
+            body.add(fields[i] + "=" + URLEncoder.encode(fields[i + 1], UTF_8));
+        }
+        return with("Content-Type", "application/x-www-form-urlencoded").send("POST", path, body.toString());
+    }
+
+    public Answer send(String method, String path, String body) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
+                .timeout(Duration.ofSeconds(60))
+                .method(
+                        method,
+                        body.isEmpty()
+                                ? HttpRequest.BodyPublishers.noBody()
+                                : HttpRequest.BodyPublishers.ofString(body));
+        if (!headers.isEmpty()) {
+            request.headers(headers.toArray(String[]::new));
+        }
+        HttpResponse<String> response =
+                Local.io(() -> CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString()));
+        return new Answer(response.statusCode(), response.body(), response.headers());
+    }
+
+    /** The statuses of the same GET, sent several times in a row. */
+    public List<Integer> statuses(String path, int times) {
+        return IntStream.range(0, times).mapToObj(i -> get(path).status()).toList();
+    }
+}
