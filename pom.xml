@@ -12,6 +12,11 @@
   <modules>
     <module>test-support</module>
     <module>src</module>
+    <module>server-config/tomcat</module>
+    <module>server-config/wildfly</module>
+    <module>server-config/payara</module>
+    <module>example-war</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -96,6 +101,7 @@
     <profile>
       <!-- Format and Error Prone on everything, NullAway on the sources. bin/test turns it on. -->
       <id>lint</id>
+      <properties><maven.compiler.failOnWarning>true</maven.compiler.failOnWarning></properties>
       <build>
         <plugins>
           <plugin>
@@ -107,7 +113,6 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile,-path,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>

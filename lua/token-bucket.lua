@@ -47,6 +47,7 @@ local function token_bucket()
   local function remove(counter, _, cost, mark, drained_then)
     local as_old = counter.used - (counter.mark - mark)
     local removed = min(cost, counter.used, max(cost - (counter.drained - drained_then), as_old))
+    if mark == counter.mark then counter.mark = mark - cost end
     if removed <= 0 then return 0 end
     if removed >= as_old then counter.credit = 0 end
     return removed

@@ -1,0 +1,39 @@
+package dev.weir.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.internal.ThrottledLog;
+import dev.weir.testing.Local;
+import java.lang.System.Logger.Level;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the parts that the arguments name, or all of them, and prints Markdown tables. */
+public final class Bench {
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        Map<String, Runnable> parts = new LinkedHashMap<>();
+        parts.put("redis", RedisBench::compare);
+        parts.put("memory", MemoryBench::compare);
+        parts.put("scale", ScaleBench::run);
+        parts.put("http", HttpBench::run);
+        List<String> chosen = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);
+        if (!parts.keySet().containsAll(chosen)) {
+            System.err.println("usage: bin/bench " + parts.keySet());
+            System.exit(2);
+        }
+        System.out.println(
+                "Java " + Runtime.version() + ", " + Runtime.getRuntime().availableProcessors() + " cores, "
+                        + Local.run("redis-server", "--version").strip());
+        try {
+            chosen.forEach(part -> requireNonNull(parts.get(part)).run());
+        } catch (RuntimeException | AssertionError e) {
+            ThrottledLog.LOG.log(Level.ERROR, "The benchmark failed", e);
+            System.exit(1);
+        }
+        // Some peers leave threads running.
+        System.exit(0);
+    }
+}

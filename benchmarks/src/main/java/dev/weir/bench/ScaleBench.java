@@ -1,0 +1,97 @@
+package dev.weir.bench;
+
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.Store;
+import dev.weir.memory.InMemoryStore;
+import dev.weir.redis.RedisStore;
+import dev.weir.testing.Local;
+import dev.weir.testing.RedisProcess;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** How cost and size grow with keys and rules. */
+final class ScaleBench {
+    private static final int THREADS = 200;
+
+    private ScaleBench() {}
+
+    static void run() {
+        onRedis();
+        inMemory();
+        Jmh.measure(PathBench.class, 1, "rules", "10", "1000").print("Path rules, in memory, one thread", "10 rules");
+        sizes();
+    }
+
+    private static void onRedis() {
+        try (RedisProcess few = new RedisProcess().start();
+                RedisProcess many = new RedisProcess().start();
+                RedisContenders onFew = new RedisContenders(few.url());
+                RedisContenders onMany = new RedisContenders(many.url())) {
+            compare(
+                    "Keys on Redis, 200 threads",
+                    THREADS,
+                    keys -> (keys.size() == 10_000 ? onFew : onMany).weir(keys, RedisBench.NEVER_REACHED, false));
+        }
+    }
+
+    private static void inMemory() {
+        compare("Keys in memory, one thread", 1, keys -> {
+            RateLimiter limiter = RateLimiter.builder(InMemoryStore.create(InstantSource.system(), 2_000_000))
+                    .policy(Policy.named("api")
+                            .rate(RedisBench.NEVER_REACHED + "/h")
+                            .build())
+                    .build();
+            return key -> limiter.tryAcquire("api", keys.get(key)).allowed();
+        });
+    }
+
+    /** Every key has state before the rounds begin. */
+    private static void compare(String title, int threads, Function<List<String>, IntPredicate> open) {
+        Map<String, Supplier<Table.Round>> rounds = new LinkedHashMap<>();
+        for (int count : new int[] {10_000, 1_000_000}) {
+            IntPredicate limiter = open.apply(RedisBench.keys(count));
+            Local.race(
+                    threads,
+                    thread -> IntStream.iterate(thread, key -> key < count, key -> key + threads)
+                            .filter(limiter)
+                            .count());
+            rounds.put(count + " keys", () -> Drive.measure(limiter, count, threads, Long.MAX_VALUE));
+        }
+        Table.interleaved(rounds).print(title, "10000 keys");
+    }
+
+    private static void sizes() {
+        System.out.printf(
+                "%n### One caller in Redis, by MEMORY USAGE%n%n| Rate | Permits taken | Bytes |%n|---|---|--:|%n");
+        try (RedisProcess redis = new RedisProcess().start();
+                RedisStore store = RedisStore.connect(redis.url())) {
+            size(redis, store, "10000/h", "all, one by one, within seconds", 10_000, 1, Duration.ZERO);
+            size(redis, store, "10000/5s", "all, evenly over the period", 100, 100, Duration.ofMillis(48));
+            size(redis, store, "100/h", "all", 100, 1, Duration.ZERO);
+            size(redis, store, "10000/h burst 10000", "all", 10_000, 1, Duration.ZERO);
+            size(redis, store, "10000/month", "all", 10_000, 1, Duration.ZERO);
+        }
+    }
+
+    private static void size(
+            RedisProcess redis, Store store, String rate, String how, int calls, long cost, Duration pause) {
+        redis.call("FLUSHALL");
+        RateLimiter limiter = RateLimiter.builder(store)
+                .policy(Policy.named("api").key("ip").rate(rate).build())
+                .build();
+        for (int i = 0; i < calls; i++) {
+            Jmh.mustAdmit(limiter.tryAcquire("api", "203.0.113.7", cost).allowed());
+            LockSupport.parkNanos(pause.toNanos());
+        }
+        System.out.printf("| `%s` | %s | %s |%n", rate, how, redis.call("MEMORY", "USAGE", redis.call("KEYS", "*")));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.weir.example;
+
+import dev.weir.cdi.RateLimited;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+
+/** Reports and search have no annotation: the filter limits them by their paths. */
+@Path("/")
+@Produces("text/plain;charset=UTF-8")
+@ApplicationScoped
+public class ShopResource {
+    @Inject
+    Geocoder geocoder;
+
+    @GET
+    @Path("hello")
+    @RateLimited
+    public String hello() {
+        return "Hello.";
+    }
+
+    @GET
+    @Path("export")
+    @RateLimited("export")
+    public String export() {
+        return "order,total\n1001,42.00";
+    }
+
+    @GET
+    @Path("reports")
+    public String report() {
+        return "1 order this week.";
+    }
+
+    @GET
+    @Path("search")
+    public String search() {
+        return "1 order found.";
+    }
+
+    @GET
+    @Path("geocode")
+    public String geocode() {
+        return "Left at " + geocoder.send();
+    }
+}

@@ -1,0 +1,1 @@
+<Context docBase="${catalina.home}/webapps/manager" privileged="true" override="true"/>
