@@ -1,16 +1,16 @@
 -- Exact arithmetic on Lua's doubles, which hold whole numbers up to 2^53. The twin of Arithmetic.java.
 -- Keys, arguments, reply: none.
 
-local pack, unpack_at, fmod, min, max = struct.pack, struct.unpack, math.fmod, math.min, math.max
-
-local LONGEST_WAIT = 3155760000000000
+local pack, unpack_at, fmod = struct.pack, struct.unpack, math.fmod
 
 -- The whole part of (a * b + c) / d, or the longest wait if that is less; and what it leaves over.
 local function divide(a, b, c, d)
+  local LONGEST_WAIT = 3155760000000000
   local product = a * b + c
   if product < 9007199254740992 then
     local left = fmod(product, d)
-    return min((product - left) / d, LONGEST_WAIT), left
+    local whole = (product - left) / d
+    return whole < LONGEST_WAIT and whole or LONGEST_WAIT, left
   end
   -- Long multiplication, a bit of b at a time, keeping a and the sum as multiples of d and a remainder.
   local a_left, left = fmod(a, d), fmod(c, d)
@@ -23,5 +23,5 @@ local function divide(a, b, c, d)
     a_whole, a_left, b = a_whole * 2, a_left * 2, b / 2
     if a_left >= d then a_whole, a_left = a_whole + 1, a_left - d end
   end
-  return min(whole, LONGEST_WAIT), left
+  return math.min(whole, LONGEST_WAIT), left
 end

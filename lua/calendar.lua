@@ -1,11 +1,10 @@
 -- A fixed window that ends on the next calendar boundary. The twin of Calendar.java.
--- Key: <namespace>:v1:{<policy>:<caller>}:cal:<period>
--- Value: as in fixed-window.lua.
--- Arguments: Lua knows no time zones, so Java offers the next two boundaries and Redis's clock chooses.
--- Reply: that of decide.lua, which calls these steps.
+-- Key: <namespace>:v1:{<policy>:<caller>}:cal:<period>. Value: as in fixed-window.lua.
+-- Arguments: Lua knows no time zones, so Java offers a moment and the two boundaries after it.
+-- Reply: the boundary that Redis's clock chooses; nil if it lies outside what was offered.
 
-local function calendar()
-  return fixed_window(function(quota)
-    return now < quota.boundary and quota.boundary or quota.next_boundary
-  end)
+local function end_of_calendar_window(from, boundary, next_boundary)
+  if now >= from and now < next_boundary then
+    return now < boundary and boundary or next_boundary
+  end
 end

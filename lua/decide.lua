@@ -1,200 +1,127 @@
 -- Runs a batch of operations, each all or nothing. Reads every key first and writes last, so that a batch which
--- is late, or meets a full or read-only Redis, writes nothing.
+-- is late, or meets a full or read-only Redis, writes nothing. Redis makes each function and table anew for every
+-- call, which costs more than the arithmetic, so there are few of them.
 --
 -- Keys: every counter and guard that the batch touches, each once.
 -- Argument: one string, big-endian, written by Batch.java. d is a double, H two bytes and B one.
 --   header     d deadline, d seed for generations, H quotas
 --   quota      B algorithm, d permits, d capacity, d period; for a calendar also d from, d boundary, d next boundary
---   operation  B kind, H claims; operations follow one another to the end
+--   operation  B kind (1 spend, 2 look, 3 settle, 4 ban, 5 reset), H claims; operations follow on to the end
 --   claim      H guard's key, B flags, d cost, d ban, H counters
---   counter    H key, H quota; to settle also d generation, d mark, d drained
+--              flags: 1 provisional, 2 shadow; to settle: 1 close, 2 refund
+--   counter    H key, H quota; to settle also its receipt: d generation, d mark, d drained
 -- Reply: one string that begins with d now. If the batch was late, or its calendar was, that is all. Otherwise
--- B 1 follows, and then for each claim of a SPEND or a LOOK:
---   d ban left, B 1 if charged or 2 if the ban began, and for each counter:
---   d used, d retry (-1 for never), d more, d reset, d generation, d mark, d drained
+-- B 1 follows, and then for each claim of a spend or a look:
+--   for each counter d used, d retry, d more, d reset, d generation, d mark, d drained
+--   d ban left, B 1 if charged or 2 if the ban began
+--
+-- An algorithm is a function of (stored value, quota, cost, new generation, receipt). With a receipt it refunds; with
+-- a new generation, to use if the counter is empty, it charges if the cost fits; with neither it looks. It returns
+-- the new value if there is one, then reset, used, retry, more, generation, mark and drained. Waits are microseconds.
 
-local SPEND, LOOK, SETTLE, BAN, RESET = 1, 2, 3, 4, 5
-local CALENDAR = 4
--- Flags of a claim. Under SETTLE the same bits are CLOSE and REFUND.
-local PROVISIONAL, SHADOW = 1, 2
-local CLOSE, REFUND = 1, 2
-
-local request, band = ARGV[1], bit.band
+local request = ARGV[1]
 local deadline, seed, quota_count, at = unpack_at('>ddH', request)
 if now > deadline then return pack('>d', now) end
 
-local makers, algorithms, quotas = { sliding_window, fixed_window, token_bucket, calendar }, {}, {}
+local quotas = { false }
 for index = 1, quota_count do
   local kind, permits, capacity, period
   kind, permits, capacity, period, at = unpack_at('>Bddd', request, at)
-  algorithms[kind] = algorithms[kind] or makers[kind]()
-  local quota = { algorithm = algorithms[kind], permits = permits, capacity = capacity, period = period }
-  if kind == CALENDAR then
-    local from
-    from, quota.boundary, quota.next_boundary, at = unpack_at('>ddd', request, at)
-    if now < from or now >= quota.next_boundary then return pack('>d', now) end
+  quotas[index] = { algorithm = kind == 1 and sliding_window or kind == 3 and token_bucket or fixed_window,
+    permits = permits, capacity = capacity, period = period }
+  if kind == 4 then
+    quotas[index].end_of_window = end_of_calendar_window(unpack_at('>ddd', request, at))
+    if not quotas[index].end_of_window then return pack('>d', now) end
+    at = at + 24
   end
-  quotas[index] = quota
 end
 
 -- MGET takes a key of another type for a missing one, and SET replaces it: such a key heals and harms nobody.
 local values = redis.call('MGET', unpack(KEYS))
-local counters, guards, erased, reply, replies = {}, {}, {}, { pack('>dB', now, 1) }, 1
-
-local function counter_at(key, quota)
-  local counter = counters[key]
-  if not counter then
-    counter = quota.algorithm.load(values[key])
-    counters[key] = counter
-    quota.algorithm.advance(counter, quota)
-  end
-  return counter
-end
-
-local function guard_at(key)
-  guards[key] = guards[key] or load_guard(values[key])
-  return guards[key]
-end
-
--- Most callers have no guard, and get no table for one.
-local function ban_left(key)
-  return (values[key] or guards[key]) and max(0, guard_at(key).banned_until - now) or 0
-end
-
--- Reads the claim at `from`. Returns whether it fits, its flags, and where the next one begins.
-local function check(from)
-  local guard_key, flags, cost, _, count, next_at = unpack_at('>HBddH', request, from)
-  local fits = ban_left(guard_key) == 0
-  for _ = 1, count do
-    local key, index
-    key, index, next_at = unpack_at('>HH', request, next_at)
-    local quota = quotas[index]
-    local used = counter_at(key, quota).used
-    fits = fits and quota.capacity > 0 and (cost == 0 or used + cost <= quota.capacity)
-  end
-  return fits, flags, next_at
-end
-
--- Charges the claim at `at` or leaves it, starts a ban if one is due, and replies.
-local function conclude(charge)
-  local guard_key, flags, cost, ban, count
-  guard_key, flags, cost, ban, count, at = unpack_at('>HBddH', request, at)
-  charge = charge and cost > 0
-  local heading, never, over = replies + 1, false, 0
-  replies = heading
-  reply[heading] = ''
-  for _ = 1, count do
-    local key, index
-    key, index, at = unpack_at('>HH', request, at)
-    local counter, quota = counters[key], quotas[index]
-    local wait_for, capacity, retry, more, reset = quota.algorithm.wait_for, quota.capacity, 0, 0, 0
-    if charge then
-      if counter.used == 0 then
-        seed = seed + 2
-        counter.generation = seed
-      end
-      quota.algorithm.add(counter, quota, cost)
-      counter.used, counter.quota, counter.dirty = counter.used + cost, quota, true
-    elseif cost > capacity or capacity == 0 then
-      retry, never = -1, true
-    elseif cost > 0 and counter.used + cost > capacity then
-      over = max(over, counter.used + cost - capacity)
-      retry = wait_for(counter, quota, counter.used + cost - capacity)
-    end
-    local used = counter.used
-    if used > 0 and capacity > 0 then
-      more = wait_for(counter, quota, used > capacity and used - capacity + 1 or 1)
-      reset = wait_for(counter, quota, used)
-    end
-    replies = replies + 1
-    reply[replies] = pack('>ddddddd', used, retry, more, reset, counter.generation, counter.mark or 0, counter.drained or 0)
-  end
-  local event = charge and 1 or 0
-  if charge and band(flags, PROVISIONAL) ~= 0 then
-    local guard = guard_at(guard_key)
-    guard.pending, guard.pending_until, guard.dirty = min(guard.pending + cost, MOST_PENDING), now + PENDING_MICROS, true
-  elseif ban > 0 and over > 0 and not never and ban_left(guard_key) == 0 and over > guard_at(guard_key).pending then
-    local guard = guard_at(guard_key)
-    guard.banned_until, guard.dirty, event = now + ban, true, 2
-  end
-  reply[heading] = pack('>dB', ban_left(guard_key), event)
-end
-
-local fitting = {}
-local function decide(claims, admitted)
-  local from = at
-  for claim = 1, claims do
-    local flags
-    fitting[claim], flags, from = check(from)
-    admitted = admitted and (fitting[claim] or band(flags, SHADOW) ~= 0)
-  end
-  for claim = 1, claims do
-    conclude(admitted and fitting[claim])
-  end
-end
-
-local function erase(key)
-  values[key], counters[key], guards[key], erased[key] = false, nil, nil, true
-end
-
--- Settles, bans or resets the claim at `at`.
-local function amend(kind)
-  local guard_key, flags, cost, ban, count
-  guard_key, flags, cost, ban, count, at = unpack_at('>HBddH', request, at)
-  if kind == RESET then
-    erase(guard_key)
-  elseif kind == BAN then
-    local guard = guard_at(guard_key)
-    guard.banned_until, guard.dirty = ban > 0 and now + ban or 0, true
-  elseif band(flags, CLOSE) ~= 0 then
-    local guard = guard_at(guard_key)
-    guard.pending, guard.dirty = max(0, guard.pending - cost), true
-  end
-  for _ = 1, count do
-    local key, index, generation, mark, drained
-    key, index, at = unpack_at('>HH', request, at)
-    if kind == RESET then
-      erase(key)
-    else
-      generation, mark, drained, at = unpack_at('>ddd', request, at)
-      local quota = quotas[index]
-      local counter = counter_at(key, quota)
-      if band(flags, REFUND) ~= 0 and counter.used > 0 and counter.generation == generation then
-        counter.used = counter.used - quota.algorithm.remove(counter, quota, cost, mark, drained)
-        counter.quota, counter.dirty = quota, true
-      end
-    end
-  end
-end
+-- For each changed key, how long its value matters; 0 to delete it.
+local lasts = { false, false }
+local reply, replies = { pack('>dB', now, 1), false, false }, 1
+-- An operation's changes, as key, value and how long it matters, until it is known that they all fit.
+local staged = { false, false, false }
 
 while at <= #request do
   local kind, claims
   kind, claims, at = unpack_at('>BH', request, at)
-  if kind == SPEND or kind == LOOK then
-    decide(claims, kind == SPEND)
-  else
-    amend(kind)
+  local first_at, first_reply, admitted, spend, claim, changes = at, replies, kind == 1, kind == 1, 1, 0
+
+  while claim <= claims do
+    local claim_at, claim_reply, claim_changes = at, replies, changes
+    local guard_key, flags, cost, ban, counters
+    guard_key, flags, cost, ban, counters, at = unpack_at('>HBddH', request, at)
+    local ban_left, pending, over, never = 0, 0, 0, false
+    if values[guard_key] then ban_left, pending = guard(values[guard_key]) end
+    local fits, charge = ban_left == 0, spend and ban_left == 0 and cost > 0
+
+    for _ = 1, counters do
+      local key, index
+      key, index, at = unpack_at('>HH', request, at)
+      local quota, value, reset = quotas[index], false, 0
+      if kind <= 2 then
+        local used, retry, more, generation, mark, drained
+        seed = seed + 1
+        value, reset, used, retry, more, generation, mark, drained = quota.algorithm(values[key], quota, cost, charge and seed)
+        if not value then
+          never = never or cost > quota.capacity or quota.capacity == 0
+          if cost > 0 then over = math.max(over, used + cost - quota.capacity) end
+          fits = fits and not never and over == 0
+        end
+        replies = replies + 1
+        reply[replies] = pack('>ddddddd', used, retry, more, reset, generation, mark, drained)
+      elseif kind == 3 then
+        local receipt = {}
+        receipt.generation, receipt.mark, receipt.drained, at = unpack_at('>ddd', request, at)
+        if flags >= 2 then value, reset = quota.algorithm(values[key], quota, cost, false, receipt) end
+      end
+      if value or kind == 5 then
+        staged[changes + 1], staged[changes + 2], staged[changes + 3], changes = key, value, reset, changes + 3
+      end
+    end
+
+    if spend and not fits then
+      -- Go again without charging: a shadow claim alone, an enforced one with its whole operation.
+      if flags >= 2 then
+        at, replies, changes, spend = claim_at, claim_reply, claim_changes, false
+      else
+        at, replies, changes, claim, admitted, spend = first_at, first_reply, 0, 1, false, false
+      end
+    else
+      local bans = kind == 4 or (ban > 0 and ban_left == 0 and not never and over > pending)
+      local opens = flags % 2 == 1 and (charge and cost or kind == 3 and -cost)
+      if bans or opens or kind == 5 then
+        local value, length = false, 0
+        if kind ~= 5 then ban_left, pending, value, length = guard(values[guard_key], bans and ban, opens) end
+        staged[changes + 1], staged[changes + 2], staged[changes + 3], changes = guard_key, value, length, changes + 3
+      end
+      if kind <= 2 then
+        replies = replies + 1
+        reply[replies] = charge and '\0\0\0\0\0\0\0\0\1' or pack('>dB', ban_left, bans and 2 or 0)
+      end
+      claim, spend = claim + 1, admitted
+    end
+  end
+
+  for index = 1, changes, 3 do
+    local key, length = staged[index], staged[index + 2]
+    values[key], lasts[key] = length > 0 and staged[index + 1], length
   end
 end
 
 -- Deletions come last: a full Redis refuses only a script's first write, and never refuses a deletion.
-local function write(key, value, expires)
-  erased[key] = expires <= now or nil
-  if expires > now then
-    redis.call('SET', KEYS[key], value, 'PXAT', string.format('%.0f', expires / 1000 + 1))
+local deletions = false
+for key = 1, #KEYS do
+  local length = lasts[key]
+  if length and length > 0 then
+    redis.call('SET', KEYS[key], values[key], 'PXAT', string.format('%d', (now + length) / 1000 + 1))
   end
+  deletions = deletions or length == 0
 end
-for key, counter in pairs(counters) do
-  if counter.dirty then
-    local algorithm = counter.quota.algorithm
-    write(key, algorithm.save(counter), counter.used > 0 and now + algorithm.wait_for(counter, counter.quota, counter.used) or 0)
-  end
-end
-for key, guard in pairs(guards) do
-  if guard.dirty then write(key, save_guard(guard)) end
-end
-for key in pairs(erased) do
-  redis.call('DEL', KEYS[key])
+for key = 1, deletions and #KEYS or 0 do
+  if lasts[key] == 0 then redis.call('DEL', KEYS[key]) end
 end
 
-return table.concat(reply)
+return table.concat(reply, '', 1, replies)

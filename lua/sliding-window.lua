@@ -1,85 +1,71 @@
 -- A log of grants, oldest first. The twin of SlidingWindow.java.
 -- Key: <namespace>:v1:{<policy>:<caller>}:sw:<period>
 -- Value: 0xF5, generation (5 bytes), used (5), then entries of time (7) and count (5). Big-endian; microseconds.
--- Arguments and reply: those of decide.lua, which calls these steps.
---
--- While loaded, the newest entry is `mark` and `count`, and the others are `log` from `head` on. So a grant that
--- shares the newest entry copies nothing.
+-- Arguments and reply: those of every algorithm, listed in decide.lua. A receipt's mark is its grant's time.
 
-local function sliding_window()
-  local SLOTS, ENTRY = 100, '>I7I5'
+-- The time of the entry, from `at` on, that brings the count up to `permits`.
+local function time_of_permit(log, at, permits)
+  local time, count
+  repeat
+    time, count, at = unpack_at('>I7I5', log, at)
+    permits = permits - count
+  until permits <= 0 or at > #log
+  return time
+end
 
-  local function load(value)
-    if value and #value >= 23 and #value % 12 == 11 and value:byte() == 0xF5 then
-      local generation, used = unpack_at('>I5I5', value, 2)
-      local mark, count = unpack_at(ENTRY, value, #value - 11)
-      return { generation = generation, used = used, mark = mark, count = count, log = value:sub(12, -13), head = 1,
-        quota = false, dirty = false }
-    end
-    return { generation = 0, used = 0, mark = 0, count = 0, log = '', head = 1, quota = false, dirty = false }
-  end
+local function sliding_window(value, quota, cost, new_generation, receipt)
+  local period, capacity = quota.period, quota.capacity
+  local generation, used, newest, count, head, changed = 0, 0, 0, 0, 12, nil
 
-  local function advance(counter, quota)
-    local lapsed = now - quota.period
-    if counter.mark <= lapsed then
-      counter.used = 0
-      return
-    end
-    while counter.head < #counter.log do
-      local time, count, following = unpack_at(ENTRY, counter.log, counter.head)
-      if time > lapsed then return end
-      counter.used, counter.head = counter.used - count, following
-    end
-  end
-
-  local function wait_for(counter, quota, permits)
-    if permits <= counter.used - counter.count then
-      local at = counter.head
-      while at < #counter.log do
-        local time, count, following = unpack_at(ENTRY, counter.log, at)
-        if count >= permits then return time + quota.period - now end
-        permits, at = permits - count, following
+  -- Advance.
+  if value and #value >= 23 and #value % 12 == 11 and value:byte() == 0xF5 then
+    newest, count = unpack_at('>I7I5', value, #value - 11)
+    if newest + period > now then
+      local time, lapsed
+      generation, used, time, lapsed = unpack_at('>I5I5I7I5', value, 2)
+      while time + period <= now do
+        used, head = used - lapsed, head + 12
+        time, lapsed = unpack_at('>I7I5', value, head)
       end
     end
-    return counter.mark + quota.period - now
   end
 
-  local function add(counter, quota, cost)
-    if counter.used == 0 then
-      counter.log, counter.head, counter.mark, counter.count = '', 1, now, cost
-      return
+  if receipt then
+    -- Remove.
+    if used == 0 or receipt.generation ~= generation or receipt.mark + period <= math.max(now, newest) then return end
+    for at = head, #value, 12 do
+      local time, held = unpack_at('>I7I5', value, at)
+      if time >= receipt.mark then
+        local removed = math.min(cost, held)
+        local log = value:sub(head, at - 1) .. (held > removed and pack('>I7I5', time, held - removed) or '')
+          .. value:sub(at + 12)
+        local reset = log == '' and 0 or unpack_at('>I7', log, #log - 11) + period - now
+        return pack('>BI5I5c0', 0xF5, generation, used - removed, log), reset
+      end
     end
-    local newest = counter.mark
-    local time = max(now, newest)
-    local slot = quota.permits > SLOTS and quota.period / SLOTS or 1
-    if time - fmod(time, slot) <= newest then
-      counter.count = counter.count + cost
+    return
+  elseif new_generation and used + cost <= capacity then
+    -- Add. Above 100 permits, grants in the same hundredth of the period share an entry.
+    local time, older = now, ''
+    if used == 0 then
+      generation, count = new_generation, 0
     else
-      counter.log, counter.count = counter.log .. pack(ENTRY, newest, counter.count), cost
-    end
-    counter.mark = time
-  end
-
-  local function remove(counter, quota, cost, mark)
-    if mark + quota.period <= max(now, counter.mark) then return 0 end
-    local log = counter.log:sub(counter.head) .. pack(ENTRY, counter.mark, counter.count)
-    for at = 1, #log, 12 do
-      local time, count = unpack_at(ENTRY, log, at)
-      if time >= mark then
-        local removed = min(cost, count)
-        log = log:sub(1, at - 1) .. (count > removed and pack(ENTRY, time, count - removed) or '') .. log:sub(at + 12)
-        if log ~= '' then counter.mark, counter.count = unpack_at(ENTRY, log, #log - 11) end
-        counter.log, counter.head = log:sub(1, -13), 1
-        return removed
+      if newest > now then time = newest end
+      if time - fmod(time, quota.permits > 100 and period / 100 or 1) <= newest then
+        older = head + 12 > #value and '' or value:sub(head, -13)
+      else
+        older, count = value:sub(head), 0
       end
     end
-    return 0
+    used, count, newest, head, cost = used + cost, count + cost, time, 12, 0
+    changed = pack('>BI5I5c0I7I5', 0xF5, generation, used, older, time, count)
+    value = changed
   end
 
-  local function save(counter)
-    local log = counter.head == 1 and counter.log or counter.log:sub(counter.head)
-    return pack('>BI5I5c0I7I5', 0xF5, counter.generation, counter.used, log, counter.mark, counter.count)
-  end
-
-  return { load = load, advance = advance, wait_for = wait_for, add = add, remove = remove, save = save }
+  -- Wait for.
+  if used == 0 then return nil, 0, 0, 0, 0, 0, 0, 0 end
+  local over, from = used + cost - capacity, period - now
+  local retry = cost > 0 and over > 0 and time_of_permit(value, head, over) + from or 0
+  local more = (head + 12 > #value and newest or time_of_permit(value, head, used > capacity and used - capacity + 1 or 1))
+  return changed, newest + from, used, retry, more + from, generation, newest, 0
 end

@@ -17,7 +17,7 @@ final class Drive {
 
     private static final int SAMPLES_A_THREAD = 4096;
 
-    private record Share(long calls, long admitted, long[] nanos) {}
+    private record Share(long calls, long admitted, LongStream nanos) {}
 
     private final AtomicLong startedNanos = new AtomicLong();
     private volatile boolean running = true;
@@ -31,10 +31,7 @@ final class Drive {
         double seconds = (double) (System.nanoTime() - drive.startedNanos.get()) / 1e9;
         long calls = shares.stream().mapToLong(Share::calls).sum();
         long admitted = shares.stream().mapToLong(Share::admitted).sum();
-        long[] nanos = shares.stream()
-                .flatMapToLong(share -> LongStream.of(share.nanos))
-                .sorted()
-                .toArray();
+        long[] nanos = shares.stream().flatMapToLong(Share::nanos).sorted().toArray();
         String note = admitted != Math.min(calls, limit)
                 ? "WRONG: " + admitted + " of " + calls
                 : admitted == calls ? "all" : "exactly " + limit;
@@ -64,6 +61,6 @@ final class Drive {
                 }
             }
         }
-        return new Share(calls, admitted, Arrays.copyOf(nanos, (int) Math.min(samples, SAMPLES_A_THREAD)));
+        return new Share(calls, admitted, Arrays.stream(nanos, 0, (int) Math.min(samples, SAMPLES_A_THREAD)));
     }
 }

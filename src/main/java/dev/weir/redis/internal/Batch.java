@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
+import dev.weir.internal.Claim;
 import dev.weir.internal.Quota;
 import dev.weir.internal.Reading;
 import java.nio.ByteBuffer;
@@ -12,62 +13,103 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Operations that travel in one call of {@code decide.lua}, whose head describes the bytes written here. */
+/**
+ * Operations that travel in one call of {@code decide.lua}, whose head describes the bytes written here. Equal claims
+ * go as one that costs their sum, so a hot key costs Redis one decision a batch.
+ */
 final class Batch {
-    /** Bounds how long one call can block Redis. */
-    private static final int MOST_OPERATIONS = 128;
+    /** These bound how long one call can block Redis. */
+    private static final int MOST_GROUPS = 128;
 
     private static final int MOST_KEYS = 512;
+    private static final int MOST_IN_A_GROUP = 1024;
     /** A calendar's boundaries are offered from this long ago, which with two of them covers as much ahead. */
     private static final long CALENDAR_SLACK_MICROS = 30_000_000;
 
-    final List<Operation> operations = new ArrayList<>();
+    final List<List<Operation>> groups = new ArrayList<>();
     final List<Object> keys = new ArrayList<>();
 
+    private final Map<Claim, List<Operation>> openGroups = new HashMap<>();
     private final Map<String, Integer> keyIndexes = new HashMap<>();
     private final Map<Quota, Integer> quotaIndexes = new LinkedHashMap<>();
-    private ByteBuffer body = ByteBuffer.allocate(256);
+    private int mostKeys;
     private long deadlineNanos;
 
     boolean isFull() {
-        return operations.size() >= MOST_OPERATIONS || keys.size() >= MOST_KEYS;
+        return groups.size() >= MOST_GROUPS || mostKeys >= MOST_KEYS;
     }
 
     void add(Operation operation) {
-        if (operations.isEmpty() || operation.deadlineNanos - deadlineNanos < 0) {
+        if (groups.isEmpty() || operation.deadlineNanos - deadlineNanos < 0) {
             deadlineNanos = operation.deadlineNanos;
         }
-        operations.add(operation);
-        reserve(3).put((byte) operation.kind.code).putShort((short) operation.parts.size());
-        for (Operation.Part part : operation.parts) {
-            List<Quota> quotas = part.quotas();
-            reserve(21 + 28 * quotas.size())
-                    .putShort(keyIndex(part.stem() + RedisKeys.GUARD))
-                    .put((byte) part.flags())
-                    .putDouble((double) part.cost())
-                    .putDouble((double) part.banMicros())
-                    .putShort((short) quotas.size());
-            for (int i = 0; i < quotas.size(); i++) {
-                Quota quota = quotas.get(i);
-                body.putShort(keyIndex(part.stem() + quota.shape))
-                        .putShort(quotaIndexes
-                                .computeIfAbsent(quota, unused -> quotaIndexes.size() + 1)
-                                .shortValue());
-                if (operation.kind == Operation.Kind.SETTLE) {
-                    Reading receipt = part.receipts().get(i);
-                    body.putDouble((double) receipt.generation())
-                            .putDouble((double) receipt.mark())
-                            .putDouble((double) receipt.drained());
-                }
+        Claim claim = operation.mergeable();
+        List<Operation> group = claim == null ? null : openGroups.get(claim);
+        if (group == null || group.size() == MOST_IN_A_GROUP) {
+            group = new ArrayList<>(1);
+            groups.add(group);
+            for (Operation.Part part : operation.parts) {
+                mostKeys += 1 + part.quotas().size();
+            }
+            if (claim != null) {
+                openGroups.put(claim, group);
+            }
+        }
+        group.add(operation);
+    }
+
+    void fail(RedisFailure failure) {
+        groups.forEach(group -> group.forEach(operation -> operation.fail(failure)));
+    }
+
+    /** Fills {@link #keys}, and returns the script's one argument. Its deadline is the earliest of the operations'. */
+    byte[] encode(RedisClock clock, long nowNanos) {
+        ByteBuffer body = ByteBuffer.allocate(3 * groups.size() + 28 * mostKeys);
+        for (List<Operation> group : groups) {
+            Operation first = group.get(0);
+            body.put((byte) first.kind.code).putShort((short) first.parts.size());
+            for (Operation.Part part : first.parts) {
+                write(part, group.size(), body);
+            }
+        }
+        ByteBuffer out = ByteBuffer.allocate(18 + 49 * quotaIndexes.size() + body.position());
+        put(out, clock.at(deadlineNanos), ThreadLocalRandom.current().nextLong(1L << 39))
+                .putShort((short) quotaIndexes.size());
+        for (Quota quota : quotaIndexes.keySet()) {
+            put(out.put(code(quota.algorithm)), quota.permits, quota.capacity, quota.periodMicros);
+            if (quota.algorithm == Algorithm.CALENDAR) {
+                long from = clock.at(nowNanos) - CALENDAR_SLACK_MICROS;
+                long boundary = quota.calendarEnd(from);
+                put(out, from, boundary, quota.calendarEnd(boundary));
+            }
+        }
+        out.put(body.flip());
+        return Arrays.copyOf(out.array(), out.position());
+    }
+
+    /** A sum that does not fit says nothing of each claim alone, so it starts no ban. */
+    private void write(Operation.Part part, int times, ByteBuffer body) {
+        body.putShort(keyIndex(part.stem() + RedisKeys.GUARD)).put((byte) part.flags());
+        put(body, part.cost() * times, times == 1 ? part.banMicros() : 0)
+                .putShort((short) part.quotas().size());
+        for (int i = 0; i < part.quotas().size(); i++) {
+            Quota quota = part.quotas().get(i);
+            body.putShort(keyIndex(part.stem() + quota.shape))
+                    .putShort(quotaIndexes
+                            .computeIfAbsent(quota, unused -> quotaIndexes.size() + 1)
+                            .shortValue());
+            if (!part.receipts().isEmpty()) {
+                Reading receipt = part.receipts().get(i);
+                put(body, receipt.generation(), receipt.mark(), receipt.drained());
             }
         }
     }
 
-    private ByteBuffer reserve(int bytes) {
-        if (body.remaining() < bytes) {
-            body = ByteBuffer.allocate(4 * body.capacity() + bytes).put(body.flip());
+    private static ByteBuffer put(ByteBuffer out, long... numbers) {
+        for (long number : numbers) {
+            out.putDouble((double) number);
         }
-        return body;
+        return out;
     }
 
     private short keyIndex(String key) {
@@ -77,28 +119,6 @@ final class Batch {
         }
         keys.add(key);
         return (short) keys.size();
-    }
-
-    /** The script's one argument. Its deadline is the earliest of the operations'. */
-    byte[] argument(RedisClock clock, long nowNanos) {
-        ByteBuffer out = ByteBuffer.allocate(18 + 49 * quotaIndexes.size() + body.position());
-        out.putDouble((double) clock.at(deadlineNanos))
-                .putDouble((double) ThreadLocalRandom.current().nextLong(1L << 39))
-                .putShort((short) quotaIndexes.size());
-        for (Quota quota : quotaIndexes.keySet()) {
-            out.put(code(quota.algorithm))
-                    .putDouble((double) quota.permits)
-                    .putDouble((double) quota.capacity)
-                    .putDouble((double) quota.periodMicros);
-            if (quota.algorithm == Algorithm.CALENDAR) {
-                long from = clock.at(nowNanos) - CALENDAR_SLACK_MICROS;
-                long boundary = quota.calendarEnd(from);
-                out.putDouble((double) from).putDouble((double) boundary).putDouble((double)
-                        quota.calendarEnd(boundary));
-            }
-        }
-        out.put(body.array(), 0, body.position());
-        return Arrays.copyOf(out.array(), out.position());
     }
 
     private static byte code(Algorithm algorithm) {

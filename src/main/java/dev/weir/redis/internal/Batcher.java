@@ -2,6 +2,7 @@ package dev.weir.redis.internal;
 
 import dev.weir.internal.StoreHealth;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -20,6 +21,9 @@ final class Batcher {
     /** A longer round trip has room for more calls on the wire: one more for each of these. */
     private static final long TRIP_NANOS_PER_CALL = 200_000;
 
+    private static final long LONGEST_SPIN_NANOS = 120_000;
+    private static final boolean HAS_SPARE_CORE = Runtime.getRuntime().availableProcessors() > 1;
+
     private final Link link;
     private final Script script;
     private final RedisClock clock;
@@ -35,8 +39,13 @@ final class Batcher {
     }
 
     void submit(Operation operation) {
+        boolean lone = inFlight.get() == 0;
         queue.add(operation);
         startCallIfRoom();
+        // Where Redis is this near, falling asleep and being woken would be a large part of a lone caller's wait.
+        if (lone && HAS_SPARE_CORE && clock.fastestTripNanos() < LONGEST_SPIN_NANOS) {
+            operation.spin(LONGEST_SPIN_NANOS);
+        }
     }
 
     private void startCallIfRoom() {
@@ -47,7 +56,7 @@ final class Batcher {
                     link.thread.execute(this::send);
                 } catch (RejectedExecutionException closed) {
                     inFlight.decrementAndGet();
-                    nextBatch().operations.forEach(operation -> operation.fail(RedisFailure.of(closed)));
+                    nextBatch().fail(RedisFailure.of(closed));
                 }
                 return;
             }
@@ -68,13 +77,14 @@ final class Batcher {
 
     private void send() {
         Batch batch = nextBatch();
-        if (batch.operations.isEmpty()) {
+        if (batch.groups.isEmpty()) {
             endCall();
             return;
         }
         long sent = System.nanoTime();
         try {
-            link.<byte[]>eval(script, RScript.ReturnType.VALUE, batch.keys, (Object) batch.argument(clock, sent))
+            Object argument = batch.encode(clock, sent);
+            link.<byte[]>eval(script, RScript.ReturnType.VALUE, batch.keys, argument)
                     .thenAccept(reply -> deliver(batch, ByteBuffer.wrap(reply), sent))
                     .exceptionally(failure -> abandon(batch, failure));
         } catch (RuntimeException e) {
@@ -88,21 +98,33 @@ final class Batcher {
         health.recordCall((received - sent) / 1000);
         if (reply.hasRemaining()) {
             int at = reply.position() + 1;
-            for (Operation operation : batch.operations) {
-                int length = operation.replyBytes();
-                operation.succeed(reply.slice(at, length));
+            for (List<Operation> group : batch.groups) {
+                int length = Reply.length(group.get(0));
+                deliver(group, reply, at, length);
                 at += length;
             }
         } else {
             // Redis says that it was too late and did nothing, so those who still have time may safely go again.
-            queue.addAll(batch.operations);
+            batch.groups.forEach(queue::addAll);
         }
         endCall();
     }
 
+    private void deliver(List<Operation> group, ByteBuffer reply, int at, int length) {
+        if (group.size() > 1 && !Reply.wasCharged(reply, at + length)) {
+            // Their sum did not fit and took nothing, but some of them may fit.
+            group.forEach(operation -> queue.add(operation.alone()));
+            return;
+        }
+        long later = group.size();
+        for (Operation operation : group) {
+            operation.succeed(new Reply(
+                    reply.slice(at, length), --later * operation.parts.get(0).cost()));
+        }
+    }
+
     private @Nullable Void abandon(Batch batch, Throwable cause) {
-        RedisFailure failure = RedisFailure.of(cause);
-        batch.operations.forEach(operation -> operation.fail(failure));
+        batch.fail(RedisFailure.of(cause));
         endCall();
         return null;
     }

@@ -1,11 +1,8 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.Backend;
 import dev.weir.internal.Claim;
 import dev.weir.internal.Quota;
 import dev.weir.internal.Reading;
-import dev.weir.internal.Verdict;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -40,15 +37,13 @@ final class Operation {
         static final int REFUND = 2;
     }
 
-    private static final int CLAIM_REPLY_BYTES = 9;
-    private static final int COUNTER_REPLY_BYTES = 56;
-
     final Kind kind;
     final List<Part> parts;
     final long deadlineNanos;
 
+    private @Nullable Claim mergeable;
     private final Thread caller = Thread.currentThread();
-    /** A {@link ByteBuffer} or a {@link RedisFailure}. */
+    /** A {@link Reply} or a {@link RedisFailure}. */
     private volatile @Nullable Object answer;
 
     Operation(Kind kind, List<Part> parts, long deadlineNanos) {
@@ -57,17 +52,23 @@ final class Operation {
         this.deadlineNanos = deadlineNanos;
     }
 
-    int replyBytes() {
-        int bytes = 0;
-        if (kind == Kind.SPEND || kind == Kind.LOOK) {
-            for (Part part : parts) {
-                bytes += CLAIM_REPLY_BYTES + COUNTER_REPLY_BYTES * part.quotas.size();
-            }
-        }
-        return bytes;
+    /** Lets this spend of one claim travel as part of a sum of equal ones. */
+    Operation mergeableAs(Claim claim) {
+        mergeable = claim.policy.shadow || claim.cost == 0 ? null : claim;
+        return this;
     }
 
-    void succeed(ByteBuffer reply) {
+    @Nullable
+    Claim mergeable() {
+        return mergeable;
+    }
+
+    Operation alone() {
+        mergeable = null;
+        return this;
+    }
+
+    void succeed(Reply reply) {
         answer = reply;
         LockSupport.unpark(caller);
     }
@@ -77,8 +78,16 @@ final class Operation {
         LockSupport.unpark(caller);
     }
 
+    /** Watches for the reply without sleeping, for a while. */
+    void spin(long nanos) {
+        long until = System.nanoTime() + nanos;
+        while (answer == null && until - System.nanoTime() > 0) {
+            Thread.onSpinWait();
+        }
+    }
+
     /** Waits for the reply. An interrupt is kept for later: the wait is short, and must not lift the limit. */
-    ByteBuffer await(long untilNanos) throws RedisFailure {
+    Reply await(long untilNanos) throws RedisFailure {
         boolean interrupted = false;
         for (long left = untilNanos - System.nanoTime();
                 answer == null && left > 0;
@@ -90,34 +99,9 @@ final class Operation {
             Thread.currentThread().interrupt();
         }
         Object got = answer;
-        if (got instanceof ByteBuffer reply) {
+        if (got instanceof Reply reply) {
             return reply;
         }
         throw got instanceof RedisFailure failure ? failure : RedisFailure.timeout();
-    }
-
-    /** Reads the next claim's part of a reply. */
-    static Verdict readVerdict(Claim claim, ByteBuffer reply, Backend store) {
-        long banLeft = number(reply);
-        byte event = reply.get();
-        Reading[] readings = new Reading[claim.quotas.length];
-        for (int i = 0; i < readings.length; i++) {
-            long used = number(reply);
-            long retry = number(reply);
-            readings[i] = new Reading(
-                    claim.quotas[i],
-                    used,
-                    retry < 0 ? Reading.NEVER : retry,
-                    number(reply),
-                    number(reply),
-                    number(reply),
-                    number(reply),
-                    number(reply));
-        }
-        return new Verdict(claim, readings, banLeft, event == 2, event == 1 ? store : null);
-    }
-
-    private static long number(ByteBuffer reply) {
-        return (long) reply.getDouble();
     }
 }

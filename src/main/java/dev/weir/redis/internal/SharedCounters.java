@@ -9,7 +9,6 @@ import dev.weir.internal.CallerId;
 import dev.weir.internal.Claim;
 import dev.weir.internal.Quota;
 import dev.weir.internal.Verdict;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -76,11 +75,11 @@ final class SharedCounters {
                     Arrays.asList(claim.quotas),
                     List.of()));
         }
-        ByteBuffer reply = run(
-                new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, deadlineNanos), deadlineNanos);
+        Operation operation = new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, deadlineNanos);
+        Reply reply = run(spend && claims.length == 1 ? operation.mergeableAs(claims[0]) : operation, deadlineNanos);
         Verdict[] verdicts = new Verdict[claims.length];
         for (int i = 0; i < claims.length; i++) {
-            verdicts[i] = Operation.readVerdict(claims[i], reply, store);
+            verdicts[i] = reply.next(claims[i], store);
         }
         return verdicts;
     }
@@ -166,7 +165,7 @@ final class SharedCounters {
         run(new Operation(Operation.Kind.BAN, List.of(part), deadlineNanos), deadlineNanos);
     }
 
-    private ByteBuffer run(Operation operation, long waitUntilNanos) throws RedisFailure {
+    private Reply run(Operation operation, long waitUntilNanos) throws RedisFailure {
         String stem = operation.parts.get(0).stem();
         int slot = slot(stem);
         if (batchers.get(slot) == null) {

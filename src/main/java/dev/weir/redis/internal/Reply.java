@@ -1,0 +1,61 @@
+package dev.weir.redis.internal;
+
+import dev.weir.Algorithm;
+import dev.weir.internal.Backend;
+import dev.weir.internal.Claim;
+import dev.weir.internal.Quota;
+import dev.weir.internal.Reading;
+import dev.weir.internal.Verdict;
+import java.nio.ByteBuffer;
+
+/**
+ * One operation's part of what {@code decide.lua} answered. The caller reads it on its own thread.
+ *
+ * @param chargedAfter the permits of later claims that were merged with this one, which the figures include
+ */
+record Reply(ByteBuffer bytes, long chargedAfter) {
+    private static final int CLAIM_BYTES = 9;
+    private static final int COUNTER_BYTES = 56;
+    private static final byte CHARGED = 1;
+    private static final byte BAN_BEGAN = 2;
+
+    static int length(Operation operation) {
+        int length = 0;
+        if (operation.kind == Operation.Kind.SPEND || operation.kind == Operation.Kind.LOOK) {
+            for (Operation.Part part : operation.parts) {
+                length += CLAIM_BYTES + COUNTER_BYTES * part.quotas().size();
+            }
+        }
+        return length;
+    }
+
+    /** Whether the claim whose reply ends here was charged. */
+    static boolean wasCharged(ByteBuffer batchReply, int end) {
+        return batchReply.get(end - 1) == CHARGED;
+    }
+
+    Verdict next(Claim claim, Backend store) {
+        Reading[] readings = new Reading[claim.quotas.length];
+        for (int i = 0; i < readings.length; i++) {
+            Quota quota = claim.quotas[i];
+            long used = number() - chargedAfter;
+            long retry = number();
+            readings[i] = new Reading(
+                    quota,
+                    used,
+                    quota.neverFits(claim.cost) ? Reading.NEVER : retry,
+                    number(),
+                    number(),
+                    number(),
+                    number() - (quota.algorithm == Algorithm.TOKEN_BUCKET ? chargedAfter : 0),
+                    number());
+        }
+        long banLeft = number();
+        byte event = bytes.get();
+        return new Verdict(claim, readings, banLeft, event == BAN_BEGAN, event == CHARGED ? store : null);
+    }
+
+    private long number() {
+        return (long) bytes.getDouble();
+    }
+}
