@@ -46,6 +46,7 @@ final class ModelRun {
                 : capacities[i] + "/" + millis + "ms";
         this.limiter = RateLimiter.builder(store)
                 .policy(Policy.named("model")
+                        .key("user")
                         .algorithm(algorithm)
                         .rate(rate.apply(0))
                         .plan("1", rate.apply(1))
@@ -91,7 +92,9 @@ final class ModelRun {
         long least = model.leastUsed(now);
         long most = model.mostUsed(now);
         boolean banned = bannedUntil > now;
-        Decision decision = limiter.tryAcquire("model", key(), cost);
+        // A text key takes the short cut, where the store has one.
+        Decision decision =
+                plan == 0 ? limiter.tryAcquire("model", caller, cost) : limiter.tryAcquire("model", key(), cost);
         String story = caller + ": cost " + cost + " of " + capacity + " with " + least + " to " + most + " used gave "
                 + decision;
         assertThat(decision.degraded()).as(story).isFalse();

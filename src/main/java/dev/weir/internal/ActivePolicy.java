@@ -29,6 +29,9 @@ public final class ActivePolicy {
     public final Backend.Ledger ledger;
 
     final Quota[] quotas;
+    /** The policy's one quota, if a grant by it needs no other bookkeeping. */
+    final @Nullable Quota soleQuota;
+
     private final Map<String, Quota[]> plans = new HashMap<>();
     private final KeyTerm firstTerm;
 
@@ -44,6 +47,7 @@ public final class ActivePolicy {
         this.firstTerm = definition.key().first();
         this.ledger = backend.ledger(id, firstTerm.kind());
         this.quotas = definition.quotas(definition.rates());
+        this.soleQuota = quotas.length == 1 && !shadow && !off && !provisional ? quotas[0] : null;
         definition.plans().forEach((plan, rates) -> plans.put(plan, definition.quotas(rates)));
     }
 

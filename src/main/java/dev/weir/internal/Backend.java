@@ -18,6 +18,14 @@ public interface Backend {
     Outcome decide(Claim[] claims, boolean spend);
 
     /**
+     * A short cut for a call with one enforced quota and a cost above zero: charges it if the store can see at once
+     * that it fits. Null means that nothing was done, and the call is to be decided in full.
+     */
+    default @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, CallerId caller, long cost) {
+        return null;
+    }
+
+    /**
      * Ends a charge that this store took. Does nothing if the store cannot be reached.
      *
      * @param refund whether to give the permits back

@@ -3,6 +3,7 @@ package dev.weir.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Algorithm;
+import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiterUnavailableException;
@@ -19,6 +20,7 @@ import java.util.function.Function;
 public final class Engine {
     private final Backend backend;
     private final Reporter reporter;
+    private final boolean unheard;
     private final WaitingRoom waitingRoom;
     private volatile Installed installed = new Installed(List.of(), Map.of());
 
@@ -28,6 +30,7 @@ public final class Engine {
     public Engine(Backend backend, List<RateLimitListener> listeners) {
         this.backend = backend;
         this.reporter = new Reporter(listeners);
+        this.unheard = listeners.isEmpty();
         this.waitingRoom = new WaitingRoom(backend);
         if (!listeners.isEmpty()) {
             backend.health().watch(reporter);
@@ -79,6 +82,17 @@ public final class Engine {
     /** Has one watcher told of every refused claim, on the deciding thread. */
     public void watchRefusals(Consumer<Claim> watcher) {
         reporter.watchRefusals(watcher);
+    }
+
+    /** Decides at once for one caller on the policy's own rates. */
+    Decision decide(ActivePolicy policy, CallerId caller, long cost) {
+        Quota sole = policy.soleQuota;
+        Grant grant = sole != null && unheard && cost > 0 ? backend.tryGrant(policy, sole, caller, cost) : null;
+        if (grant != null) {
+            policy.tally.of(Tally.Answer.ALLOWED).increment();
+            return grant;
+        }
+        return policy.off ? Outcome.UNLIMITED : decide(policy.claim(caller, null, cost));
     }
 
     /** Decides at once. The claims are of different policies, none of which is off. */

@@ -24,12 +24,13 @@ public final class EngineLimiter implements RateLimiter {
     @Override
     public Decision tryAcquire(String name, String key) {
         ActivePolicy policy = engine.policy(name);
-        return decide(claim(policy, key, policy.cost));
+        return engine.decide(policy, policy.identify(key), policy.cost);
     }
 
     @Override
     public Decision tryAcquire(String name, String key, long cost) {
-        return decide(claim(engine.policy(name), key, checked(cost)));
+        ActivePolicy policy = engine.policy(name);
+        return engine.decide(policy, policy.identify(key), checked(cost));
     }
 
     @Override

@@ -40,6 +40,9 @@ public final class Outcome implements Decision {
         if (decision instanceof Outcome outcome) {
             return outcome;
         }
+        if (decision instanceof Grant grant) {
+            return grant.outcome();
+        }
         throw new IllegalArgumentException("this decision was not made by Weir");
     }
 

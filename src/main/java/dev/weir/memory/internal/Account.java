@@ -37,11 +37,16 @@ final class Account {
     }
 
     /** The lock is held for nanoseconds and never across a wait, so stepping aside is cheaper than queueing. */
-    @SuppressWarnings("ThreadPriorityCheck") // Yielding is only a shortcut; parking guarantees progress.
     void lock() {
+        if (!tryLock()) {
+            waitForLock();
+        }
+    }
+
+    private void waitForLock() {
         for (int tries = 0; !tryLock(); tries++) {
-            if (tries < 8) {
-                Thread.yield();
+            if (tries < 2) {
+                Thread.onSpinWait();
             } else {
                 LockSupport.parkNanos(1000);
             }

@@ -18,13 +18,6 @@ final class Arithmetic {
         return Math.min(whole, Bounds.LONGEST_WAIT_MICROS);
     }
 
-    /** What {@code (a * b + c) / d} leaves over. */
-    static long remainder(long a, long b, long c, long d) {
-        return fits(a, b)
-                ? (a * b + c) % d
-                : wide(a, b, c).mod(BigInteger.valueOf(d)).longValue();
-    }
-
     private static boolean fits(long a, long b) {
         return Long.numberOfLeadingZeros(a) + Long.numberOfLeadingZeros(b) >= 66;
     }

@@ -78,7 +78,7 @@ abstract class Counter {
         }
         boolean returning = used > 0 && quota.capacity > 0;
         long more = returning ? waitFor(now, Math.max(1, used - quota.capacity + 1)) : 0;
-        long reset = returning ? waitFor(now, used) : 0;
+        long reset = returning && used > 1 ? waitFor(now, used) : more;
         return new Reading(quota, used, retry, more, reset, generation, mark(), drained());
     }
 }

@@ -4,8 +4,10 @@ import dev.weir.internal.ActivePolicy;
 import dev.weir.internal.Backend;
 import dev.weir.internal.CallerId;
 import dev.weir.internal.Claim;
+import dev.weir.internal.Grant;
 import dev.weir.internal.LiveOverride;
 import dev.weir.internal.Outcome;
+import dev.weir.internal.Quota;
 import dev.weir.internal.Reading;
 import dev.weir.internal.StoreHealth;
 import dev.weir.internal.Verdict;
@@ -48,6 +50,23 @@ public final class MemoryBackend implements Backend {
     public Outcome decide(Claim[] claims, boolean spend) {
         return Outcome.of(
                 claims.length == 1 && spend ? new Verdict[] {decideOne(claims[0])} : decideAll(claims, spend), false);
+    }
+
+    @Override
+    public @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, CallerId caller, long cost) {
+        long now = clock.now();
+        Account account = table(policy).lock(caller);
+        try {
+            Counter counter = account.counter(quota, clock);
+            counter.advance(now);
+            if (!counter.fits(cost) || account.banLeft(now) > 0) {
+                return null;
+            }
+            counter.charge(now, cost);
+            return new Grant(policy, caller, cost, counter.read(now, cost, true), this);
+        } finally {
+            account.unlock();
+        }
     }
 
     private Verdict decideOne(Claim claim) {

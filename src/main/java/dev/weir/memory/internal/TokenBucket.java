@@ -10,8 +10,8 @@ final class TokenBucket extends Counter {
     /** The running totals must stay exact in Lua. Past this they start again, in a new generation. */
     private static final long LARGEST_TOTAL = 1L << 52;
 
-    long credit;
-    long stamp;
+    private long credit;
+    private long stamp;
     /** Tokens taken, and tokens returned by time, in this generation. */
     private long charged;
 
@@ -32,7 +32,8 @@ final class TokenBucket extends Counter {
             used = 0;
             return;
         }
-        credit = Arithmetic.remainder(elapsed, quota.permits, credit, quota.periodMicros);
+        // The products may wrap around, and their difference is exact all the same.
+        credit += elapsed * quota.permits - tokens * quota.periodMicros;
         stamp = now;
         used -= tokens;
         drained += tokens;
