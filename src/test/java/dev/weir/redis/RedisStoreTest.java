@@ -76,6 +76,20 @@ class RedisStoreTest {
         assertThat(cli.scriptCalls() - before).isLessThan(50);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding-window", "token-bucket"})
+    void claimsThatTravelAsASumAreEachAnsweredAndRefundedAsTheirOwn(String algorithm) {
+        RateLimiter limiter = node(0, "p.rate=100/week", "p.algorithm=" + algorithm);
+        cli.call("CLIENT", "PAUSE", 500);
+        List<Decision> decisions = Local.race(40, thread -> limiter.tryAcquire("p", "ana", 2));
+        assertThat(decisions)
+                .extracting(Decision::remaining)
+                .doesNotHaveDuplicates()
+                .contains(98L, 20L);
+        decisions.forEach(limiter::refund);
+        assertThat(limiter.peek("p", "ana").remaining()).isEqualTo(100);
+    }
+
     @Test
     void aFloodOfRefusalsStaysOffRedisAndItsWaitShrinks() {
         RateLimiter limiter = node(0, "p.rate=1/h");

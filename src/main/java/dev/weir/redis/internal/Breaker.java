@@ -36,6 +36,7 @@ final class Breaker {
     private final ScheduledExecutorService watch = Threads.single("weir-redis-watch");
     private volatile @Nullable SharedCounters counters;
     private volatile boolean proven;
+    private volatile boolean doubted;
 
     Breaker(Supplier<SharedCounters> connect, Script probe, RedisClock clock, StoreHealth health, long timeoutNanos) {
         this.connect = connect;
@@ -73,6 +74,11 @@ final class Breaker {
         }
     }
 
+    /** Has the probe look, without taking Redis away from requests meanwhile. */
+    void doubt() {
+        doubted = true;
+    }
+
     private void trip(RedisFailure failure) {
         if (!watch.isShutdown() && health.markDown(failure)) {
             LOG.log(
@@ -83,9 +89,10 @@ final class Breaker {
     }
 
     private void recover() {
-        if (proven && health.isUp()) {
+        if (proven && health.isUp() && !doubted) {
             return;
         }
+        doubted = false;
         try {
             SharedCounters current = Objects.requireNonNullElseGet(counters, connect);
             counters = current;

@@ -60,7 +60,7 @@ final class ClientTuning {
         }
         // The ping finds a connection that died without a word, as when a host vanishes.
         if (server.getPingConnectionInterval() == defaults.getPingConnectionInterval()) {
-            server.setPingConnectionInterval(2 * QUICK_MILLIS);
+            server.setPingConnectionInterval(QUICK_MILLIS);
         }
         return server.setRetryAttempts(0).setReconnectionDelay(new ConstantDelay(Duration.ofMillis(250)));
     }

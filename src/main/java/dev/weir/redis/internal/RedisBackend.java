@@ -10,6 +10,7 @@ import dev.weir.internal.Engine;
 import dev.weir.internal.LiveOverride;
 import dev.weir.internal.Outcome;
 import dev.weir.internal.StoreHealth;
+import dev.weir.internal.ThrottledLog;
 import dev.weir.internal.Verdict;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** The Redis store, a step at a time: the refusal cache, the breaker, the counters in Redis, the fallback. */
 public final class RedisBackend implements Backend {
     private static final int WARM_UP_CALLS = 3;
+    /** For calls that no request waits on. */
+    private static final long PATIENT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final StoreHealth health = new StoreHealth("redis");
     private final long timeoutNanos;
@@ -27,9 +30,10 @@ public final class RedisBackend implements Backend {
     private final Fallback fallback;
     private final SharedOverrides overrides;
     private final Breaker breaker;
+    private final ThrottledLog missingPermissions = new ThrottledLog();
 
-    private interface Step<T> {
-        T run(SharedCounters counters, long deadlineNanos) throws RedisFailure;
+    private interface Step {
+        void run(SharedCounters counters, long deadlineNanos) throws RedisFailure;
     }
 
     public RedisBackend(Connector connector, RedisOptions options) {
@@ -62,7 +66,7 @@ public final class RedisBackend implements Backend {
         SharedCounters counters = breaker.counters();
         try {
             for (int i = 0; counters != null && i < WARM_UP_CALLS; i++) {
-                counters.decide(look, false, System.nanoTime() + Math.max(timeoutNanos, TimeUnit.SECONDS.toNanos(1)));
+                counters.decide(look, false, System.nanoTime() + Math.max(timeoutNanos, PATIENT_NANOS));
             }
         } catch (RedisFailure e) {
             // The first real decision will find out, and report it.
@@ -101,10 +105,10 @@ public final class RedisBackend implements Backend {
     @Override
     public void settle(Verdict verdict, boolean refund, boolean close) {
         try {
-            change(verdict.claim.policy, verdict.claim.caller, (counters, deadline) -> {
-                counters.settle(verdict, refund, close, deadline);
-                return true;
-            });
+            change(
+                    verdict.claim.policy,
+                    verdict.claim.caller,
+                    (counters, deadline) -> counters.settle(verdict, refund, close, deadline));
         } catch (RateLimiterUnavailableException e) {
             // A lost refund leaves a charge that lapses in time. It must not fail the request that earned it.
         }
@@ -113,10 +117,7 @@ public final class RedisBackend implements Backend {
     @Override
     public void reset(ActivePolicy policy, CallerId caller) {
         fallback.local.reset(policy, caller);
-        change(policy, caller, (counters, deadline) -> {
-            counters.reset(policy, caller, deadline);
-            return true;
-        });
+        change(policy, caller, (counters, deadline) -> counters.reset(policy, caller, deadline));
     }
 
     @Override
@@ -124,40 +125,46 @@ public final class RedisBackend implements Backend {
         if (micros == 0) {
             fallback.local.ban(policy, caller, 0);
         }
-        change(policy, caller, (counters, deadline) -> {
-            counters.ban(policy, caller, micros, deadline);
-            return true;
-        });
+        change(policy, caller, (counters, deadline) -> counters.ban(policy, caller, micros, deadline));
     }
 
     @Override
     public Map<String, LiveOverride> overrides() {
-        // A slow read of these delays no request, so it is no reason to stop sharing limits.
         SharedCounters counters = breaker.counters();
-        long asked = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
-        return run(counters, asked, (current, deadline) -> overrides.read(current.link, deadline));
+        if (counters != null) {
+            try {
+                return overrides.read(counters.link, System.nanoTime() + Math.max(timeoutNanos, PATIENT_NANOS));
+            } catch (RedisFailure e) {
+                // No request needs these, so failing to read them is no reason to stop sharing limits.
+                breaker.doubt();
+                if (RedisFailure.says(e, "can't run") || RedisFailure.says(e, "permissions")) {
+                    missingPermissions.warn("Redis does not let Weir read live overrides: " + e.getMessage(), null);
+                }
+            }
+        }
+        throw fallback.unavailable();
     }
 
     @Override
     public void override(String policyId, @Nullable LiveOverride override) {
-        run(breaker.counters(), System.nanoTime(), (counters, deadline) -> {
-            overrides.write(counters.link, policyId, override, deadline);
-            return true;
-        });
+        run((counters, deadline) -> overrides.write(counters.link, policyId, override, deadline));
     }
 
-    private void change(ActivePolicy policy, CallerId caller, Step<Boolean> step) {
+    private void change(ActivePolicy policy, CallerId caller, Step step) {
         try {
-            run(breaker.counters(), System.nanoTime(), step);
+            run(step);
         } finally {
             refusals.forget(policy, caller);
         }
     }
 
-    private <T> T run(@Nullable SharedCounters counters, long fromNanos, Step<T> step) {
+    private void run(Step step) {
+        SharedCounters counters = breaker.counters();
+        long fromNanos = System.nanoTime();
         if (counters != null) {
             try {
-                return step.run(counters, fromNanos + timeoutNanos);
+                step.run(counters, fromNanos + timeoutNanos);
+                return;
             } catch (RedisFailure e) {
                 breaker.failed(e, fromNanos, counters.link.cluster);
             }

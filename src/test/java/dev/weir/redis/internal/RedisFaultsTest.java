@@ -15,6 +15,7 @@ import dev.weir.RateLimiter;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.Store;
 import dev.weir.internal.Backend;
+import dev.weir.redis.RedisStore;
 import dev.weir.testing.FaultyProxy;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisCli;
@@ -278,6 +279,16 @@ class RedisFaultsTest {
         limiter.ban("deny", "ana", ofHours(1));
         assertThat(redis.call("INFO", "keyspace")).contains("db3:").doesNotContain("db0:");
         assertThat(log.lines).isEmpty();
+    }
+
+    @Test
+    void aUserWhoMayNotReadOverridesStillSharesLimits() {
+        RedisProcess redis =
+                keep(new RedisProcess("user weir on >pw ~* +@all -hgetall")).start();
+        RedisStore store = keep(RedisStore.connect(redis.url().replace("//", "//weir:pw@")));
+        assertThatThrownBy(store.backend()::overrides).isInstanceOf(RateLimiterUnavailableException.class);
+        assertThat(store.backend().health().outages()).isZero();
+        assertThat(log.lines).singleElement().asString().contains("live overrides");
     }
 
     @ParameterizedTest
