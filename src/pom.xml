@@ -71,6 +71,17 @@
         <executions><execution><goals><goal>jar-no-fork</goal></goals></execution></executions>
       </plugin>
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId><version>3.12.0</version>
+        <configuration>
+          <excludePackageNames>*.internal</excludePackageNames>
+          <doclint>all</doclint>
+          <quiet>true</quiet>
+          <notimestamp>true</notimestamp>
+          <detectOfflineLinks>false</detectOfflineLinks>
+        </configuration>
+        <executions><execution><goals><goal>jar</goal></goals></execution></executions>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId><version>1.8.0</version>
         <configuration>
           <flattenMode>oss</flattenMode>
@@ -80,4 +91,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- bin/api-check builds the older JAR and names it here. -->
+      <id>api-check</id>
+      <activation><property><name>api.baseline</name></property></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId><artifactId>japicmp-maven-plugin</artifactId><version>0.27.0</version>
+            <configuration>
+              <oldVersion><file><path>${api.baseline}</path></file></oldVersion>
+              <parameter>
+                <excludes><exclude>*.internal</exclude></excludes>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions><execution><phase>verify</phase><goals><goal>cmp</goal></goals></execution></executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,18 +1,18 @@
 package dev.weir.it.suite;
 
-import dev.weir.it.Wars;
-import dev.weir.it.probe.PlainServlet;
-import dev.weir.it.probe.wrong.NoBean;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.it.Wars;
+import dev.weir.it.probe.PlainServlet;
+import dev.weir.it.probe.wrong.NoBean;
 import org.jboss.arquillian.container.test.api.Deployer;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A limit that would not hold stops the deployment. */
 class DeploymentIT extends ServerTest {

@@ -78,7 +78,7 @@ class ProbeIT extends ServerTest {
             }
         }
         assertThat(http.get("/rest;x=1/login").status()).isEqualTo(429);
- assertThat(http.get("/old-login").status())
+        assertThat(http.get("/old-login").status())
                 .as("forwarded by an earlier filter")
                 .isEqualTo(429);
     }
@@ -158,7 +158,8 @@ class ProbeIT extends ServerTest {
                     .as(path)
                     .isEqualTo("é 请 [note, q, username]");
         }
-        assertThat(http.form("/rest/form", "username", "Änne", "note", "a b").body()).isEqualTo("a b");
+        assertThat(http.form("/rest/form", "username", "Änne", "note", "a b").body())
+                .isEqualTo("a b");
         assertThat(http.form("/form/early", "username", " änne").status()).isEqualTo(200);
         assertThat(http.form("/form/bytes", "username", "ÄNNE").status()).isEqualTo(429);
         assertThat(http.form("/form/bytes?username=x", "username", "y").status())
@@ -296,7 +297,8 @@ class ProbeIT extends ServerTest {
             }
         }
         // WildFly sends its challenge only on paths that have a security constraint.
-        assertThat(http.get("/ratelimit/").header("WWW-Authenticate")).matches(SERVER.equals("wildfly") ? "" : "Basic.*");
+        assertThat(http.get("/ratelimit/").header("WWW-Authenticate"))
+                .matches(SERVER.equals("wildfly") ? "" : "Basic.*");
     }
 
     @Test

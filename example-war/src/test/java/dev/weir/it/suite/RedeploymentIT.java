@@ -1,5 +1,9 @@
 package dev.weir.it.suite;
 
+import static java.time.Duration.ofSeconds;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.it.Wars;
 import dev.weir.it.probe.PlainServlet;
 import dev.weir.testing.Http;
@@ -13,16 +17,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static java.time.Duration.ofSeconds;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.jboss.arquillian.container.test.api.Deployer;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.container.test.api.OperateOnDeployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Test;
 
 class RedeploymentIT extends ServerTest {
     private static final RedisProcess REDIS = new RedisProcess().start();
@@ -50,7 +50,9 @@ class RedeploymentIT extends ServerTest {
     @OperateOnDeployment("witness")
     void tenRedeploymentsRefillNothingAndLeaveNothingBehind(@ArquillianResource URL url) throws IOException {
         Http server = new Http(Wars.client(url).base().replace("/witness", ""));
-        Supplier<List<String>> counts = () -> List.of(server.get("/witness/threads").body(), server.get("/witness/mbeans").body());
+        Supplier<List<String>> counts = () -> List.of(
+                server.get("/witness/threads").body(),
+                server.get("/witness/mbeans").body());
         List<String> before = counts.get();
         try (RedisCli cli = new RedisCli(REDIS.port)) {
             for (int i = 0; i < 10; i++) {
@@ -65,10 +67,18 @@ class RedeploymentIT extends ServerTest {
         Local.await("threads and MBeans are as before", ofSeconds(10), () -> before.equals(counts.get()));
         if (SERVER.equals("tomcat")) {
             try (Stream<Path> logs = Files.list(Path.of("target/tomcat/logs"))) {
-                assertThat(logs.map(log -> Local.io(() -> Files.readString(log))).collect(joining())).contains("again.war").doesNotContain("memory leak");
+                assertThat(logs.map(log -> Local.io(() -> Files.readString(log)))
+                                .collect(joining()))
+                        .contains("again.war")
+                        .doesNotContain("memory leak");
             }
             Http manager = server.signedIn("operator", "secret");
-            Local.await("no class loader is left", ofSeconds(20), () -> manager.get("/manager/text/findleaks?statusLine=true").body().startsWith("OK - No"));
+            Local.await(
+                    "no class loader is left",
+                    ofSeconds(20),
+                    () -> manager.get("/manager/text/findleaks?statusLine=true")
+                            .body()
+                            .startsWith("OK - No"));
         }
     }
 }

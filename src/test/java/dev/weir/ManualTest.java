@@ -1,0 +1,140 @@
+package dev.weir;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.weir.config.Policies;
+import dev.weir.config.internal.SettingName;
+import dev.weir.redis.internal.Connector;
+import dev.weir.testing.Local;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The README and the manual say only what the product does. */
+class ManualTest {
+    private static final Path ROOT = Local.project();
+    private static final String IMPORTS = Stream.of(
+                    "dev.weir",
+                    "dev.weir.cdi",
+                    "dev.weir.config",
+                    "dev.weir.memory",
+                    "java.time",
+                    "java.util",
+                    "java.util.concurrent.atomic",
+                    "jakarta.enterprise.context")
+            .map(name -> "import " + name + ".*;")
+            .collect(joining());
+
+    private static List<Path> pages() {
+        return Local.io(() -> {
+            try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+                return Stream.concat(
+                                Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")),
+                                docs.filter(page -> page.toString().endsWith(".md")))
+                        .toList();
+            }
+        });
+    }
+
+    private static List<String> matches(String regex, String text) {
+        return Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+    }
+
+    private static String read(Path page) {
+        return Local.io(() -> Files.readString(page));
+    }
+
+    private static List<String> blocks(String language) {
+        List<String> blocks = pages().stream()
+                .flatMap(page -> matches("(?s)```" + language + "\n(.*?)```", read(page)).stream())
+                .toList();
+        assertThat(blocks).isNotEmpty();
+        return blocks;
+    }
+
+    @Test
+    void theTablesHaveEverySettingAndNoOther() {
+        List<String> sections = List.of(read(ROOT.resolve("docs/settings.md")).split("\n## ", -1));
+        String row = "(?m)^\\| `([^`]+)` \\|";
+        assertThat(matches(row, sections.get(1)))
+                .containsExactlyInAnyOrderElementsOf(Stream.concat(SettingName.GLOBAL.stream(), Stream.of("key.<name>"))
+                        .toList());
+        assertThat(matches(row, sections.get(2)))
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(SettingName.OF_POLICY.stream(), Stream.of("rate.<plan>"))
+                                .toList());
+    }
+
+    @Test
+    void everyBlockOfSettingsIsValid() {
+        blocks("properties")
+                .forEach(block -> assertThatCode(() -> Policies.from(Fixtures.load(block)))
+                        .as(block)
+                        .doesNotThrowAnyException());
+        blocks("yaml")
+                .forEach(block ->
+                        assertThatCode(() -> Connector.toYaml(block)).as(block).doesNotThrowAnyException());
+    }
+
+    @Test
+    void theRecipesAreThoseThatTheServerTestsRun() {
+        List<String> recipes = matches("(?s)```properties\n(.*?)```", read(ROOT.resolve("docs/recipes.md")));
+        assertThat(read(ROOT.resolve("example-war/src/main/resources/META-INF/microprofile-config.properties")))
+                .contains(recipes.subList(0, recipes.size() - 2));
+    }
+
+    @Test
+    void theDependencyIsThisVersion() {
+        assertThat(matches("<version>(.*)</version>", blocks("xml").get(0)))
+                .containsExactly(matches("<version>(.*?)</version>", read(ROOT.resolve("pom.xml")))
+                        .get(0));
+    }
+
+    @Test
+    void everyJavaSnippetCompilesAndItsAssertionsHold(@TempDir Path folder) throws Exception {
+        for (String block : blocks("java")) {
+            Path source = Files.createTempDirectory(folder, "snippet").resolve("Snippet.java");
+            boolean isClass = block.startsWith("@");
+            Files.writeString(
+                    source,
+                    IMPORTS + (isClass ? block : "")
+                            + "public class Snippet { public static void run() throws Exception {\n"
+                            + (isClass ? "" : block) + "} }");
+            assertThat(ToolProvider.getSystemJavaCompiler()
+                            .run(
+                                    null,
+                                    null,
+                                    null,
+                                    "-proc:none",
+                                    "-cp",
+                                    System.getProperty("java.class.path"),
+                                    source.toString()))
+                    .as(block)
+                    .isZero();
+            try (URLClassLoader loader =
+                    new URLClassLoader(new URL[] {source.getParent().toUri().toURL()})) {
+                loader.setDefaultAssertionStatus(true);
+                loader.loadClass("Snippet").getMethod("run").invoke(null);
+            }
+        }
+    }
+
+    @Test
+    void everyLinkLeadsToAFile() {
+        pages().forEach(page -> matches("\\]\\(([^)#]+)", read(page))
+                .forEach(link -> assertThat(page.resolveSibling(link)).exists()));
+    }
+}
