@@ -31,6 +31,7 @@
     <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.jboss.arquillian.junit5</groupId><artifactId>arquillian-junit5-container</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.18.4</version><scope>test</scope></dependency>
+    <dependency><groupId>org.eclipse.microprofile.jwt</groupId><artifactId>microprofile-jwt-auth-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.eclipse.parsson</groupId><artifactId>parsson</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.seleniumhq.selenium</groupId><artifactId>selenium-chrome-driver</artifactId><version>4.53.0</version><scope>test</scope></dependency>
   </dependencies>
@@ -57,6 +58,8 @@
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
             <configuration>
               <includes><include>**/suite/*IT.java</include></includes>
+              <!-- Tomcat has no MicroProfile JWT. -->
+              <excludes><exclude>**/JwtIT.java</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>tomcat</arquillian.launch></systemPropertyVariables>
               <reportsDirectory>${project.build.directory}/failsafe-reports/tomcat</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/tomcat/summary.xml</summaryFile>
@@ -83,8 +86,8 @@
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
             <configuration>
               <includes><include>**/suite/*IT.java</include></includes>
-              <!-- This adapter starts a new server for each deployment, so nothing is ever redeployed. -->
-              <excludes><exclude>**/RedeploymentIT.java</exclude></excludes>
+              <!-- This adapter starts a server for each deployment, and takes a failed one for a success: see MistakesOnPayaraIT. -->
+              <excludes><exclude>**/RedeploymentIT.java</exclude><exclude>**/DeploymentIT.java</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>payara</arquillian.launch></systemPropertyVariables>
               <reportsDirectory>${project.build.directory}/failsafe-reports/payara</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/payara/summary.xml</summaryFile>

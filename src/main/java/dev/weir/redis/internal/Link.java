@@ -1,5 +1,6 @@
 package dev.weir.redis.internal;
 
+import dev.weir.internal.Resources;
 import dev.weir.internal.Threads;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;
@@ -58,12 +59,11 @@ final class Link {
     static Link owning(Config config, Duration timeout) {
         Redisson client = (Redisson) Redisson.create(config);
         ServiceManager services = client.getServiceManager();
-        return new Link(
-                client,
-                services.getGroup().next(),
-                services.isClusterSetup(),
-                timeout,
-                () -> client.shutdown(0, 2, TimeUnit.SECONDS));
+        return new Link(client, services.getGroup().next(), services.isClusterSetup(), timeout, () -> {
+            client.shutdown(0, 2, TimeUnit.SECONDS);
+            // Netty's allocator needs this class in a finalizer, when Tomcat would refuse to load it and log that.
+            Resources.hasClass("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap$EntryIterator");
+        });
     }
 
     static Link borrowing(RedissonClient client, Duration timeout) {

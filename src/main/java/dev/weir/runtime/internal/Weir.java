@@ -12,7 +12,9 @@ import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.Backend;
+import dev.weir.internal.Bounds;
 import dev.weir.internal.Components;
+import dev.weir.internal.Durations;
 import dev.weir.internal.Engine;
 import dev.weir.internal.EngineLimiter;
 import dev.weir.internal.Text;
@@ -153,12 +155,7 @@ public final class Weir {
         try {
             settings.refreshOverrides();
             every(() -> OVERRIDES_EVERY, settings::refreshOverrides);
-            if (!settings.snapshot().settings.refresh().isZero()) {
-                every(
-                        () -> Collections.max(
-                                List.of(settings.snapshot().settings.refresh(), QUICKEST_REFRESH)),
-                        settings::refresh);
-            }
+            every(this::refreshPause, settings::refresh);
             ServiceLoader.load(Addon.class, Weir.class.getClassLoader())
                     .forEach(addon -> stops.push(addon.start(this)));
         } catch (RuntimeException | LinkageError e) {
@@ -169,6 +166,13 @@ public final class Weir {
                 Level.INFO,
                 "Weir counts " + engine.policies().size() + " policies in "
                         + engine.backend().health().kind + ".");
+    }
+
+    private Duration refreshPause() {
+        Duration pause = settings.snapshot().settings.refresh();
+        return pause.isZero()
+                ? Durations.ofMicros(Bounds.LONGEST_WAIT_MICROS)
+                : Collections.max(List.of(pause, QUICKEST_REFRESH));
     }
 
     /** Repeats a task on the background thread until the engine stops. */
