@@ -1,7 +1,5 @@
 package dev.weir.http.internal;
 
-import dev.weir.redis.internal.Reply;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 

@@ -99,7 +99,7 @@ final class Batcher {
         if (reply.hasRemaining()) {
             int at = reply.position() + 1;
             for (List<Operation> group : batch.groups) {
-                int length = Reply.length(group.get(0));
+                int length = ScriptReply.length(group.get(0));
                 deliver(group, reply, at, length);
                 at += length;
             }
@@ -111,14 +111,14 @@ final class Batcher {
     }
 
     private void deliver(List<Operation> group, ByteBuffer reply, int at, int length) {
-        if (group.size() > 1 && !Reply.wasCharged(reply, at + length)) {
+        if (group.size() > 1 && !ScriptReply.wasCharged(reply, at + length)) {
             // Their sum did not fit and took nothing, but some of them may fit.
             group.forEach(operation -> queue.add(operation.alone()));
             return;
         }
         long later = group.size();
         for (Operation operation : group) {
-            operation.succeed(new Reply(
+            operation.succeed(new ScriptReply(
                     reply.slice(at, length), --later * operation.parts.get(0).cost()));
         }
     }

@@ -43,7 +43,7 @@ final class Operation {
 
     private @Nullable Claim mergeable;
     private final Thread caller = Thread.currentThread();
-    /** A {@link Reply} or a {@link RedisFailure}. */
+    /** A {@link ScriptReply} or a {@link RedisFailure}. */
     private volatile @Nullable Object answer;
 
     Operation(Kind kind, List<Part> parts, long deadlineNanos) {
@@ -68,7 +68,7 @@ final class Operation {
         return this;
     }
 
-    void succeed(Reply reply) {
+    void succeed(ScriptReply reply) {
         answer = reply;
         LockSupport.unpark(caller);
     }
@@ -87,7 +87,7 @@ final class Operation {
     }
 
     /** Waits for the reply. An interrupt is kept for later: the wait is short, and must not lift the limit. */
-    Reply await(long untilNanos) throws RedisFailure {
+    ScriptReply await(long untilNanos) throws RedisFailure {
         boolean interrupted = false;
         for (long left = untilNanos - System.nanoTime();
                 answer == null && left > 0;
@@ -99,7 +99,7 @@ final class Operation {
             Thread.currentThread().interrupt();
         }
         Object got = answer;
-        if (got instanceof Reply reply) {
+        if (got instanceof ScriptReply reply) {
             return reply;
         }
         throw got instanceof RedisFailure failure ? failure : RedisFailure.timeout();

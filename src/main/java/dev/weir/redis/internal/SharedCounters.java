@@ -76,7 +76,8 @@ final class SharedCounters {
                     List.of()));
         }
         Operation operation = new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, deadlineNanos);
-        Reply reply = run(spend && claims.length == 1 ? operation.mergeableAs(claims[0]) : operation, deadlineNanos);
+        ScriptReply reply =
+                run(spend && claims.length == 1 ? operation.mergeableAs(claims[0]) : operation, deadlineNanos);
         Verdict[] verdicts = new Verdict[claims.length];
         for (int i = 0; i < claims.length; i++) {
             verdicts[i] = reply.next(claims[i], store);
@@ -165,7 +166,7 @@ final class SharedCounters {
         run(new Operation(Operation.Kind.BAN, List.of(part), deadlineNanos), deadlineNanos);
     }
 
-    private Reply run(Operation operation, long waitUntilNanos) throws RedisFailure {
+    private ScriptReply run(Operation operation, long waitUntilNanos) throws RedisFailure {
         String stem = operation.parts.get(0).stem();
         int slot = slot(stem);
         if (batchers.get(slot) == null) {

@@ -1,7 +1,5 @@
 package dev.weir.testing;
 
-import java.net.URL;
-
 import static java.util.Objects.requireNonNull;
 
 import com.github.dockerjava.api.model.ExposedPort;

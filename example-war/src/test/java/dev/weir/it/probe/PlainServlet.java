@@ -17,6 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 /** Needs no CDI. Answers "ran" with the path, after whatever dispatch the path asks for. */
 @WebServlet(urlPatterns = "/*", asyncSupported = true)
 public class PlainServlet extends HttpServlet {
+    private record Fresh(String text) {}
+
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response)
             throws IOException, ServletException {
@@ -46,6 +48,10 @@ public class PlainServlet extends HttpServlet {
                                 .getBytes(UTF_8));
             }
             case "/property" -> System.setProperty(request.getParameter("name"), request.getParameter("value"));
+            case "/record" ->
+                response.getWriter()
+                        .print(new Fresh(path).equals(new Fresh(path)) + " " + new Fresh(path).hashCode()
+                                + new Fresh(path));
             case "/clear" -> System.clearProperty(request.getParameter("name"));
             case "/threads" ->
                 response.getWriter()

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
  *
  * @param chargedAfter the permits of later claims that were merged with this one, which the figures include
  */
-record Reply(ByteBuffer bytes, long chargedAfter) {
+record ScriptReply(ByteBuffer bytes, long chargedAfter) {
     private static final int CLAIM_BYTES = 9;
     private static final int COUNTER_BYTES = 56;
     private static final byte CHARGED = 1;
