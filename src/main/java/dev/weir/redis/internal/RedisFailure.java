@@ -22,10 +22,12 @@ final class RedisFailure extends Exception {
 
     static RedisFailure of(Throwable failure) {
         Throwable root = root(failure);
+        boolean clash = root instanceof LinkageError || root instanceof ClassNotFoundException;
+        String cure = clash ? " (are Netty's JARs of one version? Import io.netty:netty-bom)" : "";
         String brief = DETAILS.matcher(String.valueOf(root.getMessage())).replaceFirst("");
         return new RedisFailure(
                 root.getClass().getSimpleName() + " "
-                        + Text.quote(CREDENTIALS.matcher(brief).replaceAll("://")),
+                        + Text.quote(CREDENTIALS.matcher(brief).replaceAll("://")) + cure,
                 false);
     }
 
