@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Needs no CDI. Answers "ran" with the path, after whatever dispatch the path asks for. */
 @WebServlet(urlPatterns = "/*", asyncSupported = true)
 public class PlainServlet extends HttpServlet {
-    private record Fresh(String text) {}
+    private record Fresh(PlainServlet owner) {}
 
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response)
@@ -50,8 +50,8 @@ public class PlainServlet extends HttpServlet {
             case "/property" -> System.setProperty(request.getParameter("name"), request.getParameter("value"));
             case "/record" ->
                 response.getWriter()
-                        .print(new Fresh(path).equals(new Fresh(path)) + " " + new Fresh(path).hashCode()
-                                + new Fresh(path));
+                        .print(new Fresh(this).equals(new Fresh(this)) + " " + new Fresh(this).hashCode()
+                                + new Fresh(this));
             case "/clear" -> System.clearProperty(request.getParameter("name"));
             case "/threads" ->
                 response.getWriter()

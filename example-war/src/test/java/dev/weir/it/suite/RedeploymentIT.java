@@ -71,8 +71,7 @@ class RedeploymentIT extends ServerTest {
                         .isNotEmpty()
                         .noneMatch(line -> line.contains("memory leak"));
             }
-            // Java 17 holds on to the last record class whose methods it linked, whoever owns it. Let that be the
-            // witness's.
+            // The JDK holds on to the type of the last record component that it linked. Let that be the witness's.
             server.get("/witness/record");
             Http manager = server.signedIn("operator", "secret");
             Local.await(
