@@ -59,7 +59,7 @@ final class Batch {
     }
 
     void fail(RedisFailure failure) {
-        groups.forEach(group -> group.forEach(operation -> operation.fail(failure)));
+        groups.forEach(group -> group.forEach(operation -> operation.waiter.fail(failure)));
     }
 
     /** Fills {@link #keys}, and returns the script's one argument. Its deadline is the earliest of the operations'. */

@@ -30,6 +30,7 @@ final class Batcher {
     private final StoreHealth health;
     private final Queue<Operation> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger inFlight = new AtomicInteger();
+    private volatile @Nullable Waiter firstInQueue;
 
     Batcher(Link link, Script script, RedisClock clock, StoreHealth health) {
         this.link = link;
@@ -38,13 +39,27 @@ final class Batcher {
         this.health = health;
     }
 
-    void submit(Operation operation) {
-        boolean lone = inFlight.get() == 0;
-        queue.add(operation);
-        startCallIfRoom();
-        // Where Redis is this near, falling asleep and being woken would be a large part of a lone caller's wait.
-        if (lone && HAS_SPARE_CORE && clock.fastestTripNanos() < LONGEST_SPIN_NANOS) {
-            operation.spin(LONGEST_SPIN_NANOS);
+    ScriptReply run(Operation operation) throws RedisFailure {
+        Waiter waiter = operation.waiter;
+        Waiter leader = firstInQueue;
+        try {
+            if (leader == null) {
+                firstInQueue = waiter;
+            } else {
+                waiter.follow(leader);
+            }
+            boolean lone = inFlight.get() == 0;
+            queue.add(operation);
+            startCallIfRoom();
+            // Where Redis is this near, falling asleep and being woken would be a large part of a lone caller's wait.
+            if (lone && HAS_SPARE_CORE && clock.fastestTripNanos() < LONGEST_SPIN_NANOS) {
+                waiter.spin(LONGEST_SPIN_NANOS);
+            }
+            return waiter.await();
+        } finally {
+            if (leader == null) {
+                waiter.leave();
+            }
         }
     }
 
@@ -65,6 +80,7 @@ final class Batcher {
 
     /** Leaves out operations whose callers have given up. */
     private Batch nextBatch() {
+        firstInQueue = null;
         Batch batch = new Batch();
         long now = System.nanoTime();
         for (Operation next; !batch.isFull() && (next = queue.poll()) != null; ) {
@@ -103,6 +119,8 @@ final class Batcher {
                 deliver(group, reply, at, length);
                 at += length;
             }
+            // Only now, so that the first finds its followers answered.
+            batch.groups.forEach(group -> group.forEach(operation -> operation.waiter.wake()));
         } else {
             // Redis says that it was too late and did nothing, so those who still have time may safely go again.
             batch.groups.forEach(queue::addAll);
@@ -118,7 +136,7 @@ final class Batcher {
         }
         long later = group.size();
         for (Operation operation : group) {
-            operation.succeed(new ScriptReply(
+            operation.waiter.succeed(new ScriptReply(
                     reply.slice(at, length), --later * operation.parts.get(0).cost()));
         }
     }

@@ -4,10 +4,9 @@ import dev.weir.internal.Claim;
 import dev.weir.internal.Quota;
 import dev.weir.internal.Reading;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One all-or-nothing step for {@code decide.lua}, and the place where its caller waits for the reply. */
+/** One all-or-nothing step for {@code decide.lua}. It is made on the thread that waits for it. */
 final class Operation {
     /** With the codes of {@code decide.lua}. */
     enum Kind {
@@ -40,13 +39,17 @@ final class Operation {
     final Kind kind;
     final List<Part> parts;
     final long deadlineNanos;
+    final Waiter waiter;
 
     private @Nullable Claim mergeable;
-    private final Thread caller = Thread.currentThread();
-    /** A {@link ScriptReply} or a {@link RedisFailure}. */
-    private volatile @Nullable Object answer;
 
     Operation(Kind kind, List<Part> parts, long deadlineNanos) {
+        this(kind, parts, deadlineNanos, deadlineNanos);
+    }
+
+    /** One that may go on after its caller has stopped waiting. */
+    Operation(Kind kind, List<Part> parts, long deadlineNanos, long waitUntilNanos) {
+        this.waiter = new Waiter(waitUntilNanos);
         this.kind = kind;
         this.parts = parts;
         this.deadlineNanos = deadlineNanos;
@@ -66,42 +69,5 @@ final class Operation {
     Operation alone() {
         mergeable = null;
         return this;
-    }
-
-    void succeed(ScriptReply reply) {
-        answer = reply;
-        LockSupport.unpark(caller);
-    }
-
-    void fail(RedisFailure failure) {
-        answer = failure;
-        LockSupport.unpark(caller);
-    }
-
-    /** Watches for the reply without sleeping, for a while. */
-    void spin(long nanos) {
-        long until = System.nanoTime() + nanos;
-        while (answer == null && until - System.nanoTime() > 0) {
-            Thread.onSpinWait();
-        }
-    }
-
-    /** Waits for the reply. An interrupt is kept for later: the wait is short, and must not lift the limit. */
-    ScriptReply await(long untilNanos) throws RedisFailure {
-        boolean interrupted = false;
-        for (long left = untilNanos - System.nanoTime();
-                answer == null && left > 0;
-                left = untilNanos - System.nanoTime()) {
-            LockSupport.parkNanos(this, left);
-            interrupted |= Thread.interrupted();
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        Object got = answer;
-        if (got instanceof ScriptReply reply) {
-            return reply;
-        }
-        throw got instanceof RedisFailure failure ? failure : RedisFailure.timeout();
     }
 }

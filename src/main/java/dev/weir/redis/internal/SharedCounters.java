@@ -76,8 +76,7 @@ final class SharedCounters {
                     List.of()));
         }
         Operation operation = new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, deadlineNanos);
-        ScriptReply reply =
-                run(spend && claims.length == 1 ? operation.mergeableAs(claims[0]) : operation, deadlineNanos);
+        ScriptReply reply = run(spend && claims.length == 1 ? operation.mergeableAs(claims[0]) : operation);
         Verdict[] verdicts = new Verdict[claims.length];
         for (int i = 0; i < claims.length; i++) {
             verdicts[i] = reply.next(claims[i], store);
@@ -143,7 +142,7 @@ final class SharedCounters {
         int flags = (refund ? Operation.Part.REFUND : 0) | (close ? Operation.Part.CLOSE : 0);
         Operation.Part part =
                 new Operation.Part(stem(claim), flags, claim.cost, 0, List.of(claim.quotas), List.of(verdict.readings));
-        run(new Operation(Operation.Kind.SETTLE, List.of(part), System.nanoTime() + timeoutNanos), waitUntilNanos);
+        run(new Operation(Operation.Kind.SETTLE, List.of(part), System.nanoTime() + timeoutNanos, waitUntilNanos));
     }
 
     void reset(ActivePolicy policy, CallerId caller, long deadlineNanos) throws RedisFailure {
@@ -152,29 +151,26 @@ final class SharedCounters {
         if (!quotas.isEmpty() && quotas.get(0).algorithm == Algorithm.REDISSON) {
             redisson.reset(quotas.get(0), stem, deadlineNanos);
         } else {
-            run(
-                    new Operation(
-                            Operation.Kind.RESET,
-                            List.of(new Operation.Part(stem, 0, 0, 0, quotas, List.of())),
-                            deadlineNanos),
-                    deadlineNanos);
+            run(new Operation(
+                    Operation.Kind.RESET,
+                    List.of(new Operation.Part(stem, 0, 0, 0, quotas, List.of())),
+                    deadlineNanos));
         }
     }
 
     void ban(ActivePolicy policy, CallerId caller, long micros, long deadlineNanos) throws RedisFailure {
         Operation.Part part = new Operation.Part(keys.stem(policy, caller), 0, 0, micros, List.of(), List.of());
-        run(new Operation(Operation.Kind.BAN, List.of(part), deadlineNanos), deadlineNanos);
+        run(new Operation(Operation.Kind.BAN, List.of(part), deadlineNanos));
     }
 
-    private ScriptReply run(Operation operation, long waitUntilNanos) throws RedisFailure {
+    private ScriptReply run(Operation operation) throws RedisFailure {
         String stem = operation.parts.get(0).stem();
         int slot = slot(stem);
         if (batchers.get(slot) == null) {
             batchers.compareAndSet(slot, null, newBatcher.get());
         }
-        requireNonNull(batchers.get(slot)).submit(operation);
         try {
-            return operation.await(waitUntilNanos);
+            return requireNonNull(batchers.get(slot)).run(operation);
         } catch (RedisFailure e) {
             troubledStem = stem;
             throw e;

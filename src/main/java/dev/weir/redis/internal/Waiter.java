@@ -1,0 +1,94 @@
+package dev.weir.redis.internal;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's wait for Redis. A sleep with a timeout costs the kernel a timer, so of the callers who queue together
+ * only the first sets one. The others follow it: when it leaves, those still unanswered set their own.
+ */
+final class Waiter {
+    private final Thread thread = Thread.currentThread();
+    private final long untilNanos;
+    /** The latest of a chain of followers; this waiter itself once it has left. */
+    private final AtomicReference<@Nullable Waiter> followers = new AtomicReference<>();
+
+    private @Nullable Waiter earlierFollower;
+    private volatile boolean following;
+    /** A {@link ScriptReply} or a {@link RedisFailure}. */
+    private volatile @Nullable Object answer;
+
+    Waiter(long untilNanos) {
+        this.untilNanos = untilNanos;
+    }
+
+    /** Relies on another's timer, unless that would ring too late or never. */
+    @SuppressWarnings("ReferenceEquality")
+    void follow(Waiter leader) {
+        if (untilNanos - leader.untilNanos < 0) {
+            return;
+        }
+        following = true;
+        do {
+            earlierFollower = leader.followers.get();
+            if (earlierFollower == leader) {
+                following = false;
+                return;
+            }
+        } while (!leader.followers.compareAndSet(earlierFollower, this));
+    }
+
+    /** A waiter that others may follow calls this once, however its wait ends. */
+    void leave() {
+        for (Waiter next = followers.getAndSet(this); next != null; next = next.earlierFollower) {
+            if (next.answer == null) {
+                next.following = false;
+                LockSupport.unpark(next.thread);
+            }
+        }
+    }
+
+    /** {@link #wake} must follow. */
+    void succeed(ScriptReply reply) {
+        answer = reply;
+    }
+
+    void fail(RedisFailure failure) {
+        answer = failure;
+        wake();
+    }
+
+    void wake() {
+        LockSupport.unpark(thread);
+    }
+
+    /** Watches for the reply without sleeping, for a while. */
+    void spin(long nanos) {
+        long until = System.nanoTime() + nanos;
+        while (answer == null && until - System.nanoTime() > 0) {
+            Thread.onSpinWait();
+        }
+    }
+
+    /** An interrupt is kept for later: the wait is short, and must not lift the limit. */
+    ScriptReply await() throws RedisFailure {
+        boolean interrupted = false;
+        for (long left; answer == null && (left = untilNanos - System.nanoTime()) > 0; ) {
+            if (following) {
+                LockSupport.park(this);
+            } else {
+                LockSupport.parkNanos(this, left);
+            }
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        Object got = answer;
+        if (got instanceof ScriptReply reply) {
+            return reply;
+        }
+        throw got instanceof RedisFailure failure ? failure : RedisFailure.timeout();
+    }
+}
