@@ -28,6 +28,10 @@ public final class ActivePolicy {
     /** The store's own place for this policy. */
     public final Backend.Ledger ledger;
 
+    /** The kind of a plain text key, if a short one is counted just as it is given. */
+    public final @Nullable String verbatimKind;
+
+    final Backend backend;
     final Quota[] quotas;
     /** The policy's one quota, if a grant by it needs no other bookkeeping. */
     final @Nullable Quota soleQuota;
@@ -45,7 +49,9 @@ public final class ActivePolicy {
         this.provisional = banMicros > 0 && !definition.refundOn().isEmpty();
         this.tally = tally;
         this.firstTerm = definition.key().first();
+        this.backend = backend;
         this.ledger = backend.ledger(id, firstTerm.kind());
+        this.verbatimKind = firstTerm.isVerbatim() ? firstTerm.kind() : null;
         this.quotas = definition.quotas(definition.rates());
         this.soleQuota = quotas.length == 1 && !shadow && !off && !provisional ? quotas[0] : null;
         definition.plans().forEach((plan, rates) -> plans.put(plan, definition.quotas(rates)));

@@ -21,7 +21,7 @@ public interface Backend {
      * A short cut for a call with one enforced quota and a cost above zero: charges it if the store can see at once
      * that it fits. Null means that nothing was done, and the call is to be decided in full.
      */
-    default @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, CallerId caller, long cost) {
+    default @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, String key, long cost) {
         return null;
     }
 

@@ -20,7 +20,9 @@ import java.util.function.Function;
 public final class Engine {
     private final Backend backend;
     private final Reporter reporter;
-    private final boolean unheard;
+    /** No listener, and so no metrics: those belong to a deployed application, whose log listens. */
+    private final boolean unobserved;
+
     private final WaitingRoom waitingRoom;
     private volatile Installed installed = new Installed(List.of(), Map.of());
 
@@ -30,7 +32,7 @@ public final class Engine {
     public Engine(Backend backend, List<RateLimitListener> listeners) {
         this.backend = backend;
         this.reporter = new Reporter(listeners);
-        this.unheard = listeners.isEmpty();
+        this.unobserved = listeners.isEmpty();
         this.waitingRoom = new WaitingRoom(backend);
         if (!listeners.isEmpty()) {
             backend.health().watch(reporter);
@@ -85,14 +87,14 @@ public final class Engine {
     }
 
     /** Decides at once for one caller on the policy's own rates. */
-    Decision decide(ActivePolicy policy, CallerId caller, long cost) {
+    Decision decide(ActivePolicy policy, String key, long cost) {
         Quota sole = policy.soleQuota;
-        Grant grant = sole != null && unheard && cost > 0 ? backend.tryGrant(policy, sole, caller, cost) : null;
-        if (grant != null) {
-            policy.tally.of(Tally.Answer.ALLOWED).increment();
-            return grant;
-        }
-        return policy.off ? Outcome.UNLIMITED : decide(policy.claim(caller, null, cost));
+        Grant grant = sole != null && unobserved && cost > 0 ? backend.tryGrant(policy, sole, key, cost) : null;
+        return grant != null ? grant : decideUnlessOff(policy.claim(policy.identify(key), null, cost));
+    }
+
+    Decision decideUnlessOff(Claim claim) {
+        return claim.policy.off ? Outcome.UNLIMITED : decide(claim);
     }
 
     /** Decides at once. The claims are of different policies, none of which is off. */

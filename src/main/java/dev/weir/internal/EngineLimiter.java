@@ -24,24 +24,23 @@ public final class EngineLimiter implements RateLimiter {
     @Override
     public Decision tryAcquire(String name, String key) {
         ActivePolicy policy = engine.policy(name);
-        return engine.decide(policy, policy.identify(key), policy.cost);
+        return engine.decide(policy, key, policy.cost);
     }
 
     @Override
     public Decision tryAcquire(String name, String key, long cost) {
-        ActivePolicy policy = engine.policy(name);
-        return engine.decide(policy, policy.identify(key), checked(cost));
+        return engine.decide(engine.policy(name), key, checked(cost));
     }
 
     @Override
     public Decision tryAcquire(String name, Key key) {
         ActivePolicy policy = engine.policy(name);
-        return decide(policy.claim(key, policy.cost));
+        return engine.decideUnlessOff(policy.claim(key, policy.cost));
     }
 
     @Override
     public Decision tryAcquire(String name, Key key, long cost) {
-        return decide(engine.policy(name).claim(key, checked(cost)));
+        return engine.decideUnlessOff(engine.policy(name).claim(key, checked(cost)));
     }
 
     @Override
@@ -56,10 +55,6 @@ public final class EngineLimiter implements RateLimiter {
         return claims.isEmpty()
                 ? Outcome.UNLIMITED
                 : engine.decide(claims.values().toArray(Claim[]::new));
-    }
-
-    private Decision decide(Claim claim) {
-        return claim.policy.off ? Outcome.UNLIMITED : engine.decide(claim);
     }
 
     @Override

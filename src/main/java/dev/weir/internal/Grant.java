@@ -7,43 +7,33 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commonest decision: one rate admitted the call. Most callers read only {@link #allowed}, so this is one flat
+ * The commonest decision: one rate admitted the call. Most callers read only {@link #allowed}, so this is one small
  * object, and the full {@link Outcome} is built for those who ask for more.
  */
-public final class Grant implements Decision {
+public abstract class Grant implements Decision {
     private final ActivePolicy policy;
-    private final String kind;
-    private final String value;
-    private final Backend store;
-    private final long cost;
-    private final long used;
-    private final long more;
-    private final long reset;
-    private final long generation;
-    private final long mark;
-    private final long drained;
+    protected final long cost;
+    protected final long used;
+
+    private final String key;
     private @Nullable Outcome outcome;
 
-    public Grant(ActivePolicy policy, CallerId caller, long cost, Reading reading, Backend store) {
+    protected Grant(ActivePolicy policy, String key, long cost, long used) {
         this.policy = policy;
-        this.kind = caller.kind();
-        this.value = caller.value();
-        this.store = store;
+        this.key = key;
         this.cost = cost;
-        this.used = reading.used();
-        this.more = reading.more();
-        this.reset = reading.reset();
-        this.generation = reading.generation();
-        this.mark = reading.mark();
-        this.drained = reading.drained();
+        this.used = used;
     }
+
+    /** The quota as it stood just after this grant. */
+    protected abstract Reading read(Quota quota);
 
     /** Always the same one, because it remembers having been refunded. */
     synchronized Outcome outcome() {
         if (outcome == null) {
-            Reading[] readings = {new Reading(policy.quotas[0], used, 0, more, reset, generation, mark, drained)};
-            Claim claim = policy.claim(new CallerId(kind, value), null, cost);
-            outcome = Outcome.of(new Verdict[] {new Verdict(claim, readings, 0, false, store)}, false);
+            Reading[] readings = {read(policy.quotas[0])};
+            Claim claim = policy.claim(policy.identify(key), null, cost);
+            outcome = Outcome.of(new Verdict[] {new Verdict(claim, readings, 0, false, policy.backend)}, false);
         }
         return outcome;
     }
@@ -65,7 +55,7 @@ public final class Grant implements Decision {
 
     @Override
     public Duration resetAfter() {
-        return Durations.ofMicros(reset);
+        return Durations.ofMicros(read(policy.quotas[0]).reset());
     }
 
     @Override

@@ -20,6 +20,8 @@ final class Jmh {
                     .param(parameter, values)
                     .threads(threads)
                     .forks(1)
+                    // Or a short run measures the kernel handing out fresh pages to those who allocate.
+                    .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")
                     .warmupIterations(3)
                     .warmupTime(TimeValue.milliseconds(400))
                     .measurementIterations(2)

@@ -29,6 +29,9 @@ final class Account {
     /** Set when the account leaves its table; whoever then gets the lock must look again. */
     boolean evicted;
 
+    /** When its caller last came. */
+    long touched;
+
     private @Nullable Counter counters;
     private @Nullable Guard guard;
 
@@ -44,21 +47,23 @@ final class Account {
     }
 
     private void waitForLock() {
-        for (int tries = 0; !tryLock(); tries++) {
-            if (tries < 2) {
-                Thread.onSpinWait();
-            } else {
-                LockSupport.parkNanos(1000);
-            }
-        }
+        do {
+            LockSupport.parkNanos(1000);
+        } while (!tryLock());
     }
 
     void unlock() {
         LOCKED.setRelease(this, false);
     }
 
-    @SuppressWarnings("ReferenceEquality") // Shapes are interned.
+    @SuppressWarnings("ReferenceEquality")
     Counter counter(Quota quota, MicroClock clock) {
+        Counter first = counters;
+        return first != null && first.quota == quota ? first : findOrAddCounter(quota, clock);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Shapes are interned.
+    private Counter findOrAddCounter(Quota quota, MicroClock clock) {
         Counter counter = counters;
         while (counter != null && counter.quota.shape != quota.shape) {
             counter = counter.next;
@@ -86,6 +91,7 @@ final class Account {
 
     /** Brings the claim's counters up to date, and tells whether it fits. */
     boolean check(Claim claim, long now, MicroClock clock) {
+        touched = now;
         boolean fits = banLeft(now) == 0;
         for (Quota quota : claim.quotas) {
             Counter counter = counter(quota, clock);

@@ -1,5 +1,6 @@
 package dev.weir.memory.internal;
 
+import dev.weir.internal.ActivePolicy;
 import dev.weir.internal.Backend;
 import dev.weir.internal.CallerId;
 import java.util.Collections;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class AccountTable implements Backend.Ledger {
     private static final int LOOKS_WITH_ROOM = 2;
     private static final int LOOKS_WHEN_FULL = 16;
+    /** While there is room, a regular caller is not dropped between calls, only to be added again. */
+    private static final long GRACE_MICROS = 10_000_000;
 
     /** The order in which one decision locks accounts of several tables. */
     final int rank;
@@ -63,6 +66,19 @@ final class AccountTable implements Backend.Ledger {
             }
             account.unlock();
         }
+    }
+
+    /** The same for a plain text key, which need not be read if it is already known as it stands. */
+    Account lock(ActivePolicy policy, String key) {
+        Account account = usualKind.equals(policy.verbatimKind) ? accounts.get(key) : null;
+        if (account != null) {
+            account.lock();
+            if (!account.evicted) {
+                return account;
+            }
+            account.unlock();
+        }
+        return lock(policy.identify(key));
     }
 
     void forget(CallerId caller) {
@@ -115,7 +131,7 @@ final class AccountTable implements Backend.Ledger {
             if (account.tryLock()) {
                 try {
                     double worth = account.worth(now);
-                    if (worth == 0) {
+                    if (worth == 0 && (looks == LOOKS_WHEN_FULL || now - account.touched > GRACE_MICROS)) {
                         evict(entry.getKey(), account);
                     } else if (worth < leastWorth) {
                         leastWorth = worth;

@@ -1,5 +1,7 @@
 package dev.weir.memory.internal;
 
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Grant;
 import dev.weir.internal.Quota;
 import dev.weir.internal.Reading;
 import java.util.concurrent.ThreadLocalRandom;
@@ -51,6 +53,17 @@ abstract class Counter {
 
     long drained() {
         return 0;
+    }
+
+    /** The decision for the charge just made. */
+    Grant grant(ActivePolicy policy, String key, long now, long cost) {
+        Reading reading = read(now, cost, true);
+        return new Grant(policy, key, cost, used) {
+            @Override
+            protected Reading read(Quota unused) {
+                return reading;
+            }
+        };
     }
 
     final boolean fits(long cost) {

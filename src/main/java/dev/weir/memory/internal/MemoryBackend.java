@@ -53,17 +53,18 @@ public final class MemoryBackend implements Backend {
     }
 
     @Override
-    public @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, CallerId caller, long cost) {
+    public @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, String key, long cost) {
         long now = clock.now();
-        Account account = table(policy).lock(caller);
+        Account account = table(policy).lock(policy, key);
         try {
+            account.touched = now;
             Counter counter = account.counter(quota, clock);
             counter.advance(now);
             if (!counter.fits(cost) || account.banLeft(now) > 0) {
                 return null;
             }
             counter.charge(now, cost);
-            return new Grant(policy, caller, cost, counter.read(now, cost, true), this);
+            return counter.grant(policy, key, now, cost);
         } finally {
             account.unlock();
         }

@@ -1,6 +1,9 @@
 package dev.weir.memory.internal;
 
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Grant;
 import dev.weir.internal.Quota;
+import dev.weir.internal.Reading;
 
 /**
  * Whole tokens in use, and {@code credit} towards the next one's return. Each microsecond earns {@code permits} of
@@ -27,7 +30,9 @@ final class TokenBucket extends Counter {
             return;
         }
         long elapsed = now - stamp;
-        long tokens = Arithmetic.quotient(elapsed, quota.permits, credit, quota.periodMicros);
+        long tokens = used == 1 && elapsed >= quota.microsPerPermit
+                ? 1
+                : Arithmetic.quotient(elapsed, quota.permits, credit, quota.periodMicros);
         if (tokens >= used) {
             used = 0;
             return;
@@ -87,5 +92,37 @@ final class TokenBucket extends Counter {
     @Override
     long drained() {
         return drained;
+    }
+
+    @Override
+    Grant grant(ActivePolicy policy, String key, long now, long cost) {
+        return now == stamp ? new Snapshot(policy, key, cost, this) : super.grant(policy, key, now, cost);
+    }
+
+    /** Leaves the divisions to those who ask for a wait. */
+    private static final class Snapshot extends Grant {
+        private final long credit;
+        private final long generation;
+        private final long charged;
+        private final long drained;
+
+        Snapshot(ActivePolicy policy, String key, long cost, TokenBucket bucket) {
+            super(policy, key, cost, bucket.used);
+            this.credit = bucket.credit;
+            this.generation = bucket.generation;
+            this.charged = bucket.charged;
+            this.drained = bucket.drained;
+        }
+
+        @Override
+        protected Reading read(Quota quota) {
+            TokenBucket bucket = new TokenBucket(quota);
+            bucket.used = used;
+            bucket.credit = credit;
+            bucket.generation = generation;
+            bucket.charged = charged;
+            bucket.drained = drained;
+            return bucket.read(bucket.stamp, cost, true);
+        }
     }
 }
