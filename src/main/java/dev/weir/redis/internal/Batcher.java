@@ -30,7 +30,7 @@ final class Batcher {
     private final StoreHealth health;
     private final Queue<Operation> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger inFlight = new AtomicInteger();
-    private volatile @Nullable Waiter firstInQueue;
+    private volatile @Nullable Waiter latestLeader;
 
     Batcher(Link link, Script script, RedisClock clock, StoreHealth health) {
         this.link = link;
@@ -41,12 +41,11 @@ final class Batcher {
 
     ScriptReply run(Operation operation) throws RedisFailure {
         Waiter waiter = operation.waiter;
-        Waiter leader = firstInQueue;
+        Waiter leader = latestLeader;
+        boolean leads = leader == null || !waiter.follow(leader);
         try {
-            if (leader == null) {
-                firstInQueue = waiter;
-            } else {
-                waiter.follow(leader);
+            if (leads) {
+                latestLeader = waiter;
             }
             boolean lone = inFlight.get() == 0;
             queue.add(operation);
@@ -57,7 +56,7 @@ final class Batcher {
             }
             return waiter.await();
         } finally {
-            if (leader == null) {
+            if (leads) {
                 waiter.leave();
             }
         }
@@ -80,7 +79,7 @@ final class Batcher {
 
     /** Leaves out operations whose callers have given up. */
     private Batch nextBatch() {
-        firstInQueue = null;
+        latestLeader = null;
         Batch batch = new Batch();
         long now = System.nanoTime();
         for (Operation next; !batch.isFull() && (next = queue.poll()) != null; ) {
@@ -119,7 +118,7 @@ final class Batcher {
                 deliver(group, reply, at, length);
                 at += length;
             }
-            // Only now, so that the first finds its followers answered.
+            // Only now, so that a leader finds its followers answered.
             batch.groups.forEach(group -> group.forEach(operation -> operation.waiter.wake()));
         } else {
             // Redis says that it was too late and did nothing, so those who still have time may safely go again.

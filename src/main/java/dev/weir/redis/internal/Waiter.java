@@ -6,15 +6,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's wait for Redis. A sleep with a timeout costs the kernel a timer, so of the callers who queue together
- * only the first sets one. The others follow it: when it leaves, those still unanswered set their own.
+ * only a leader sets one. The others follow it: when it leaves, those still unanswered set their own.
  */
 final class Waiter {
+    /** Those who miss their leader's batch are woken twice, so they should be few. */
+    private static final int MOST_FOLLOWERS = 15;
+
     private final Thread thread = Thread.currentThread();
     private final long untilNanos;
     /** The latest of a chain of followers; this waiter itself once it has left. */
     private final AtomicReference<@Nullable Waiter> followers = new AtomicReference<>();
 
     private @Nullable Waiter earlierFollower;
+    private int place;
     private volatile boolean following;
     /** A {@link ScriptReply} or a {@link RedisFailure}. */
     private volatile @Nullable Object answer;
@@ -23,20 +27,23 @@ final class Waiter {
         this.untilNanos = untilNanos;
     }
 
-    /** Relies on another's timer, unless that would ring too late or never. */
+    /** Relies on another's timer, unless that would ring too late or never, or enough rely on it already. */
     @SuppressWarnings("ReferenceEquality")
-    void follow(Waiter leader) {
+    boolean follow(Waiter leader) {
         if (untilNanos - leader.untilNanos < 0) {
-            return;
+            return false;
         }
         following = true;
         do {
             earlierFollower = leader.followers.get();
-            if (earlierFollower == leader) {
+            place = earlierFollower == null ? 1 : earlierFollower.place + 1;
+            if (earlierFollower == leader || place > MOST_FOLLOWERS) {
                 following = false;
-                return;
+                earlierFollower = null;
+                return false;
             }
         } while (!leader.followers.compareAndSet(earlierFollower, this));
+        return true;
     }
 
     /** A waiter that others may follow calls this once, however its wait ends. */
