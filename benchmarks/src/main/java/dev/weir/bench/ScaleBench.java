@@ -12,6 +12,7 @@ import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -51,6 +52,13 @@ final class ScaleBench {
                             .build())
                     .build();
             return key -> limiter.tryAcquire("api", keys.get(key)).allowed();
+        });
+        // Shows how much of the growth is the processor's cache, which any map of callers outgrows.
+        compare("The same for a map of Guava limiters", 1, keys -> {
+            Map<String, com.google.common.util.concurrent.RateLimiter> limiters = new ConcurrentHashMap<>();
+            return key -> limiters.computeIfAbsent(
+                            keys.get(key), unused -> com.google.common.util.concurrent.RateLimiter.create(1e9))
+                    .tryAcquire();
         });
     }
 
