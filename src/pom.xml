@@ -61,6 +61,20 @@
     <testResources><testResource><directory>test/resources</directory></testResource></testResources>
     <plugins>
       <plugin>
+        <!-- An application's own Redisson replaces Weir's, so try the oldest that the manual allows. -->
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <includes><include>OlderRedissonIT</include><include>RedisContractTest$Cluster</include></includes>
+          <excludes><exclude>none</exclude></excludes>
+          <classpathDependencyExcludes><exclude>org.redisson:redisson</exclude><exclude>io.netty:*</exclude></classpathDependencyExcludes>
+          <additionalClasspathDependencies>
+            <dependency><groupId>org.redisson</groupId><artifactId>redisson</artifactId><version>3.49.0</version></dependency>
+          </additionalClasspathDependencies>
+        </configuration>
+        <executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution></executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive><manifestEntries><Automatic-Module-Name>dev.weir</Automatic-Module-Name></manifestEntries></archive>

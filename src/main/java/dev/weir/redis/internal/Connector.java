@@ -42,8 +42,13 @@ public final class Connector {
     }
 
     private static Connector owning(Config config) {
-        Config tuned = ClientTuning.tune(config);
-        return new Connector(timeout -> Link.owning(tuned, timeout));
+        try {
+            Config tuned = ClientTuning.tune(config);
+            return new Connector(timeout -> Link.owning(tuned, timeout));
+        } catch (LinkageError e) {
+            throw new IllegalArgumentException(
+                    "Weir needs Redisson " + RedissonVersions.OLDEST + " or later, and the application has another", e);
+        }
     }
 
     public static Connector borrowing(RedissonClient client) {

@@ -24,7 +24,6 @@ import org.redisson.api.options.CommonOptions;
 import org.redisson.api.options.OptionalOptions;
 import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.Config;
-import org.redisson.connection.ServiceManager;
 
 /**
  * A connected Redisson client, and the one thread that calls it. No container thread does, because Netty would leave
@@ -58,8 +57,8 @@ final class Link {
     /** The calling thread is the client's own event loop, so a decision changes threads only once each way. */
     static Link owning(Config config, Duration timeout) {
         Redisson client = (Redisson) Redisson.create(config);
-        ServiceManager services = client.getServiceManager();
-        return new Link(client, services.getGroup().next(), services.isClusterSetup(), timeout, () -> {
+        Executor loop = client.getServiceManager().getGroup().next();
+        return new Link(client, loop, RedissonVersions.isCluster(client), timeout, () -> {
             client.shutdown(0, 2, TimeUnit.SECONDS);
             // Netty's allocator needs this class in a finalizer, when Tomcat would refuse to load it and log that.
             Resources.hasClass("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap$EntryIterator");

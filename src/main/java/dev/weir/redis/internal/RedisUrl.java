@@ -28,7 +28,8 @@ final class RedisUrl {
             throw new IllegalArgumentException("expected a URL such as \"redis://localhost:6379\" or"
                     + " \"rediss://user:password@host:6380/0\"; Sentinel and Cluster take ratelimit.redis.config");
         }
-        Config config = new Config().setUsername(decode(url.group("user"))).setPassword(decode(url.group("password")));
+        Config config = new Config();
+        RedissonVersions.signIn(config, decode(url.group("user")), decode(url.group("password")));
         config.useSingleServer()
                 .setAddress(Text.lower(url.group("scheme")) + "://" + url.group("host") + ":" + port)
                 .setDatabase(Integer.parseInt(requireNonNullElse(url.group("database"), "0")));

@@ -32,7 +32,12 @@ final class RedissonAlgorithm {
     }
 
     static boolean decides(Claim claim) {
-        return claim.quotas.length == 1 && claim.quotas[0].algorithm == Algorithm.REDISSON;
+        return claim.quotas.length == 1 && counts(claim.quotas[0]);
+    }
+
+    /** Where {@code RRateLimiter} is too old to be exact, the script's sliding window stands in for it. */
+    static boolean counts(Quota quota) {
+        return quota.algorithm == Algorithm.REDISSON && RedissonVersions.KEEPS_USAGE;
     }
 
     Verdict decide(Claim claim, String stem, boolean spend, long deadlineNanos, Backend store) throws RedisFailure {

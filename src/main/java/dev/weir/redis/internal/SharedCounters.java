@@ -2,7 +2,6 @@ package dev.weir.redis.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.Algorithm;
 import dev.weir.internal.ActivePolicy;
 import dev.weir.internal.Backend;
 import dev.weir.internal.CallerId;
@@ -148,7 +147,7 @@ final class SharedCounters {
     void reset(ActivePolicy policy, CallerId caller, long deadlineNanos) throws RedisFailure {
         String stem = keys.stem(policy, caller);
         List<Quota> quotas = policy.quotasOfAllPlans();
-        if (!quotas.isEmpty() && quotas.get(0).algorithm == Algorithm.REDISSON) {
+        if (!quotas.isEmpty() && RedissonAlgorithm.counts(quotas.get(0))) {
             redisson.reset(quotas.get(0), stem, deadlineNanos);
         } else {
             run(new Operation(

@@ -11,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.redisson.api.RScript;
 
 /** The fleet's live overrides, kept by {@code overrides.lua}. */
 final class SharedOverrides {
@@ -60,6 +59,6 @@ final class SharedOverrides {
     private List<byte[]> run(Link link, long deadlineNanos, String... arguments) throws RedisFailure {
         Object[] encoded =
                 Stream.of(arguments).map(argument -> argument.getBytes(UTF_8)).toArray();
-        return link.await(() -> link.<List<byte[]>>eval(script, RScript.ReturnType.LIST, key, encoded), deadlineNanos);
+        return link.await(() -> link.<List<byte[]>>eval(script, RedissonVersions.LIST, key, encoded), deadlineNanos);
     }
 }

@@ -1,0 +1,38 @@
+package dev.weir.redis.internal;
+
+import dev.weir.internal.Resources;
+import org.jspecify.annotations.Nullable;
+import org.redisson.Redisson;
+import org.redisson.api.RScript;
+import org.redisson.config.Config;
+
+/** Where Redisson's versions differ. An application that declares its own gets that one, and Weir must run on it. */
+final class RedissonVersions {
+    static final String OLDEST = "3.49";
+
+    /** Version 4 renamed the plain list type. With a codec of bytes, this one reads the same. */
+    static final RScript.ReturnType LIST = RScript.ReturnType.MAPVALUELIST;
+
+    /** Whether {@code RRateLimiter} can change its limit and keep its usage. */
+    static final boolean KEEPS_USAGE = Resources.hasClass("org.redisson.api.ratelimiter.RateLimiterArgs");
+
+    private RedissonVersions() {}
+
+    @SuppressWarnings("deprecation") // Version 4 logs a warning for the setters that version 3 has.
+    static void signIn(Config singleServer, @Nullable String user, @Nullable String password) {
+        try {
+            singleServer.setUsername(user).setPassword(password);
+        } catch (NoSuchMethodError version3) {
+            singleServer.useSingleServer().setUsername(user).setPassword(password);
+        }
+    }
+
+    /** Version 4 also notices a Cluster behind a single address. */
+    static boolean isCluster(Redisson client) {
+        try {
+            return client.getServiceManager().isClusterSetup();
+        } catch (NoSuchMethodError version3) {
+            return client.getConfig().isClusterConfig();
+        }
+    }
+}

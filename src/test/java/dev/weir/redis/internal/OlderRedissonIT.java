@@ -1,0 +1,47 @@
+package dev.weir.redis.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.Algorithm;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.redis.RedisStore;
+import dev.weir.testing.RedisProcess;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.redisson.Redisson;
+
+/** The POM runs this, and the store's contract again, with the oldest supported Redisson in place of Weir's own. */
+class OlderRedissonIT {
+    @Test
+    void theOldestRedissonIsOnTheClassPath() {
+        assertThat(Redisson.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .getPath())
+                .contains("redisson-" + RedissonVersions.OLDEST);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Algorithm.class)
+    void everyAlgorithmCountsInARedisWithAPassword(Algorithm algorithm) {
+        try (RedisProcess redis = new RedisProcess("user weir on >secret ~mine:* +@all").start();
+                RedisStore store = RedisStore.builder()
+                        .namespace("mine")
+                        .connect(redis.url().replace("//", "//weir:secret@"))) {
+            RateLimiter limiter = RateLimiter.builder(store)
+                    .policy(Policy.named("p").rate("2/d").algorithm(algorithm).build())
+                    .build();
+            limiter.tryAcquire("p", "a");
+            limiter.reset("p", "a");
+            assertThat(Stream.generate(() -> limiter.tryAcquire("p", "a")).limit(3))
+                    .noneMatch(decision -> decision.degraded())
+                    .map(decision -> decision.allowed())
+                    .containsExactly(true, true, false);
+            assertThat(redis.call("CLIENT", "LIST")).contains("user=weir");
+        }
+    }
+}
