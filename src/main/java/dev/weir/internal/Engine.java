@@ -48,11 +48,12 @@ public final class Engine {
             ActivePolicy policy = before != null && before.definition.equals(definition)
                     ? before
                     : new ActivePolicy(definition, before == null ? new Tally() : before.tally, backend);
-            if (byName.put(policy.id, policy) != null) {
+            // Interned, because callers pass literals, which then match without being read.
+            if (byName.put(policy.id.intern(), policy) != null) {
                 throw new IllegalArgumentException("two policies are named " + Text.quote(policy.name())
                         + "; names are compared ignoring case and punctuation");
             }
-            byName.put(policy.name(), policy);
+            byName.put(policy.name().intern(), policy);
             all.add(policy);
         }
         installed = new Installed(List.copyOf(all), byName);
