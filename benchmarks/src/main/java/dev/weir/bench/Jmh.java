@@ -22,7 +22,8 @@ final class Jmh {
                     .forks(1)
                     // Or a short run measures the kernel handing out fresh pages to those who allocate.
                     .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")
-                    .warmupIterations(3)
+                    // With every core busy, the compiler needs seconds.
+                    .warmupIterations(8)
                     .warmupTime(TimeValue.milliseconds(400))
                     .measurementIterations(2)
                     .measurementTime(TimeValue.milliseconds(400))
