@@ -9,12 +9,15 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs a class's JMH benchmarks in rounds, each in a fresh JVM. */
 final class Jmh {
+    /** A virtual machine's speed can change threefold for seconds on end, which a few rounds leave to luck. */
+    private static final int ROUNDS = 15;
+
     private Jmh() {}
 
     /** A row for each method and value of the parameter. */
     static Table measure(Class<?> benchmarks, int threads, String parameter, String... values) {
         Table table = new Table();
-        for (int round = 0; round < Table.ROUNDS; round++) {
+        for (int round = 0; round < ROUNDS; round++) {
             Runner runner = new Runner(new OptionsBuilder()
                     .include(benchmarks.getName())
                     .param(parameter, values)
@@ -23,7 +26,7 @@ final class Jmh {
                     // Or a short run measures the kernel handing out fresh pages to those who allocate.
                     .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")
                     // With every core busy, the compiler needs seconds.
-                    .warmupIterations(8)
+                    .warmupIterations(6)
                     .warmupTime(TimeValue.milliseconds(400))
                     .measurementIterations(2)
                     .measurementTime(TimeValue.milliseconds(400))
