@@ -62,6 +62,8 @@ final class ClientTuning {
         if (server.getPingConnectionInterval() == defaults.getPingConnectionInterval()) {
             server.setPingConnectionInterval(QUICK_MILLIS);
         }
+        // Redisson derives its timer's tick from this delay. The default is random, and in 3.49 can give a tick of 0.
+        server.setRetryDelay(new ConstantDelay(Duration.ofMillis(QUICK_MILLIS)));
         return server.setRetryAttempts(0).setReconnectionDelay(new ConstantDelay(Duration.ofMillis(250)));
     }
 }

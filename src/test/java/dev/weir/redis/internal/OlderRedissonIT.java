@@ -1,17 +1,20 @@
 package dev.weir.redis.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.weir.Algorithm;
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.RedisProcess;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.Redisson;
+import org.redisson.config.Config;
 
 /** The POM runs this, and the store's contract again, with the oldest supported Redisson in place of Weir's own. */
 class OlderRedissonIT {
@@ -23,6 +26,18 @@ class OlderRedissonIT {
                         .getLocation()
                         .getPath())
                 .contains("redisson-" + RedissonVersions.OLDEST);
+    }
+
+    /** Its default retry delay is random, and one that ends in 01 ms makes its timer refuse to start. */
+    @Test
+    void theClientStartsWhicheverRetryDelayRedissonDraws() {
+        try (RedisProcess redis = new RedisProcess().start()) {
+            Config config = RedisUrl.toConfig(redis.url());
+            config.useSingleServer().setRetryDelay(attempt -> Duration.ofMillis(701));
+            assertThatNoException()
+                    .isThrownBy(() -> Link.owning(ClientTuning.tune(config), Duration.ofSeconds(1))
+                            .close());
+        }
     }
 
     @ParameterizedTest
