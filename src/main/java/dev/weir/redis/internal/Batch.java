@@ -32,6 +32,7 @@ final class Batch {
     private final Map<Claim, List<Operation>> openGroups = new HashMap<>();
     private final Map<String, Integer> keyIndexes = new HashMap<>();
     private final Map<Quota, Integer> quotaIndexes = new LinkedHashMap<>();
+    private int operations;
     private int mostKeys;
     private long deadlineNanos;
 
@@ -56,6 +57,11 @@ final class Batch {
             }
         }
         group.add(operation);
+        operations++;
+    }
+
+    int operations() {
+        return operations;
     }
 
     void fail(RedisFailure failure) {

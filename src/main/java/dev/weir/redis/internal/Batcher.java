@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -16,18 +17,11 @@ import org.redisson.api.RScript;
  * lone caller never waits for company, and the batches grow just as fast as the load.
  */
 final class Batcher {
-    private static final int FEWEST_IN_FLIGHT = 2;
-    private static final int MOST_IN_FLIGHT = 8;
-    /** A longer round trip has room for more calls on the wire: one more for each of these. */
-    private static final long TRIP_NANOS_PER_CALL = 200_000;
-
-    private static final long LONGEST_SPIN_NANOS = 120_000;
-    private static final boolean HAS_SPARE_CORE = Runtime.getRuntime().availableProcessors() > 1;
-
     private final Link link;
     private final Script script;
     private final RedisClock clock;
     private final StoreHealth health;
+    private final Pace pace;
     private final Queue<Operation> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private volatile @Nullable Waiter latestLeader;
@@ -37,6 +31,7 @@ final class Batcher {
         this.script = script;
         this.clock = clock;
         this.health = health;
+        this.pace = new Pace(clock);
     }
 
     ScriptReply run(Operation operation) throws RedisFailure {
@@ -49,11 +44,8 @@ final class Batcher {
             }
             boolean lone = inFlight.get() == 0;
             queue.add(operation);
-            startCallIfRoom();
-            // Where Redis is this near, falling asleep and being woken would be a large part of a lone caller's wait.
-            if (lone && HAS_SPARE_CORE && clock.fastestTripNanos() < LONGEST_SPIN_NANOS) {
-                waiter.spin(LONGEST_SPIN_NANOS);
-            }
+            startCallIfRoom(link.thread);
+            pace.linger(waiter, lone);
             return waiter.await();
         } finally {
             if (leads) {
@@ -62,12 +54,12 @@ final class Batcher {
         }
     }
 
-    private void startCallIfRoom() {
-        long most = Math.min(MOST_IN_FLIGHT, FEWEST_IN_FLIGHT + clock.fastestTripNanos() / TRIP_NANOS_PER_CALL);
+    private void startCallIfRoom(Executor sender) {
+        int most = pace.mostInFlight();
         for (int calls = inFlight.get(); calls < most && !queue.isEmpty(); calls = inFlight.get()) {
             if (inFlight.compareAndSet(calls, calls + 1)) {
                 try {
-                    link.thread.execute(this::send);
+                    sender.execute(this::send);
                 } catch (RejectedExecutionException closed) {
                     inFlight.decrementAndGet();
                     nextBatch().fail(RedisFailure.of(closed));
@@ -93,9 +85,10 @@ final class Batcher {
     private void send() {
         Batch batch = nextBatch();
         if (batch.groups.isEmpty()) {
-            endCall();
+            endCall(link.thread);
             return;
         }
+        pace.sent(batch.operations(), batch.groups.size());
         long sent = System.nanoTime();
         try {
             Object argument = batch.encode(clock, sent);
@@ -118,13 +111,18 @@ final class Batcher {
                 deliver(group, reply, at, length);
                 at += length;
             }
-            // Only now, so that a leader finds its followers answered.
-            batch.groups.forEach(group -> group.forEach(operation -> operation.waiter.wake()));
+            try {
+                // Waking is slow, so Redis gets its next batch first.
+                endCall(link.atOnceIfOnThread());
+            } finally {
+                // Only now, so that a leader finds its followers answered.
+                batch.groups.forEach(group -> group.forEach(operation -> operation.waiter.wake()));
+            }
         } else {
             // Redis says that it was too late and did nothing, so those who still have time may safely go again.
             batch.groups.forEach(queue::addAll);
+            endCall(link.thread);
         }
-        endCall();
     }
 
     private void deliver(List<Operation> group, ByteBuffer reply, int at, int length) {
@@ -142,12 +140,12 @@ final class Batcher {
 
     private @Nullable Void abandon(Batch batch, Throwable cause) {
         batch.fail(RedisFailure.of(cause));
-        endCall();
+        endCall(link.thread);
         return null;
     }
 
-    private void endCall() {
+    private void endCall(Executor nextSender) {
         inFlight.decrementAndGet();
-        startCallIfRoom();
+        startCallIfRoom(nextSender);
     }
 }

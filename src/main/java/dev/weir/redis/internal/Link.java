@@ -2,6 +2,7 @@ package dev.weir.redis.internal;
 
 import dev.weir.internal.Resources;
 import dev.weir.internal.Threads;
+import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;
 import java.util.Collections;
@@ -69,6 +70,11 @@ final class Link {
         boolean cluster = client.getConfig().isClusterConfig();
         ExecutorService thread = Threads.single("weir-redis");
         return new Link(client, thread, cluster, timeout, () -> Threads.stop(thread));
+    }
+
+    /** Like {@link #thread}, but a task from that very thread does not queue. */
+    Executor atOnceIfOnThread() {
+        return thread instanceof EventExecutor loop && loop.inEventLoop() ? Runnable::run : thread;
     }
 
     /** Runs a script on the master of its first key. Call it on {@link #thread}. */

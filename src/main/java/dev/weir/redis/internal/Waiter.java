@@ -70,12 +70,19 @@ final class Waiter {
         LockSupport.unpark(thread);
     }
 
-    /** Watches for the reply without sleeping, for a while. */
-    void spin(long nanos) {
+    /**
+     * Watches for the answer without sleeping, and tells whether it saw it in time. It yields, because the thread
+     * that brings the answer may need this very core.
+     */
+    boolean watch(long nanos) {
         long until = System.nanoTime() + nanos;
-        while (answer == null && until - System.nanoTime() > 0) {
-            Thread.onSpinWait();
+        while (until - System.nanoTime() > 0) {
+            if (answer != null) {
+                return true;
+            }
+            Thread.yield();
         }
+        return false;
     }
 
     /** An interrupt is kept for later: the wait is short, and must not lift the limit. */
