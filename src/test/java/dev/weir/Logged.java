@@ -6,7 +6,7 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Collects what Weir logs at INFO and above while it is open. */
+/** Collects what Weir logs while it is open. */
 public final class Logged extends Handler implements AutoCloseable {
     public final List<String> lines = new CopyOnWriteArrayList<>();
 

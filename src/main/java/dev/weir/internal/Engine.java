@@ -20,9 +20,6 @@ import java.util.function.Function;
 public final class Engine {
     private final Backend backend;
     private final Reporter reporter;
-    /** No listener, and so no metrics: those belong to a deployed application, whose log listens. */
-    private final boolean unobserved;
-
     private final WaitingRoom waitingRoom;
     private volatile Installed installed = new Installed(List.of(), Map.of());
 
@@ -30,13 +27,21 @@ public final class Engine {
     private record Installed(List<ActivePolicy> all, Map<String, ActivePolicy> byName) {}
 
     public Engine(Backend backend, List<RateLimitListener> listeners) {
+        this(backend, listeners, false);
+    }
+
+    private Engine(Backend backend, List<RateLimitListener> listeners, boolean metered) {
         this.backend = backend;
-        this.reporter = new Reporter(listeners);
-        this.unobserved = listeners.isEmpty();
+        this.reporter = new Reporter(listeners, metered);
         this.waitingRoom = new WaitingRoom(backend);
         if (!listeners.isEmpty()) {
             backend.health().watch(reporter);
         }
+    }
+
+    /** The engine of a deployed application, which has metrics and a log. */
+    public static Engine metered(Backend backend, List<RateLimitListener> listeners) {
+        return new Engine(backend, listeners, true);
     }
 
     /** Replaces the policies, keeping their usage and tallies. */
@@ -90,8 +95,12 @@ public final class Engine {
     /** Decides at once for one caller on the policy's own rates. */
     Decision decide(ActivePolicy policy, String key, long cost) {
         Quota sole = policy.soleQuota;
-        Grant grant = sole != null && unobserved && cost > 0 ? backend.tryGrant(policy, sole, key, cost) : null;
-        return grant != null ? grant : decideUnlessOff(policy.claim(policy.identify(key), null, cost));
+        Grant grant = sole != null && cost > 0 ? backend.tryGrant(policy, sole, key, cost) : null;
+        if (grant == null) {
+            return decideUnlessOff(policy.claim(policy.identify(key), null, cost));
+        }
+        reporter.reportGrant(policy, key, grant);
+        return grant;
     }
 
     Decision decideUnlessOff(Claim claim) {

@@ -20,8 +20,6 @@ public final class Quota {
     public final long capacity;
 
     public final long periodMicros;
-    /** Rounded up. */
-    public final long microsPerPermit;
     /** The period as text: {@code 1s}, {@code 5min}, {@code 1month}. */
     public final String span;
     /** Names the state that this quota reads. It leaves the limit out, so that changing the limit keeps usage. */
@@ -36,7 +34,6 @@ public final class Quota {
         this.permits = rate.permits();
         this.capacity = rate.burst().orElse(permits);
         this.periodMicros = Durations.micros(rate.period());
-        this.microsPerPermit = permits == 0 ? Long.MAX_VALUE : (periodMicros + permits - 1) / permits;
         this.span = rate.isMonthly() ? "1month" : Durations.format(rate.period());
         this.shape = (code(algorithm) + ":" + span).intern();
         this.unit = algorithm == Algorithm.CALENDAR ? CalendarUnit.of(rate) : null;

@@ -1,19 +1,29 @@
 package dev.weir.internal;
 
+import dev.weir.Decision;
 import dev.weir.RateLimitListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts each decision and tells the listeners of it. A listener that throws fails nothing. */
 final class Reporter implements RateLimitListener {
     private final List<RateLimitListener> listeners;
+    /** Whether grants are counted and decisions logged. */
+    private final boolean metered;
+    /** Whether the application has a listener. If not, a caller's text is made only when the log would show it. */
+    private final boolean heard;
+
     private final ThrottledLog failures = new ThrottledLog();
     private volatile @Nullable Consumer<Claim> refusalWatcher;
 
-    Reporter(List<RateLimitListener> listeners) {
-        this.listeners = List.copyOf(listeners);
+    Reporter(List<RateLimitListener> listeners, boolean metered) {
+        this.listeners = Stream.concat(listeners.stream(), metered ? Stream.of(new DecisionLog()) : Stream.empty())
+                .toList();
+        this.metered = metered;
+        this.heard = !listeners.isEmpty();
     }
 
     void watchRefusals(Consumer<Claim> watcher) {
@@ -26,13 +36,30 @@ final class Reporter implements RateLimitListener {
             if (verdict.retry() > 0) {
                 reportRefusal(outcome, verdict);
             } else if (outcome.allowed()) {
-                claim.policy.tally.of(Tally.Answer.ALLOWED).increment();
-                if (!listeners.isEmpty()) {
-                    tell(listener -> listener.onGranted(claim.policy.name(), claim.caller.toString(), outcome));
+                countGrant(claim.policy);
+                if (tellsOfGrants()) {
+                    onGranted(claim.policy.name(), claim.caller.toString(), outcome);
                 }
             }
         }
         return outcome;
+    }
+
+    void reportGrant(ActivePolicy policy, String key, Grant grant) {
+        countGrant(policy);
+        if (tellsOfGrants()) {
+            onGranted(policy.name(), policy.identify(key).toString(), grant);
+        }
+    }
+
+    private void countGrant(ActivePolicy policy) {
+        if (metered) {
+            policy.tally.of(Tally.Answer.ALLOWED).increment();
+        }
+    }
+
+    private boolean tellsOfGrants() {
+        return heard || (metered && DecisionLog.showsGrants());
     }
 
     private void reportRefusal(Outcome outcome, Verdict verdict) {
@@ -45,7 +72,7 @@ final class Reporter implements RateLimitListener {
         if (watcher != null) {
             watcher.accept(claim);
         }
-        if (listeners.isEmpty()) {
+        if (!heard && !(metered && DecisionLog.showsRefusals())) {
             return;
         }
         String caller = claim.caller.toString();
@@ -57,6 +84,11 @@ final class Reporter implements RateLimitListener {
         if (verdict.banStarted && !outcome.isRepeat()) {
             onBanned(policy.name(), caller, policy.definition.ban());
         }
+    }
+
+    @Override
+    public void onGranted(String policy, String caller, Decision decision) {
+        tell(listener -> listener.onGranted(policy, caller, decision));
     }
 
     @Override

@@ -10,7 +10,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs a class's JMH benchmarks in rounds, each in a fresh JVM. */
 final class Jmh {
     /** A virtual machine's speed can change threefold for seconds on end, which a few rounds leave to luck. */
-    private static final int ROUNDS = 15;
+    private static final int ROUNDS = Integer.getInteger("rounds", 15);
 
     private Jmh() {}
 

@@ -22,7 +22,7 @@ import org.openjdk.jmh.annotations.State;
 
 /**
  * The same work for each: find a random caller's limiter by its name, and take a permit. The peers' maps are filled
- * ahead and never evict, which is their best case.
+ * ahead and never evict, which is their best case, and they keep no metrics.
  */
 @State(Scope.Benchmark)
 public class MemoryBench {
@@ -32,12 +32,10 @@ public class MemoryBench {
     public int keys;
 
     private String[] names = {};
-    private final RateLimiter weir = RateLimiter.builder(InMemoryStore.create())
-            .policy(Policy.named("bucket")
-                    .rate(PER_SECOND + "/s")
-                    .algorithm(Algorithm.TOKEN_BUCKET)
-                    .build())
-            .policy(Policy.named("auto").rate(PER_SECOND + "/s").build())
+    private final RateLimiter bucket = Deployed.limiter(InMemoryStore.create(), policy(Algorithm.TOKEN_BUCKET));
+    private final RateLimiter auto = Deployed.limiter(InMemoryStore.create(), policy(Algorithm.AUTO));
+    private final RateLimiter bucketWithoutMetrics = RateLimiter.builder(InMemoryStore.create())
+            .policy(policy(Algorithm.TOKEN_BUCKET))
             .build();
     private final Map<String, com.google.common.util.concurrent.RateLimiter> guava = new ConcurrentHashMap<>();
     private final Map<String, Bucket> bucket4j = new ConcurrentHashMap<>();
@@ -50,6 +48,10 @@ public class MemoryBench {
                         .print("In memory: " + keys + " keys, " + threads + " threads", "weirTokenBucket");
             }
         }
+    }
+
+    private static Policy policy(Algorithm algorithm) {
+        return Policy.named("api").rate(PER_SECOND + "/s").algorithm(algorithm).build();
     }
 
     @Setup
@@ -79,12 +81,17 @@ public class MemoryBench {
 
     @Benchmark
     public boolean weirTokenBucket() {
-        return Jmh.mustAdmit(weir.tryAcquire("bucket", caller()).allowed());
+        return Jmh.mustAdmit(bucket.tryAcquire("api", caller()).allowed());
+    }
+
+    @Benchmark
+    public boolean weirTokenBucketWithoutMetrics() {
+        return Jmh.mustAdmit(bucketWithoutMetrics.tryAcquire("api", caller()).allowed());
     }
 
     @Benchmark
     public boolean weirAuto() {
-        return Jmh.mustAdmit(weir.tryAcquire("auto", caller()).allowed());
+        return Jmh.mustAdmit(auto.tryAcquire("api", caller()).allowed());
     }
 
     @Benchmark

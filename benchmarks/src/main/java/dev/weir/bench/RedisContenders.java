@@ -6,9 +6,6 @@ import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
-import dev.weir.admin.internal.TopRefused;
-import dev.weir.internal.Engine;
-import dev.weir.internal.EngineLimiter;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.Local;
 import io.github.bucket4j.BucketConfiguration;
@@ -59,15 +56,12 @@ final class RedisContenders implements AutoCloseable {
         redisson = Redisson.create(config);
     }
 
-    /** With all that an application's operator can turn on: counters, the most refused callers and a listener. */
+    /** With metrics on, and a listener too. */
     IntPredicate weir(List<String> keys, long limit, boolean tokenBucket) {
-        Engine engine = new Engine(weir.backend(), List.of(new RateLimitListener() {}));
-        engine.watchRefusals(new TopRefused());
-        engine.install(List.of(Policy.named("api")
+        Policy policy = Policy.named("api")
                 .rate(tokenBucket ? REFILL + "/h burst " + limit : limit + "/h")
-                .build()
-                .definition()));
-        RateLimiter limiter = new EngineLimiter(engine, () -> {});
+                .build();
+        RateLimiter limiter = Deployed.limiter(weir, policy, new RateLimitListener() {});
         return key -> {
             Decision decision = limiter.tryAcquire("api", keys.get(key));
             if (decision.degraded()) {

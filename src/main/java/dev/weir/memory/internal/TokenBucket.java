@@ -30,8 +30,8 @@ final class TokenBucket extends Counter {
             return;
         }
         long elapsed = now - stamp;
-        long tokens = used == 1 && elapsed >= quota.microsPerPermit
-                ? 1
+        long tokens = Arithmetic.surelyReaches(elapsed, quota.permits, used, quota.periodMicros)
+                ? used
                 : Arithmetic.quotient(elapsed, quota.permits, credit, quota.periodMicros);
         if (tokens >= used) {
             used = 0;
@@ -96,33 +96,55 @@ final class TokenBucket extends Counter {
 
     @Override
     Grant grant(ActivePolicy policy, String key, long now, long cost) {
-        return now == stamp ? new Snapshot(policy, key, cost, this) : super.grant(policy, key, now, cost);
+        boolean fresh = now == stamp && credit == 0 && drained == 0 && charged == used;
+        return fresh ? new Snapshot(policy, key, cost, this) : new RefillingSnapshot(policy, key, cost, this, now);
     }
 
-    /** Leaves the divisions to those who ask for a wait. */
-    private static final class Snapshot extends Grant {
-        private final long credit;
+    /** Leaves the divisions to those who ask for a wait. A bucket that was full a moment ago needs few figures. */
+    private static class Snapshot extends Grant {
         private final long generation;
-        private final long charged;
-        private final long drained;
 
         Snapshot(ActivePolicy policy, String key, long cost, TokenBucket bucket) {
             super(policy, key, cost, bucket.used);
-            this.credit = bucket.credit;
             this.generation = bucket.generation;
-            this.charged = bucket.charged;
-            this.drained = bucket.drained;
+        }
+
+        /** Makes an empty bucket what it was, on a clock that read 0 at the grant. */
+        void restore(TokenBucket bucket) {
+            bucket.used = used;
+            bucket.charged = used;
+            bucket.generation = generation;
         }
 
         @Override
         protected Reading read(Quota quota) {
             TokenBucket bucket = new TokenBucket(quota);
-            bucket.used = used;
+            restore(bucket);
+            return bucket.read(0, cost, true);
+        }
+    }
+
+    private static final class RefillingSnapshot extends Snapshot {
+        private final long credit;
+        private final long stamp;
+        private final long charged;
+        private final long drained;
+
+        RefillingSnapshot(ActivePolicy policy, String key, long cost, TokenBucket bucket, long now) {
+            super(policy, key, cost, bucket);
+            this.credit = bucket.credit;
+            this.stamp = bucket.stamp - now;
+            this.charged = bucket.charged;
+            this.drained = bucket.drained;
+        }
+
+        @Override
+        void restore(TokenBucket bucket) {
+            super.restore(bucket);
             bucket.credit = credit;
-            bucket.generation = generation;
+            bucket.stamp = stamp;
             bucket.charged = charged;
             bucket.drained = drained;
-            return bucket.read(bucket.stamp, cost, true);
         }
     }
 }

@@ -27,7 +27,6 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -76,13 +75,11 @@ public final class Weir {
         Map<String, KeyResolver> resolvers = resolvers(components);
         List<ConfigEntry> entries = sources.entries();
         Settings first = SettingsReader.read(entries, declarations, resolvers.keySet());
-        DecisionLog log = new DecisionLog();
-        List<RateLimitListener> listeners = new ArrayList<>(components.all(RateLimitListener.class));
-        listeners.add(log);
-        this.engine = new Engine(openStore(first.fixed()), listeners);
+        this.engine = Engine.metered(openStore(first.fixed()), components.all(RateLimitListener.class));
         this.limiter = new EngineLimiter(engine, () -> {});
         this.settings = new LiveSettings(sources, entries, first, declarations, resolvers, engine);
-        every(() -> Duration.ofMinutes(1), () -> log.summarize(engine.policies()));
+        RefusalSummary summary = new RefusalSummary();
+        every(() -> Duration.ofMinutes(1), () -> summary.log(engine.policies()));
     }
 
     private static Map<String, KeyResolver> resolvers(Components components) {

@@ -1,0 +1,34 @@
+package dev.weir.runtime.internal;
+
+import static dev.weir.internal.ThrottledLog.LOG;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.internal.ActivePolicy;
+import dev.weir.internal.Tally;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All that INFO says of refusals: a line a minute, so that a flood cannot fill a disk. */
+final class RefusalSummary {
+    private static final int MOST_POLICIES_NAMED = 20;
+
+    private final Map<String, Long> reported = new HashMap<>();
+
+    void log(List<ActivePolicy> policies) {
+        List<String> counts = new ArrayList<>();
+        for (ActivePolicy policy : policies) {
+            long total = policy.tally.of(Tally.Answer.REFUSED).sum()
+                    + policy.tally.of(Tally.Answer.SHADOW_REFUSED).sum();
+            long fresh = total - requireNonNullElse(reported.put(policy.id, total), 0L);
+            if (fresh > 0 && counts.size() < MOST_POLICIES_NAMED) {
+                counts.add(policy.name() + " " + fresh + (policy.shadow ? " (shadow)" : ""));
+            }
+        }
+        if (!counts.isEmpty()) {
+            LOG.log(Level.INFO, "Calls refused in the last minute: " + String.join(", ", counts));
+        }
+    }
+}
