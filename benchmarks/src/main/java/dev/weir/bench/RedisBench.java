@@ -46,6 +46,7 @@ final class RedisBench {
             Map<String, Supplier<IntPredicate>> limiters = new LinkedHashMap<>();
             limiters.put("Weir, auto", () -> contenders.weir(keys, limit, false));
             limiters.put("Weir, token bucket", () -> contenders.weir(keys, limit, true));
+            limiters.put("Weir, auto, without metrics", () -> contenders.weirWithoutMetrics(keys, limit));
             limiters.put(BASELINE, () -> contenders.bucket4j(keys, limit, Optimizations.batching()));
             if (keyCount > 1) {
                 limiters.put("Bucket4j, plain", () -> contenders.bucket4j(keys, limit, Optimization.NONE_OPTIMIZED));
@@ -58,12 +59,16 @@ final class RedisBench {
                         "GET on a blocking socket",
                         () -> key -> socket.call("GET", keys.get(key)).isEmpty());
             }
+            // Among many busy threads the compiler gets too little time, so each first runs on one.
+            limiters.values().forEach(prepare -> measure(prepare, keyCount, 1, limit));
             Map<String, Supplier<Table.Round>> rounds = new LinkedHashMap<>();
-            limiters.forEach((name, prepare) -> rounds.put(name, () -> {
-                redis.call("FLUSHALL");
-                return Drive.measure(prepare.get(), keyCount, threads, limit * keyCount);
-            }));
+            limiters.forEach((name, prepare) -> rounds.put(name, () -> measure(prepare, keyCount, threads, limit)));
             Table.interleaved(rounds).print(title, BASELINE);
         }
+    }
+
+    private Table.Round measure(Supplier<IntPredicate> prepare, int keyCount, int threads, long limit) {
+        redis.call("FLUSHALL");
+        return Drive.measure(prepare.get(), keyCount, threads, limit * keyCount);
     }
 }

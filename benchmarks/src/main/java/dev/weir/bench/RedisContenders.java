@@ -61,7 +61,15 @@ final class RedisContenders implements AutoCloseable {
         Policy policy = Policy.named("api")
                 .rate(tokenBucket ? REFILL + "/h burst " + limit : limit + "/h")
                 .build();
-        RateLimiter limiter = Deployed.limiter(weir, policy, new RateLimitListener() {});
+        return acquiring(Deployed.limiter(weir, policy, new RateLimitListener() {}), keys);
+    }
+
+    IntPredicate weirWithoutMetrics(List<String> keys, long limit) {
+        Policy policy = Policy.named("api").rate(limit + "/h").build();
+        return acquiring(RateLimiter.builder(weir).policy(policy).build(), keys);
+    }
+
+    private static IntPredicate acquiring(RateLimiter limiter, List<String> keys) {
         return key -> {
             Decision decision = limiter.tryAcquire("api", keys.get(key));
             if (decision.degraded()) {

@@ -20,7 +20,7 @@ final class Table {
         }
     }
 
-    private static final int ROUNDS = Integer.getInteger("rounds", 5);
+    private static final int ROUNDS = Integer.getInteger("rounds", 7);
 
     private final Map<String, List<Round>> rounds = new LinkedHashMap<>();
 
