@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -83,7 +82,7 @@ final class ScaleBench {
         try (RedisProcess redis = new RedisProcess().start();
                 RedisStore store = RedisStore.connect(redis.url())) {
             size(redis, store, "10000/h", "all, one by one, within seconds", 10_000, 1, Duration.ZERO);
-            size(redis, store, "10000/5s", "all, evenly over the period", 100, 100, Duration.ofMillis(48));
+            size(redis, store, "10000/5s", "all, evenly over the period", 100, 100, Duration.ofMillis(47));
             size(redis, store, "100/h", "all", 100, 1, Duration.ZERO);
             size(redis, store, "10000/h burst 10000", "all", 10_000, 1, Duration.ZERO);
             size(redis, store, "10000/month", "all", 10_000, 1, Duration.ZERO);
@@ -98,7 +97,9 @@ final class ScaleBench {
                 .build();
         for (int i = 0; i < calls; i++) {
             Jmh.mustAdmit(limiter.tryAcquire("api", "203.0.113.7", cost).allowed());
-            LockSupport.parkNanos(pause.toNanos());
+            if (!pause.isZero()) {
+                Local.sleep(pause);
+            }
         }
         System.out.printf("| `%s` | %s | %s |%n", rate, how, redis.call("MEMORY", "USAGE", redis.call("KEYS", "*")));
     }

@@ -9,8 +9,9 @@ final class Pace {
     private static final int MOST_IN_FLIGHT = 8;
     /** A shorter round trip is near. A longer one has room for more calls on the wire: one more for each of these. */
     private static final long NEAR_NANOS = 200_000;
+    /** Several trips: a watch after a rest finds the cores asleep, and if it always missed, the rests would not end. */
+    private static final long LONGEST_WATCH_NANOS = 1_000_000;
 
-    private static final long LONGEST_WATCH_NANOS = 300_000;
     private static final int LONGEST_REST = 1023;
     /** So many claims to a decision leave Redis with next to nothing to do. */
     private static final int CROWD = 4;

@@ -20,6 +20,8 @@ final class Waiter {
     private @Nullable Waiter earlierFollower;
     private int place;
     private volatile boolean following;
+    /** Set before the last look at the answer, so that no waking is lost. */
+    private volatile boolean sleepy;
     /** A {@link ScriptReply} or a {@link RedisFailure}. */
     private volatile @Nullable Object answer;
 
@@ -51,7 +53,7 @@ final class Waiter {
         for (Waiter next = followers.getAndSet(this); next != null; next = next.earlierFollower) {
             if (next.answer == null) {
                 next.following = false;
-                LockSupport.unpark(next.thread);
+                next.wake();
             }
         }
     }
@@ -66,8 +68,11 @@ final class Waiter {
         wake();
     }
 
+    /** Waking a thread that never slept would cut short the next {@code park} in the application's own code. */
     void wake() {
-        LockSupport.unpark(thread);
+        if (sleepy) {
+            LockSupport.unpark(thread);
+        }
     }
 
     /**
@@ -88,6 +93,7 @@ final class Waiter {
     /** An interrupt is kept for later: the wait is short, and must not lift the limit. */
     ScriptReply await() throws RedisFailure {
         boolean interrupted = false;
+        sleepy = answer == null;
         for (long left; answer == null && (left = untilNanos - System.nanoTime()) > 0; ) {
             if (following) {
                 LockSupport.park(this);
