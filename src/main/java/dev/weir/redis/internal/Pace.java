@@ -38,6 +38,7 @@ final class Pace {
     }
 
     /** May spare the caller its sleep. {@code lone} is whether no call was in flight when it came. */
+    @SuppressWarnings("ThreadPriorityCheck") // A scheduler that ignores the hint costs time alone.
     void linger(Waiter waiter, boolean lone) {
         if (clock.fastestTripNanos() >= NEAR_NANOS) {
             return;

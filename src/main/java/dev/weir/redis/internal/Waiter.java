@@ -79,6 +79,7 @@ final class Waiter {
      * Watches for the answer without sleeping, and tells whether it saw it in time. It yields, because the thread
      * that brings the answer may need this very core.
      */
+    @SuppressWarnings("ThreadPriorityCheck") // A scheduler that ignores the hint costs time alone.
     boolean watch(long nanos) {
         long until = System.nanoTime() + nanos;
         while (until - System.nanoTime() > 0) {
