@@ -118,7 +118,15 @@
             <configuration>
               <oldVersion><file><path>${api.baseline}</path></file></oldVersion>
               <parameter>
-                <excludes><exclude>*.internal</exclude></excludes>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                  <!-- The members that the released Javadoc marks @hidden. -->
+                  <exclude>dev.weir.Policy#definition()</exclude>
+                  <exclude>dev.weir.Policy#of(dev.weir.internal.PolicyDefinition)</exclude>
+                  <exclude>dev.weir.Store#backend()</exclude>
+                  <exclude>dev.weir.memory.InMemoryStore#backend()</exclude>
+                  <exclude>dev.weir.redis.RedisStore#backend()</exclude>
+                </excludes>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
