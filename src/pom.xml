@@ -87,7 +87,7 @@
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId><version>3.12.0</version>
         <configuration>
-          <excludePackageNames>*.internal</excludePackageNames>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
           <doclint>all</doclint>
           <quiet>true</quiet>
           <notimestamp>true</notimestamp>

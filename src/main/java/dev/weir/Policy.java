@@ -1,11 +1,11 @@
 package dev.weir;
 
-import dev.weir.internal.IpAddress;
-import dev.weir.internal.KeyVocabulary;
-import dev.weir.internal.PolicyDefinition;
-import dev.weir.internal.PolicyDraft;
-import dev.weir.internal.RateSyntax;
-import dev.weir.internal.Statuses;
+import dev.weir.internal.key.IpAddress;
+import dev.weir.internal.key.KeyVocabulary;
+import dev.weir.internal.policy.PolicyDefinition;
+import dev.weir.internal.policy.PolicyDraft;
+import dev.weir.internal.policy.RateSyntax;
+import dev.weir.internal.policy.Statuses;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;

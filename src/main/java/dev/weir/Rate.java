@@ -1,8 +1,8 @@
 package dev.weir;
 
-import dev.weir.internal.Bounds;
-import dev.weir.internal.Durations;
-import dev.weir.internal.RateSyntax;
+import dev.weir.internal.policy.RateSyntax;
+import dev.weir.internal.support.Bounds;
+import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

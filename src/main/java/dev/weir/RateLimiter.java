@@ -2,9 +2,9 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.Engine;
-import dev.weir.internal.EngineLimiter;
-import dev.weir.internal.PolicyDefinition;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.engine.EngineLimiter;
+import dev.weir.internal.policy.PolicyDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.weir;
 
-import dev.weir.internal.Backend;
+import dev.weir.internal.store.Backend;
 
 /**
  * Where usage is counted: {@code InMemoryStore} or {@code RedisStore}. Only Weir implements it.

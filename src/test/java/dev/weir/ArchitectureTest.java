@@ -16,38 +16,44 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The package rules of docs/architecture.md. */
 class ArchitectureTest {
     private static final JavaClasses WEIR = new ClassFileImporter().importPath("target/classes");
-    private static final List<String> LAYERS = List.of(
-            "", ".memory", ".redis", ".caller", ".config", ".runtime", ".http", ".servlet", ".rest", ".cdi", ".admin");
+    private static final List<String> INNER = List.of("support", "path", "key", "policy", "store", "engine");
+    private static final List<String> OUTER =
+            List.of("memory", "redis", "caller", "config", "runtime", "http", "servlet", "rest", "cdi", "admin");
+    private static final List<String> ROWS =
+            Stream.concat(INNER.stream(), OUTER.stream()).toList();
 
-    private static String[] packages(List<String> layers) {
-        return layers.stream()
-                .flatMap(layer -> Stream.of("dev.weir" + layer, "dev.weir" + layer + ".internal"))
+    private static String[] packages(List<String> rows) {
+        return rows.stream()
+                .flatMap(row -> INNER.contains(row)
+                        ? Stream.of("dev.weir.internal." + row)
+                        : Stream.of("dev.weir." + row, "dev.weir." + row + ".internal"))
                 .toArray(String[]::new);
     }
 
     @Test
     void importsPointUpTheTableOnly() {
-        assertThat(WEIR.stream().map(JavaClass::getPackageName)).isSubsetOf(packages(LAYERS));
-        for (int i = 1; i < LAYERS.size(); i++) {
+        assertThat(WEIR.stream().map(JavaClass::getPackageName).filter(name -> !name.equals("dev.weir")))
+                .isSubsetOf(packages(ROWS));
+        for (int i = 0; i < ROWS.size() - 1; i++) {
             noClasses()
                     .that()
-                    .resideInAnyPackage(packages(LAYERS.subList(0, i)))
+                    .resideInAnyPackage(packages(ROWS.subList(i, i + 1)))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(packages(LAYERS.subList(i, LAYERS.size())))
+                    .resideInAnyPackage(packages(ROWS.subList(i + 1, ROWS.size())))
                     .check(WEIR);
         }
     }
 
     @ParameterizedTest
     @CsvSource({
-        "org.redisson.., .redis",
-        "io.netty.., .redis",
-        "org.eclipse.microprofile.config.., .config",
-        "jakarta.servlet.., .http .servlet .rest .cdi .admin",
-        "jakarta.enterprise.., .cdi",
-        "jakarta.ws.rs.., .rest",
-        "io.micrometer.., .admin"
+        "org.redisson.., redis",
+        "io.netty.., redis",
+        "org.eclipse.microprofile.config.., config",
+        "jakarta.servlet.., http servlet rest cdi admin",
+        "jakarta.enterprise.., cdi",
+        "jakarta.ws.rs.., rest",
+        "io.micrometer.., admin"
     })
     void eachLibraryHasItsOwnPackages(String library, String importers) {
         noClasses()
@@ -63,7 +69,7 @@ class ArchitectureTest {
     void thePublicApiIsSmallAndHasNoRecords() {
         assertThat(WEIR.stream()
                         .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC)
-                                && !type.getPackageName().endsWith(".internal")))
+                                && !type.getPackageName().contains(".internal")))
                 .hasSizeBetween(20, 25)
                 .noneMatch(JavaClass::isRecord);
     }

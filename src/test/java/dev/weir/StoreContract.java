@@ -9,7 +9,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.internal.LiveOverride;
+import dev.weir.internal.policy.LiveOverride;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

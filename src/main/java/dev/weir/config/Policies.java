@@ -5,7 +5,7 @@ import dev.weir.caller.KeyResolver;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.weir.memory;
 
 import dev.weir.Store;
-import dev.weir.internal.Backend;
+import dev.weir.internal.store.Backend;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 

@@ -3,10 +3,10 @@ package dev.weir.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Store;
-import dev.weir.internal.Backend;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.RedisOptions;
 import dev.weir.redis.internal.Connector;
 import dev.weir.redis.internal.RedisBackend;
-import dev.weir.redis.internal.RedisOptions;
 import java.time.Duration;
 import org.redisson.api.RedissonClient;
 

@@ -2,7 +2,7 @@ package dev.weir.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.support.ThrottledLog;
 import dev.weir.testing.Local;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;

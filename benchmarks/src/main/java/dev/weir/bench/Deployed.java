@@ -5,8 +5,8 @@ import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
 import dev.weir.admin.internal.TopRefused;
-import dev.weir.internal.Engine;
-import dev.weir.internal.EngineLimiter;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.engine.EngineLimiter;
 import java.util.List;
 
 /** Weir as an application with the admin page runs it: metrics, the most refused callers and the log are all on. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
-import dev.weir.config.internal.PathIndex;
-import dev.weir.config.internal.PathPattern;
+import dev.weir.internal.path.PathIndex;
+import dev.weir.internal.path.PathPattern;
 import dev.weir.memory.InMemoryStore;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.http.internal.Rejection;
-import dev.weir.internal.Json;
-import dev.weir.internal.Resources;
+import dev.weir.internal.support.Json;
+import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.Weir;
 import dev.weir.servlet.internal.RequestPaths;
 import dev.weir.servlet.internal.WebStart;

@@ -1,10 +1,10 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Engine;
-import dev.weir.internal.StoreHealth;
-import dev.weir.internal.Tally;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Tally;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.weir.admin.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.StoreHealth;
-import dev.weir.internal.Tally;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Tally;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;

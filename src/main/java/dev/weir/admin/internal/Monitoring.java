@@ -1,7 +1,7 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.Resources;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.support.Resources;
+import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Addon;
 import dev.weir.runtime.internal.Weir;
 import java.lang.System.Logger.Level;

@@ -1,9 +1,9 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Engine;
-import dev.weir.internal.StoreHealth;
-import dev.weir.internal.Tally;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Tally;
+import dev.weir.internal.store.StoreHealth;
 import java.math.BigDecimal;
 import java.util.List;
 

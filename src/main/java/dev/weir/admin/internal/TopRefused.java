@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.CallerId;
-import dev.weir.internal.Claim;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.store.Claim;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

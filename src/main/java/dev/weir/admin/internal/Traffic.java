@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Json;
-import dev.weir.internal.Tally;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Tally;
+import dev.weir.internal.support.Json;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

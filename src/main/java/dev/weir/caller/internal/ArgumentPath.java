@@ -1,7 +1,7 @@
 package dev.weir.caller.internal;
 
 import dev.weir.caller.Caller;
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;

@@ -1,7 +1,7 @@
 package dev.weir.caller.internal;
 
 import dev.weir.caller.Caller;
-import dev.weir.internal.IpAddress;
+import dev.weir.internal.key.IpAddress;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

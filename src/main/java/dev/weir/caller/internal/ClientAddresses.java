@@ -1,7 +1,8 @@
 package dev.weir.caller.internal;
 
-import dev.weir.internal.IpAddress;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.key.IpAddress;
+import dev.weir.internal.key.Network;
+import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,7 +1,8 @@
 package dev.weir.caller.internal;
 
-import dev.weir.internal.IpAddress;
-import dev.weir.internal.Text;
+import dev.weir.internal.key.IpAddress;
+import dev.weir.internal.key.Network;
+import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

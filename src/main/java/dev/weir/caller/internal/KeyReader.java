@@ -3,10 +3,10 @@ package dev.weir.caller.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.caller.KeyResolver;
-import dev.weir.internal.CallerId;
-import dev.weir.internal.KeyExpression;
-import dev.weir.internal.KeyTerm;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeyTerm;
+import dev.weir.internal.support.ThrottledLog;
 import java.security.Principal;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.weir.caller.internal;
 
 import dev.weir.caller.KeyResolver;
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.CallerId;
-import dev.weir.internal.Claim;
-import dev.weir.internal.KeyExpression;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.store.Claim;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;

@@ -1,6 +1,6 @@
 package dev.weir.cdi.internal;
 
-import dev.weir.internal.Components;
+import dev.weir.runtime.internal.Components;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.Bean;

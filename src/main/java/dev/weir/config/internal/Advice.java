@@ -1,9 +1,9 @@
 package dev.weir.config.internal;
 
 import dev.weir.Policy;
-import dev.weir.internal.KeyExpression;
-import dev.weir.internal.PolicyDefinition;
-import dev.weir.internal.Text;
+import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.policy.PolicyDefinition;
+import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;

@@ -1,7 +1,7 @@
 package dev.weir.config.internal;
 
 import dev.weir.Algorithm;
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.util.List;
 
 /**

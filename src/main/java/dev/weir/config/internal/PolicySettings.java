@@ -1,9 +1,10 @@
 package dev.weir.config.internal;
 
 import dev.weir.caller.internal.Exemptions;
-import dev.weir.internal.KeyExpression;
-import dev.weir.internal.KeyTerm;
-import dev.weir.internal.PolicyDefinition;
+import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeyTerm;
+import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.policy.PolicyDefinition;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.weir.config.internal;
 
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.weir.config.internal;
 
-import dev.weir.caller.internal.Network;
-import dev.weir.redis.internal.RedisOptions;
+import dev.weir.internal.key.Network;
+import dev.weir.internal.store.RedisOptions;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.weir.config.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

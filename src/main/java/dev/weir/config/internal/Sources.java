@@ -2,8 +2,8 @@ package dev.weir.config.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.internal.Resources;
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Resources;
+import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

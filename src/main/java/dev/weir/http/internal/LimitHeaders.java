@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Decision;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.Durations;
-import dev.weir.internal.Outcome;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.Verdict;
+import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;

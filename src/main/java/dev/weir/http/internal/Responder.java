@@ -2,8 +2,8 @@ package dev.weir.http.internal;
 
 import dev.weir.config.internal.Settings;
 import dev.weir.http.RefusalWriter;
-import dev.weir.internal.Outcome;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.store.Outcome;
+import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -1,10 +1,11 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.Backend;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.Verdict;
+import dev.weir.internal.support.MicroClock;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;

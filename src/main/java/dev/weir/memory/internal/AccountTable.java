@@ -1,8 +1,9 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Backend;
-import dev.weir.internal.CallerId;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.support.MicroClock;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.Bounds;
+import dev.weir.internal.support.Bounds;
 import java.math.BigInteger;
 
 /** Division of products that may not fit a long. The twin of {@code arithmetic.lua}. */

@@ -1,6 +1,7 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.Quota;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.support.MicroClock;
 
 /** A fixed window that ends on the next calendar boundary. It alone counts by the date. */
 final class Calendar extends FixedWindow {

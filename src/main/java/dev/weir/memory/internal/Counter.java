@@ -1,9 +1,10 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Grant;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Grant;
+import dev.weir.internal.store.Reading;
+import dev.weir.internal.support.MicroClock;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 

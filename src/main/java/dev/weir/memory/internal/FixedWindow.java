@@ -1,6 +1,6 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.Quota;
+import dev.weir.internal.policy.Quota;
 
 /** A count that returns all at once, when the window that its first grant opened ends. */
 class FixedWindow extends Counter {

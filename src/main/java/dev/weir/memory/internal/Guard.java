@@ -1,6 +1,6 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.Bounds;
+import dev.weir.internal.support.Bounds;
 
 /** A caller's ban, and the charges that may not start one because they may still be refunded. See {@code guard.lua}. */
 final class Guard {

@@ -1,6 +1,6 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.Quota;
+import dev.weir.internal.policy.Quota;
 import java.util.Arrays;
 
 /**

@@ -1,9 +1,9 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Grant;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Grant;
+import dev.weir.internal.store.Reading;
 
 /**
  * Whole tokens in use, and {@code credit} towards the next one's return. Each microsecond earns {@code permits} of

@@ -1,9 +1,9 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Reading;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.StoreHealth;
+import dev.weir.internal.store.StoreHealth;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Queue;

@@ -1,9 +1,9 @@
 package dev.weir.redis.internal;
 
-import static dev.weir.internal.ThrottledLog.LOG;
+import static dev.weir.internal.support.ThrottledLog.LOG;
 
-import dev.weir.internal.StoreHealth;
-import dev.weir.internal.Threads;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.support.Threads;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.List;

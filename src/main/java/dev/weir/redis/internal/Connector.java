@@ -2,8 +2,8 @@ package dev.weir.redis.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.internal.Components;
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
+import dev.weir.runtime.internal.Components;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;

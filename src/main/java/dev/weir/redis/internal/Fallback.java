@@ -1,10 +1,10 @@
 package dev.weir.redis.internal;
 
 import dev.weir.RateLimiterUnavailableException;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Outcome;
-import dev.weir.internal.StoreHealth;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.store.Verdict;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.Resources;
-import dev.weir.internal.Threads;
+import dev.weir.internal.support.Resources;
+import dev.weir.internal.support.Threads;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;

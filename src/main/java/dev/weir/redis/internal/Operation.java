@@ -1,8 +1,8 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.Claim;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Reading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

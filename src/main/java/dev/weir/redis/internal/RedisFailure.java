@@ -1,6 +1,6 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.util.regex.Pattern;
 
 /** Redis gave no usable answer. It has no cause attached, because Redisson's messages quote whole commands. */

@@ -2,8 +2,8 @@ package dev.weir.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.CallerId;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.ActivePolicy;
 import org.redisson.connection.CRC16;
 
 /**

@@ -3,7 +3,7 @@ package dev.weir.redis.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.internal.Text;
+import dev.weir.internal.support.Text;
 import java.net.URL;
 import java.net.URLDecoder;
 import java.util.regex.Matcher;

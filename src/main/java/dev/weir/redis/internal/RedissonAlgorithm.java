@@ -1,11 +1,11 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
-import dev.weir.internal.Backend;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Reading;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.Verdict;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,6 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.Resources;
+import dev.weir.internal.support.Resources;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.RScript;

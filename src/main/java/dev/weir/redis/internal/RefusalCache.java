@@ -1,10 +1,10 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.CallerId;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Outcome;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.Verdict;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ConcurrentHashMap;

@@ -3,7 +3,7 @@ package dev.weir.redis.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.internal.Resources;
+import dev.weir.internal.support.Resources;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

@@ -2,12 +2,12 @@ package dev.weir.redis.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Backend;
-import dev.weir.internal.CallerId;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Quota;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Quota;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Verdict;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

@@ -2,8 +2,8 @@ package dev.weir.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.internal.LiveOverride;
-import dev.weir.internal.Text;
+import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.support.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

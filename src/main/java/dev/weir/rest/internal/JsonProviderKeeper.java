@@ -3,8 +3,8 @@ package dev.weir.rest.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.internal.Resources;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.support.Resources;
+import dev.weir.internal.support.ThrottledLog;
 import io.undertow.servlet.ServletExtension;
 import io.undertow.servlet.api.DeploymentInfo;
 import jakarta.servlet.ServletContext;

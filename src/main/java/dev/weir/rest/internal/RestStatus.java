@@ -2,7 +2,7 @@ package dev.weir.rest.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.internal.Resources;
+import dev.weir.internal.support.Resources;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import java.util.concurrent.CompletionException;

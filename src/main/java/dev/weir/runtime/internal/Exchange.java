@@ -1,9 +1,9 @@
 package dev.weir.runtime.internal;
 
 import dev.weir.caller.internal.Request;
-import dev.weir.internal.Claim;
-import dev.weir.internal.Outcome;
-import dev.weir.internal.Verdict;
+import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP exchange that this thread is serving, as the interceptor sees it. The filter provides it. */

@@ -1,6 +1,6 @@
 package dev.weir.runtime.internal;
 
-import static dev.weir.internal.ThrottledLog.LOG;
+import static dev.weir.internal.support.ThrottledLog.LOG;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.KeyResolver;
@@ -10,9 +10,9 @@ import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Engine;
-import dev.weir.internal.LiveOverride;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.LiveOverride;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;

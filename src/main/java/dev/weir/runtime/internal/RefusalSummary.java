@@ -1,10 +1,10 @@
 package dev.weir.runtime.internal;
 
-import static dev.weir.internal.ThrottledLog.LOG;
+import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.internal.ActivePolicy;
-import dev.weir.internal.Tally;
+import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.Tally;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;

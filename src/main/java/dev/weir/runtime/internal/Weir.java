@@ -1,6 +1,6 @@
 package dev.weir.runtime.internal;
 
-import static dev.weir.internal.ThrottledLog.LOG;
+import static dev.weir.internal.support.ThrottledLog.LOG;
 
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
@@ -11,15 +11,14 @@ import dev.weir.config.internal.Declaration;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
-import dev.weir.internal.Backend;
-import dev.weir.internal.Bounds;
-import dev.weir.internal.Components;
-import dev.weir.internal.Durations;
-import dev.weir.internal.Engine;
-import dev.weir.internal.EngineLimiter;
-import dev.weir.internal.Text;
-import dev.weir.internal.Threads;
-import dev.weir.internal.ThrottledLog;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.engine.EngineLimiter;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.support.Bounds;
+import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Threads;
+import dev.weir.internal.support.ThrottledLog;
 import dev.weir.memory.internal.MemoryBackend;
 import dev.weir.redis.internal.Connector;
 import dev.weir.redis.internal.RedisBackend;

@@ -1,6 +1,6 @@
 package dev.weir.servlet.internal;
 
-import dev.weir.config.internal.PathPattern;
+import dev.weir.internal.path.PathPattern;
 import jakarta.servlet.ServletContext;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

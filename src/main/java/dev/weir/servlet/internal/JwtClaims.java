@@ -1,6 +1,6 @@
 package dev.weir.servlet.internal;
 
-import dev.weir.internal.Resources;
+import dev.weir.internal.support.Resources;
 import jakarta.json.JsonString;
 import jakarta.json.JsonValue;
 import java.security.Principal;

@@ -2,8 +2,8 @@ package dev.weir.servlet.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.config.internal.PathPattern;
 import dev.weir.config.internal.Settings;
+import dev.weir.internal.path.PathPattern;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.weir.servlet.internal;
 
-import dev.weir.internal.Outcome;
+import dev.weir.internal.store.Outcome;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;

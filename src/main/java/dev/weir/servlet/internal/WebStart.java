@@ -3,9 +3,9 @@ package dev.weir.servlet.internal;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.config.internal.PathPattern;
 import dev.weir.config.internal.PolicySettings;
-import dev.weir.internal.Text;
+import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.LiveSettings;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;

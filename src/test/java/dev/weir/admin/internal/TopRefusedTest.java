@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
-import dev.weir.internal.Engine;
-import dev.weir.internal.EngineLimiter;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.memory.InMemoryStore;
 import java.util.List;
 import java.util.stream.IntStream;

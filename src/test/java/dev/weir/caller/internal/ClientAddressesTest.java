@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Fixtures;
 import dev.weir.Logged;
-import dev.weir.internal.IpAddress;
+import dev.weir.internal.key.IpAddress;
+import dev.weir.internal.key.Network;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.config.Policies;
-import dev.weir.internal.PolicyDefinition;
+import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.memory.InMemoryStore;
 import java.io.IOException;
 import java.net.URL;

@@ -10,7 +10,7 @@ import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.Outcome;
+import dev.weir.internal.store.Outcome;
 import dev.weir.memory.InMemoryStore;
 import jakarta.json.Json;
 import java.io.ByteArrayInputStream;

@@ -4,7 +4,8 @@ import static java.time.Duration.ofSeconds;
 
 import dev.weir.Store;
 import dev.weir.TestClock;
-import dev.weir.internal.Backend;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.RedisOptions;
 import dev.weir.testing.RedisCli;
 import java.time.Duration;
 import java.time.Instant;

@@ -11,7 +11,7 @@ import dev.weir.Fixtures;
 import dev.weir.Key;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
-import dev.weir.internal.LiveOverride;
+import dev.weir.internal.policy.LiveOverride;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.nio.file.Files;

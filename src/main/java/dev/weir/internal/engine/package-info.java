@@ -1,0 +1,5 @@
+/** Decides, waits, settles and reports. Not part of the public API. */
+@NullMarked
+package dev.weir.internal.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Not part of the public API: anything here may change in any release. */
-@NullMarked
-package dev.weir.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,174 @@
+package dev.weir.internal.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.Algorithm;
+import dev.weir.Policy;
+import dev.weir.Rate;
+import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.support.Bounds;
+import dev.weir.internal.support.Text;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A policy being written, by the public builder or from settings. Holds the defaults and the checks of both. */
+public final class PolicyDraft {
+    private static final int DEFAULT_MAX_WAITING = 16;
+    /** {@code RRateLimiter} packs a count into 32 bits. */
+    private static final long MOST_FOR_REDISSON = 0xffff_ffffL;
+
+    private final String name;
+    private final Map<String, List<Rate>> plans = new TreeMap<>();
+    private String label;
+    private @Nullable List<Rate> rates;
+    private Algorithm algorithm = Algorithm.AUTO;
+    private ZoneId zone = ZoneOffset.UTC;
+    private KeyExpression key = KeyExpression.VERBATIM;
+    private long cost = 1;
+    private Policy.Mode mode = Policy.Mode.ENFORCE;
+    private @Nullable String message;
+    private Set<Integer> refundOn = Set.of();
+    private Duration ban = Duration.ZERO;
+    private @Nullable Duration maxWait;
+    private @Nullable Integer maxWaiting;
+    private Policy.OnStoreFailure onStoreFailure = Policy.OnStoreFailure.LOCAL;
+
+    public PolicyDraft(String name) {
+        requireName(name);
+        this.name = name.strip();
+        this.label = this.name;
+    }
+
+    private static String requireName(String name) {
+        String id = Text.canonical(name);
+        if (id.isEmpty() || name.strip().chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException(
+                    Text.quote(name) + " is no name; it needs a letter or a digit, and stands on one line");
+        }
+        return id;
+    }
+
+    public void label(String label) {
+        this.label = label;
+    }
+
+    public void rates(List<Rate> rates) {
+        this.rates = bounded(rates);
+    }
+
+    public void plan(String plan, List<Rate> planRates) {
+        plans.put(requireName(plan), bounded(planRates));
+    }
+
+    private static List<Rate> bounded(List<Rate> rates) {
+        if (rates.size() > Bounds.MAX_RATES) {
+            throw new IllegalArgumentException("a policy has at most " + Bounds.MAX_RATES + " rates");
+        }
+        return rates;
+    }
+
+    public void algorithm(Algorithm algorithm) {
+        this.algorithm = requireNonNull(algorithm);
+    }
+
+    public void zone(ZoneId zone) {
+        this.zone = requireNonNull(zone);
+    }
+
+    public void key(KeyExpression key) {
+        this.key = key;
+    }
+
+    public void cost(long cost) {
+        this.cost = Bounds.count("the cost", cost);
+    }
+
+    public void mode(Policy.Mode mode) {
+        this.mode = requireNonNull(mode);
+    }
+
+    public void message(String message) {
+        this.message = message.isBlank() ? null : message;
+    }
+
+    public void refundOn(Set<Integer> statuses) {
+        this.refundOn = statuses;
+    }
+
+    public void ban(Duration ban) {
+        this.ban = Bounds.span("a ban", ban);
+    }
+
+    public void maxWait(Duration maxWait) {
+        this.maxWait = Bounds.span("max-wait", maxWait);
+    }
+
+    public void maxWaiting(long threads) {
+        if (threads < 0 || threads > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("max-waiting is a number of threads, such as 16");
+        }
+        this.maxWaiting = (int) threads;
+    }
+
+    public void onStoreFailure(Policy.OnStoreFailure onStoreFailure) {
+        this.onStoreFailure = requireNonNull(onStoreFailure);
+    }
+
+    public PolicyDefinition build() {
+        if (rates == null) {
+            throw new IllegalArgumentException("policy " + Text.quote(name) + " needs a rate, such as \"100/min\"");
+        }
+        int waiting = requireNonNullElse(maxWaiting, maxWait == null ? Integer.MAX_VALUE : DEFAULT_MAX_WAITING);
+        PolicyDefinition policy = new PolicyDefinition(
+                name,
+                Text.canonical(name),
+                label,
+                rates,
+                Map.copyOf(plans),
+                algorithm,
+                zone,
+                key,
+                cost,
+                mode,
+                message,
+                refundOn,
+                ban,
+                maxWait,
+                waiting,
+                onStoreFailure);
+        requireSeparateState(policy.quotas(rates));
+        plans.values().forEach(planRates -> requireSeparateState(policy.quotas(planRates)));
+        if (algorithm == Algorithm.REDISSON) {
+            requireFitForRedisson(rates);
+        }
+        return policy;
+    }
+
+    private static void requireSeparateState(Quota[] quotas) {
+        Map<String, Quota> byShape = new HashMap<>();
+        for (Quota quota : quotas) {
+            Quota twin = byShape.put(quota.shape, quota);
+            if (twin != null) {
+                throw new IllegalArgumentException(
+                        twin.rate + " and " + quota.rate + " count the same period; keep one");
+            }
+        }
+    }
+
+    private void requireFitForRedisson(List<Rate> own) {
+        boolean plainRate = own.stream()
+                .allMatch(rate -> rate.burst().isEmpty() && !rate.isMonthly() && rate.permits() <= MOST_FOR_REDISSON);
+        if (own.size() > 1 || !plainRate || !plans.isEmpty() || !refundOn.isEmpty() || !ban.isZero()) {
+            throw new IllegalArgumentException("the redisson algorithm takes one rate below 2^32, such as \"100/min\","
+                    + " with no burst, month, plan, refund-on or ban; sliding-window takes them all");
+        }
+    }
+}

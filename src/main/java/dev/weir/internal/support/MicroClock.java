@@ -1,0 +1,28 @@
+package dev.weir.internal.support;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+
+/** Time in microseconds. The system's is read from the monotonic clock, so that setting the date grants nothing. */
+public final class MicroClock {
+    private final @Nullable InstantSource given;
+    private final long startNanos = System.nanoTime();
+
+    public MicroClock(InstantSource source) {
+        this.given = source.equals(InstantSource.system()) ? null : source;
+    }
+
+    public long now() {
+        if (given == null) {
+            return (System.nanoTime() - startNanos) / 1000;
+        }
+        Instant instant = given.instant();
+        return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+    }
+
+    /** The date at a reading that was just taken, in microseconds since the epoch. */
+    public long date(long now) {
+        return given == null ? System.currentTimeMillis() * 1000 : now;
+    }
+}

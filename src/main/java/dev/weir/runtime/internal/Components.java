@@ -1,0 +1,33 @@
+package dev.weir.runtime.internal;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/** Finds what the application offers Weir: its CDI beans if there is CDI, and its {@code ServiceLoader} services. */
+public interface Components {
+    <T> List<T> all(Class<T> type);
+
+    /** The one component of a type; several are a mistake. */
+    default <T> Optional<T> one(Class<T> type) {
+        List<T> found = all(type);
+        if (found.size() > 1) {
+            throw new IllegalStateException("Weir can use one " + type.getSimpleName() + ", and the application has "
+                    + found.stream()
+                            .map(component -> component.getClass().getName())
+                            .toList());
+        }
+        return found.stream().findFirst();
+    }
+
+    static Components services(ClassLoader loader) {
+        return new Components() {
+            @Override
+            public <T> List<T> all(Class<T> type) {
+                return ServiceLoader.load(type, loader).stream()
+                        .map(ServiceLoader.Provider::get)
+                        .toList();
+            }
+        };
+    }
+}
