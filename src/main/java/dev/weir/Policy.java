@@ -1,7 +1,7 @@
 package dev.weir;
 
 import dev.weir.internal.key.IpAddress;
-import dev.weir.internal.key.KeyVocabulary;
+import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
@@ -171,7 +171,7 @@ public final class Policy {
          * @param expression such as {@code user} or {@code lower(param:username)}
          */
         public Builder key(String expression) {
-            draft.key(new KeyVocabulary(Map.of(), name -> true, IpAddress.DEFAULT_IPV6_PREFIX).parse(expression));
+            draft.key(new KeyParser(Map.of(), name -> true, IpAddress.DEFAULT_IPV6_PREFIX).parse(expression));
             return this;
         }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.Store;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.RedisOptions;
+import dev.weir.internal.store.StoreOptions;
 import dev.weir.redis.internal.Connector;
 import dev.weir.redis.internal.RedisBackend;
 import java.time.Duration;
@@ -69,7 +69,7 @@ public final class RedisStore implements Store {
 
     /** Collects a store's settings. Each means what the setting of the same name means. Not thread-safe. */
     public static final class Builder {
-        private RedisOptions options = RedisOptions.DEFAULTS;
+        private StoreOptions options = StoreOptions.DEFAULTS;
 
         private Builder() {}
 

@@ -2,7 +2,7 @@ package dev.weir.servlet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.servlet.internal.Gate;
+import dev.weir.servlet.internal.FilterCore;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -28,26 +28,26 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public class RateLimitFilter implements Filter {
-    private volatile @Nullable Gate gate;
+    private volatile @Nullable FilterCore core;
 
     /** For the container to call. */
     public RateLimitFilter() {}
 
     @Override
     public void init(FilterConfig config) throws ServletException {
-        gate = Gate.open(true, config.getInitParameter(Gate.POLICIES_PARAMETER));
+        core = FilterCore.open(true, config.getInitParameter(FilterCore.POLICIES_PARAMETER));
     }
 
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        requireNonNull(gate, "the filter was not initialized").pass(request, response, chain);
+        requireNonNull(core, "the filter was not initialized").pass(request, response, chain);
     }
 
     @Override
     public void destroy() {
-        Gate open = gate;
-        gate = null;
+        FilterCore open = core;
+        core = null;
         if (open != null) {
             open.close();
         }

@@ -4,15 +4,15 @@ import dev.weir.Key;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.CallResult;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.ThrottledLog;
-import dev.weir.runtime.internal.Snapshot;
+import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Weir;
 import java.lang.System.Logger.Level;
 import java.time.DateTimeException;
@@ -76,15 +76,15 @@ final class AdminApi {
     }
 
     Object state(Command command) {
-        Snapshot snapshot = weir.settings.snapshot();
+        ActiveSettings active = weir.settings.active();
         return Json.object(
                 "operator",
                 command.operator(),
                 "store",
                 AdminViews.store(engine.backend().health()),
                 "policies",
-                snapshot.settings.policies().stream()
-                        .map(policy -> AdminViews.policy(policy, snapshot))
+                active.settings.policies().stream()
+                        .map(policy -> AdminViews.policy(policy, active))
                         .toList(),
                 "traffic",
                 traffic.series(command.get("policy").isBlank() ? "" : policy(command).id),
@@ -102,20 +102,20 @@ final class AdminApi {
             return view(policy(command), command);
         }
         String key = command.require("key");
-        List<ActivePolicy> policies = command.get("policy").isBlank() ? engine.policies() : List.of(policy(command));
-        List<Outcome> found = policies.stream()
+        List<CompiledPolicy> policies = command.get("policy").isBlank() ? engine.policies() : List.of(policy(command));
+        List<CallResult> found = policies.stream()
                 .flatMap(policy -> spellings(policy, key).map(caller -> look(policy, caller, command)))
-                .filter(look -> look.verdicts[0].banMicros > 0
-                        || Stream.of(look.verdicts[0].readings).anyMatch(reading -> reading.used() > 0))
-                .sorted(Comparator.comparing((Outcome look) -> look.verdicts[0].retry() == 0)
-                        .thenComparing(look -> look.verdicts[0].claim.caller.equals(CallerId.GLOBAL)))
+                .filter(look -> look.policyResults[0].banMicros > 0
+                        || Stream.of(look.policyResults[0].rateResults).anyMatch(rateResult -> rateResult.used() > 0))
+                .sorted(Comparator.comparing((CallResult look) -> look.policyResults[0].retry() == 0)
+                        .thenComparing(look -> look.policyResults[0].permitRequest.caller.equals(CallerId.GLOBAL)))
                 .toList();
         return found.isEmpty() && !command.get("policy").isBlank()
                 ? view(policy(command), command)
                 : Json.object("callers", found.stream().map(AdminViews::caller).toList());
     }
 
-    private static Stream<CallerId> spellings(ActivePolicy policy, String value) {
+    private static Stream<CallerId> spellings(CompiledPolicy policy, String value) {
         KeyExpression key = policy.definition.key();
         Stream<CallerId> own = key.alternatives().stream()
                 .filter(terms -> terms.size() == 1)
@@ -124,7 +124,7 @@ final class AdminApi {
     }
 
     private Object reset(Command command) {
-        ActivePolicy policy = policy(command);
+        CompiledPolicy policy = policy(command);
         CallerId caller = caller(policy, command);
         engine.backend().reset(policy, caller);
         audit(command, "reset " + caller, policy);
@@ -134,7 +134,7 @@ final class AdminApi {
     }
 
     private Object ban(Command command) {
-        ActivePolicy policy = policy(command);
+        CompiledPolicy policy = policy(command);
         Duration length = Durations.parse(command.require("for"));
         engine.ban(policy, caller(policy, command), length);
         audit(command, "banned " + caller(policy, command) + " for " + Durations.format(length), policy);
@@ -142,14 +142,14 @@ final class AdminApi {
     }
 
     private Object unban(Command command) {
-        ActivePolicy policy = policy(command);
+        CompiledPolicy policy = policy(command);
         engine.ban(policy, caller(policy, command), Duration.ZERO);
         audit(command, "unbanned " + caller(policy, command), policy);
         return view(policy, command);
     }
 
     private Object override(Command command) {
-        ActivePolicy policy = policy(command);
+        CompiledPolicy policy = policy(command);
         String rate = Text.tidy(command.get("rate"));
         String mode = Text.tidy(command.get("mode"));
         if ((rate + mode).isEmpty() || (rate + mode).contains("$")) {
@@ -186,28 +186,28 @@ final class AdminApi {
     }
 
     private Object revert(Command command) {
-        ActivePolicy policy = policy(command);
+        CompiledPolicy policy = policy(command);
         weir.settings.override(policy, null);
         audit(command, "reverted the override", policy);
         return state(command);
     }
 
-    private Object view(ActivePolicy policy, Command command) {
+    private Object view(CompiledPolicy policy, Command command) {
         return Json.object("callers", List.of(AdminViews.caller(look(policy, caller(policy, command), command))));
     }
 
-    private Outcome look(ActivePolicy policy, CallerId caller, Command command) {
+    private CallResult look(CompiledPolicy policy, CallerId caller, Command command) {
         String plan = command.get("plan").isBlank()
                 ? topRefused.planOf(policy, caller).orElse(null)
                 : command.get("plan");
-        return engine.peek(policy.claim(caller, plan, policy.cost));
+        return engine.peek(policy.permitRequest(caller, plan, policy.cost));
     }
 
-    private ActivePolicy policy(Command command) {
+    private CompiledPolicy policy(Command command) {
         return engine.policy(command.require("policy"));
     }
 
-    private static CallerId caller(ActivePolicy policy, Command command) {
+    private static CallerId caller(CompiledPolicy policy, Command command) {
         if (!command.get("id").isBlank()) {
             return CallerId.parse(command.get("id"));
         }
@@ -217,7 +217,7 @@ final class AdminApi {
                 : policy.definition.key().identify(Key.of(command.get("kind"), key));
     }
 
-    private static void audit(Command command, String what, ActivePolicy policy) {
+    private static void audit(Command command, String what, CompiledPolicy policy) {
         ThrottledLog.LOG.log(
                 Level.INFO, "Operator " + Text.quote(command.operator()) + " " + what + " in policy " + policy.name());
     }

@@ -42,7 +42,7 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
             "text/javascript",
             "admin.css",
             "text/css");
-    private static final Map<String, String> GUARDS = Map.of(
+    private static final Map<String, String> SECURITY_HEADERS = Map.of(
             "Content-Security-Policy",
                     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
             "X-Frame-Options", "DENY",
@@ -82,7 +82,7 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
                 request, response, requireNonNull(weir.settings.fixed().adminRole()))) {
             return;
         }
-        GUARDS.forEach(response::setHeader);
+        SECURITY_HEADERS.forEach(response::setHeader);
         // An application's CORS filter must not open these routes to other sites.
         if (response.containsHeader("Access-Control-Allow-Origin")) {
             response.setHeader("Access-Control-Allow-Origin", "https://none.invalid");

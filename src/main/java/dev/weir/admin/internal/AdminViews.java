@@ -4,17 +4,17 @@ import dev.weir.config.internal.PolicySettings;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.policy.RateSyntax;
-import dev.weir.internal.policy.Tally;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.StoreHealth;
-import dev.weir.internal.store.Verdict;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;
-import dev.weir.runtime.internal.Snapshot;
+import dev.weir.runtime.internal.ActiveSettings;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -44,16 +44,16 @@ final class AdminViews {
                 calls == 0 ? null : health.callSeconds() * 1000 / (double) calls);
     }
 
-    static Map<String, @Nullable Object> policy(PolicySettings settings, Snapshot snapshot) {
+    static Map<String, @Nullable Object> policy(PolicySettings settings, ActiveSettings active) {
         PolicyDefinition definition = settings.definition();
         Map<String, String> plans = new TreeMap<>();
         definition.plans().forEach((plan, rates) -> plans.put(plan, RateSyntax.format(rates)));
         Map<String, Long> decisions = new LinkedHashMap<>();
-        Tally tally = snapshot.rule(definition.id()).policy.tally;
-        Stream.of(Tally.Answer.values())
-                .forEach(
-                        answer -> decisions.put(answer.label(), tally.of(answer).sum()));
-        LiveOverride override = snapshot.overrides.get(definition.id());
+        PolicyMetrics metrics = active.rule(definition.id()).policy.metrics;
+        Stream.of(PolicyMetrics.Outcome.values())
+                .forEach(outcome ->
+                        decisions.put(outcome.label(), metrics.of(outcome).sum()));
+        LiveOverride override = active.overrides.get(definition.id());
         return Json.object(
                 "name",
                 definition.name(),
@@ -88,51 +88,51 @@ final class AdminViews {
     }
 
     static Map<String, @Nullable Object> refused(TopRefused.Row row) {
-        Map<String, @Nullable Object> view = who(row.claim());
+        Map<String, @Nullable Object> view = who(row.permitRequest());
         view.put("refusals", row.refusals());
         return view;
     }
 
     /** A look at one claim, shown as if the policy were enforced. */
-    static Map<String, @Nullable Object> caller(Outcome look) {
-        Verdict verdict = look.verdicts[0];
-        Map<String, @Nullable Object> view = who(verdict.claim);
+    static Map<String, @Nullable Object> caller(CallResult look) {
+        PolicyResult policyResult = look.policyResults[0];
+        Map<String, @Nullable Object> view = who(policyResult.permitRequest);
         view.putAll(Json.object(
                 "refused",
-                verdict.retry() > 0,
+                policyResult.retry() > 0,
                 "mode",
-                Text.word(verdict.claim.policy.definition.mode()),
+                Text.word(policyResult.permitRequest.policy.definition.mode()),
                 "retryAfterSeconds",
-                verdict.retry() == Reading.NEVER ? null : seconds(verdict.retry()),
+                policyResult.retry() == RateResult.NEVER ? null : seconds(policyResult.retry()),
                 "bannedForSeconds",
-                seconds(verdict.banMicros),
+                seconds(policyResult.banMicros),
                 "degraded",
                 look.degraded(),
                 "limits",
-                Stream.of(verdict.readings)
-                        .map(reading -> Json.object(
+                Stream.of(policyResult.rateResults)
+                        .map(rateResult -> Json.object(
                                 "rate",
-                                reading.quota().rate,
+                                rateResult.rate().written,
                                 "limit",
-                                reading.quota().capacity,
+                                rateResult.rate().capacity,
                                 "remaining",
-                                reading.remaining(),
+                                rateResult.remaining(),
                                 "resetAfterSeconds",
-                                seconds(reading.reset())))
+                                seconds(rateResult.reset())))
                         .toList()));
         return view;
     }
 
-    private static Map<String, @Nullable Object> who(Claim claim) {
+    private static Map<String, @Nullable Object> who(PermitRequest permitRequest) {
         return Json.object(
                 "policy",
-                claim.policy.name(),
+                permitRequest.policy.name(),
                 "id",
-                claim.caller,
+                permitRequest.caller,
                 "caller",
-                claim.caller.display(),
+                permitRequest.caller.display(),
                 "plan",
-                claim.policy.planOf(claim));
+                permitRequest.policy.planOf(permitRequest));
     }
 
     private static long seconds(long micros) {

@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
@@ -49,30 +49,31 @@ final class JmxMetrics implements RateLimiterMXBean {
         }
     }
 
-    private Map<String, Long> byPolicy(Tally.Answer answer) {
+    private Map<String, Long> byPolicy(PolicyMetrics.Outcome outcome) {
         return engine.policies().stream()
                 .collect(Collectors.toMap(
-                        ActivePolicy::name, policy -> policy.tally.of(answer).sum()));
+                        CompiledPolicy::name,
+                        policy -> policy.metrics.of(outcome).sum()));
     }
 
     @Override
     public Map<String, Long> getAllowed() {
-        return byPolicy(Tally.Answer.ALLOWED);
+        return byPolicy(PolicyMetrics.Outcome.ALLOWED);
     }
 
     @Override
     public Map<String, Long> getRefused() {
-        return byPolicy(Tally.Answer.REFUSED);
+        return byPolicy(PolicyMetrics.Outcome.REFUSED);
     }
 
     @Override
     public Map<String, Long> getShadowRefused() {
-        return byPolicy(Tally.Answer.SHADOW_REFUSED);
+        return byPolicy(PolicyMetrics.Outcome.SHADOW_REFUSED);
     }
 
     @Override
     public Map<String, Long> getUnavailable() {
-        return byPolicy(Tally.Answer.UNAVAILABLE);
+        return byPolicy(PolicyMetrics.Outcome.UNAVAILABLE);
     }
 
     @Override

@@ -2,8 +2,8 @@ package dev.weir.admin.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
@@ -31,7 +31,7 @@ final class MicrometerMetrics {
 
     private final MeterRegistry registry;
     private final List<Meter> meters = new ArrayList<>();
-    private final Map<Tally, List<Meter>> byPolicy = new HashMap<>();
+    private final Map<PolicyMetrics, List<Meter>> byPolicy = new HashMap<>();
 
     private MicrometerMetrics(MeterRegistry registry) {
         this.registry = registry;
@@ -63,16 +63,16 @@ final class MicrometerMetrics {
                 .register(registry));
     }
 
-    private synchronized void follow(List<ActivePolicy> policies) {
-        Set<Tally> gone = new HashSet<>(byPolicy.keySet());
-        policies.forEach(policy -> gone.remove(policy.tally));
-        gone.forEach(tally -> requireNonNull(byPolicy.remove(tally)).forEach(registry::remove));
+    private synchronized void follow(List<CompiledPolicy> policies) {
+        Set<PolicyMetrics> gone = new HashSet<>(byPolicy.keySet());
+        policies.forEach(policy -> gone.remove(policy.metrics));
+        gone.forEach(metrics -> requireNonNull(byPolicy.remove(metrics)).forEach(registry::remove));
         policies.forEach(policy -> byPolicy.computeIfAbsent(
-                policy.tally,
-                tally -> Stream.of(Tally.Answer.values())
-                        .<Meter>map(answer -> FunctionCounter.builder(
-                                        "ratelimit.decisions", tally.of(answer), LongAdder::doubleValue)
-                                .tags("policy", policy.name(), "outcome", answer.label())
+                policy.metrics,
+                metrics -> Stream.of(PolicyMetrics.Outcome.values())
+                        .<Meter>map(outcome -> FunctionCounter.builder(
+                                        "ratelimit.decisions", metrics.of(outcome), LongAdder::doubleValue)
+                                .tags("policy", policy.name(), "outcome", outcome.label())
                                 .register(registry))
                         .toList()));
     }

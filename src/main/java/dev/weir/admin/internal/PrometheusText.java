@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
 import java.math.BigDecimal;
 import java.util.List;
@@ -22,14 +22,14 @@ final class PrometheusText {
         return text.out.toString();
     }
 
-    private void decisions(List<ActivePolicy> policies) {
+    private void decisions(List<CompiledPolicy> policies) {
         String name = family("ratelimit_decisions_total", "counter", "Calls decided, by policy and outcome.");
-        for (ActivePolicy policy : policies) {
+        for (CompiledPolicy policy : policies) {
             String escaped = policy.name().replace("\\", "\\\\").replace("\"", "\\\"");
-            for (Tally.Answer answer : Tally.Answer.values()) {
+            for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
                 sample(
-                        name + "{policy=\"" + escaped + "\",outcome=\"" + answer.label() + "\"}",
-                        policy.tally.of(answer).sum());
+                        name + "{policy=\"" + escaped + "\",outcome=\"" + outcome.label() + "\"}",
+                        policy.metrics.of(outcome).sum());
             }
         }
     }

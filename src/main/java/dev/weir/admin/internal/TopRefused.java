@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.store.Claim;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.PermitRequest;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,14 +15,14 @@ import java.util.stream.Stream;
  * The callers most refused on this node lately, in bounded memory. When the table is full its lesser half goes, so a
  * flood of one-off keys cannot push out a caller who is refused again and again.
  */
-public final class TopRefused implements Consumer<Claim> {
+public final class TopRefused implements Consumer<PermitRequest> {
     static final int CAPACITY = 1000;
 
-    record Row(Claim claim, long refusals) {}
+    record Row(PermitRequest permitRequest, long refusals) {}
 
     private record Who(String policyId, CallerId caller) {}
 
-    private record Count(Claim first, LongAdder refusals) {}
+    private record Count(PermitRequest first, LongAdder refusals) {}
 
     private final ConcurrentHashMap<Who, Count> counts = new ConcurrentHashMap<>();
     private final ReentrantLock trimming = new ReentrantLock();
@@ -30,14 +30,14 @@ public final class TopRefused implements Consumer<Claim> {
     public TopRefused() {}
 
     @Override
-    public void accept(Claim claim) {
-        Who who = new Who(claim.policy.id, claim.caller);
+    public void accept(PermitRequest permitRequest) {
+        Who who = new Who(permitRequest.policy.id, permitRequest.caller);
         Count count = counts.get(who);
         if (count == null) {
             if (counts.size() >= CAPACITY && !trim()) {
                 return;
             }
-            count = counts.computeIfAbsent(who, unused -> new Count(claim, new LongAdder()));
+            count = counts.computeIfAbsent(who, unused -> new Count(permitRequest, new LongAdder()));
         }
         count.refusals.increment();
     }
@@ -48,7 +48,7 @@ public final class TopRefused implements Consumer<Claim> {
             return false;
         }
         try {
-            rows().skip(CAPACITY / 2).forEach(row -> forget(row.claim.policy, row.claim.caller));
+            rows().skip(CAPACITY / 2).forEach(row -> forget(row.permitRequest.policy, row.permitRequest.caller));
             return true;
         } finally {
             trimming.unlock();
@@ -64,7 +64,7 @@ public final class TopRefused implements Consumer<Claim> {
         });
     }
 
-    void forget(ActivePolicy policy, CallerId caller) {
+    void forget(CompiledPolicy policy, CallerId caller) {
         counts.remove(new Who(policy.id, caller));
     }
 
@@ -76,7 +76,7 @@ public final class TopRefused implements Consumer<Claim> {
     }
 
     /** The plan that a caller was refused on, which the store does not know. */
-    Optional<String> planOf(ActivePolicy policy, CallerId caller) {
+    Optional<String> planOf(CompiledPolicy policy, CallerId caller) {
         return Optional.ofNullable(counts.get(new Who(policy.id, caller)))
                 .map(count -> count.first.policy.planOf(count.first));
     }

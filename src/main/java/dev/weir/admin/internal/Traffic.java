@@ -1,7 +1,7 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.support.Json;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -23,16 +23,16 @@ final class Traffic {
 
     private final Deque<Map<String, Totals>> samples = new ArrayDeque<>();
 
-    synchronized void sample(List<ActivePolicy> policies) {
+    synchronized void sample(List<CompiledPolicy> policies) {
         Map<String, Totals> totals = new HashMap<>();
-        for (ActivePolicy policy : policies) {
+        for (CompiledPolicy policy : policies) {
             totals.put(
                     policy.id,
                     new Totals(
-                            policy.tally.of(Tally.Answer.ALLOWED).sum(),
-                            policy.tally.of(Tally.Answer.REFUSED).sum()
-                                    + policy.tally
-                                            .of(Tally.Answer.SHADOW_REFUSED)
+                            policy.metrics.of(PolicyMetrics.Outcome.ALLOWED).sum(),
+                            policy.metrics.of(PolicyMetrics.Outcome.REFUSED).sum()
+                                    + policy.metrics
+                                            .of(PolicyMetrics.Outcome.SHADOW_REFUSED)
                                             .sum()));
         }
         if (samples.size() > STEPS) {

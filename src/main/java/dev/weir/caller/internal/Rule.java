@@ -3,8 +3,8 @@ package dev.weir.caller.internal;
 import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.store.Claim;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.PermitRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class Rule {
     private static final CallerId PREFLIGHT = new CallerId("", "preflight");
 
-    public final ActivePolicy policy;
+    public final CompiledPolicy policy;
 
     private final KeyReader key;
     private final @Nullable KeyReader plan;
     private final Exemptions exemptions;
 
     public Rule(
-            ActivePolicy policy,
+            CompiledPolicy policy,
             @Nullable KeyExpression plan,
             Exemptions exemptions,
             Map<String, KeyResolver> resolvers) {
@@ -32,13 +32,13 @@ public final class Rule {
     }
 
     /** What the call asks of the policy; null if the policy is off or the caller exempt. */
-    public @Nullable Claim claim(Call call, LongSupplier cost, boolean preflight) {
+    public @Nullable PermitRequest permitRequest(Call call, LongSupplier cost, boolean preflight) {
         if (policy.off || exemptions.cover(call)) {
             return null;
         }
         try {
             CallerId caller = key.identify(call);
-            return policy.claim(
+            return policy.permitRequest(
                     preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller,
                     plan == null ? null : plan.value(call),
                     cost.getAsLong());

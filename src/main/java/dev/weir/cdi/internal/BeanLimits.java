@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.caller.internal.ArgumentPath;
 import dev.weir.cdi.RateLimited;
-import dev.weir.config.internal.Declaration;
+import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.IpAddress;
+import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.key.KeySource;
-import dev.weir.internal.key.KeyVocabulary;
 import dev.weir.internal.support.Text;
 import jakarta.enterprise.inject.Stereotype;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 final class BeanLimits {
     private static final int DEEPEST_STEREOTYPE = 8;
 
-    final List<Declaration> declarations = new ArrayList<>();
+    final List<AnnotatedPolicy> policies = new ArrayList<>();
 
     private final Class<?> type;
     private final Map<String, LimitedMethod> bySignature = new HashMap<>();
@@ -112,12 +112,12 @@ final class BeanLimits {
             CallCost cost = new CallCost(limit, method, faults);
             faults.addAll(faultsOfKey(limit.key(), method));
             String ordinal = limit.value().isBlank() && ++unnamed > 1 ? "-" + unnamed : "";
-            Declaration declaration = declare(limit, method, ordinal, overloaded, faults);
-            if (charges.stream().anyMatch(charge -> charge.policyId().equals(declaration.id()))) {
+            AnnotatedPolicy annotated = declare(limit, method, ordinal, overloaded, faults);
+            if (charges.stream().anyMatch(charge -> charge.policyId().equals(annotated.id()))) {
                 faults.add("the policy " + Text.quote(limit.value()) + " is named twice; name it once, with a cost");
             }
-            declarations.add(declaration);
-            charges.add(new LimitedMethod.Charge(declaration.id(), cost));
+            policies.add(annotated);
+            charges.add(new LimitedMethod.Charge(annotated.id(), cost));
         }
         Class<?> returned = method.getReturnType();
         bySignature.put(
@@ -127,7 +127,7 @@ final class BeanLimits {
                         returned == CompletionStage.class || returned == CompletableFuture.class));
     }
 
-    private Declaration declare(
+    private AnnotatedPolicy declare(
             RateLimited limit, Method method, String ordinal, boolean overloaded, List<String> faults) {
         boolean named = !limit.value().isBlank();
         String member = "." + method.getName() + ordinal;
@@ -135,7 +135,7 @@ final class BeanLimits {
         String name = type.getName()
                 + member
                 + (overloaded ? "#" + CallerId.digest(signature(method)).substring(0, 6) : "");
-        return new Declaration(
+        return new AnnotatedPolicy(
                 named ? limit.value().strip() : name,
                 named ? List.of(limit.value()) : List.of(type.getName() + member, type.getSimpleName() + member),
                 named ? limit.value().strip() : method.getName() + ordinal,
@@ -163,7 +163,7 @@ final class BeanLimits {
 
     private static List<String> faultsOfKey(String key, Method method) {
         try {
-            return new KeyVocabulary(Map.of(), name -> true, IpAddress.DEFAULT_IPV6_PREFIX)
+            return new KeyParser(Map.of(), name -> true, IpAddress.DEFAULT_IPV6_PREFIX)
                     .parse(key)
                     .terms()
                     .filter(term -> term.source() == KeySource.ARG)
@@ -186,7 +186,7 @@ final class BeanLimits {
                         .filter(limit -> bySignature.keySet().stream()
                                 .noneMatch(known -> known.startsWith(method.getName() + "(")))
                         .findFirst()
-                        .ifPresent(limit -> declarations.add(declare(
+                        .ifPresent(limit -> policies.add(declare(
                                 limit,
                                 method,
                                 "",

@@ -4,7 +4,7 @@ import dev.weir.caller.internal.ArgumentPath;
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Call;
 import dev.weir.cdi.RateLimited;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Text;
 import java.lang.reflect.Array;
@@ -42,7 +42,7 @@ final class CallCost {
         }
     }
 
-    long of(Call call, ActivePolicy policy) {
+    long of(Call call, CompiledPolicy policy) {
         if (from == null) {
             return fixed == RateLimited.POLICY_COST ? policy.cost : fixed;
         }

@@ -6,12 +6,12 @@ import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.Request;
 import dev.weir.caller.internal.Rule;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.rest.internal.RestStatus;
+import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Exchange;
-import dev.weir.runtime.internal.Snapshot;
 import dev.weir.runtime.internal.Weir;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,64 +27,69 @@ record LimitedMethod(List<Charge> charges, boolean returnsStage) {
     @SuppressWarnings("FutureReturnValueIgnored") // The future is the method's result.
     @Nullable
     Object call(@Nullable Object[] arguments, Callable<@Nullable Object> body) throws Exception {
-        Outcome outcome;
+        CallResult decision;
         try {
-            outcome = admit(arguments);
+            decision = admit(arguments);
         } catch (RateLimitExceededException | RateLimiterUnavailableException | BadCallException e) {
             if (returnsStage) {
                 return CompletableFuture.failedFuture(e);
             }
             throw e;
         }
-        return outcome.awaitsStatus() ? callAndSettle(outcome, body) : body.call();
+        return decision.awaitsStatus() ? callAndSettle(decision, body) : body.call();
     }
 
-    private Outcome admit(@Nullable Object[] arguments) {
+    private CallResult admit(@Nullable Object[] arguments) {
         Weir weir = Weir.current();
-        Snapshot snapshot = weir.settings.snapshot();
+        ActiveSettings active = weir.settings.active();
         Exchange exchange = Exchange.CURRENT.get();
-        Call call = new Call(exchange == null ? Request.NONE : exchange, arguments, snapshot.addresses);
-        List<Claim> claims = new ArrayList<>(charges.size());
-        List<Verdict> toppedUp = new ArrayList<>();
+        Call call = new Call(exchange == null ? Request.NONE : exchange, arguments, active.addresses);
+        List<PermitRequest> permitRequests = new ArrayList<>(charges.size());
+        List<PolicyResult> toppedUp = new ArrayList<>();
         for (Charge charge : charges) {
-            Rule rule = snapshot.rule(charge.policyId);
-            Claim claim = rule.claim(call, () -> charge.cost.of(call, rule.policy), false);
-            Verdict prepaid = claim == null || exchange == null ? null : exchange.takePrepaid(claim);
-            if (claim != null && prepaid == null) {
-                claims.add(claim);
-            } else if (claim != null && prepaid != null && claim.cost > prepaid.claim.cost) {
-                claims.add(claim.neverFits() ? claim : claim.withCost(claim.cost - prepaid.claim.cost));
+            Rule rule = active.rule(charge.policyId);
+            PermitRequest permitRequest = rule.permitRequest(call, () -> charge.cost.of(call, rule.policy), false);
+            PolicyResult prepaid =
+                    permitRequest == null || exchange == null ? null : exchange.takePrepaid(permitRequest);
+            if (permitRequest != null && prepaid == null) {
+                permitRequests.add(permitRequest);
+            } else if (permitRequest != null && prepaid != null && permitRequest.cost > prepaid.permitRequest.cost) {
+                permitRequests.add(
+                        permitRequest.neverFits()
+                                ? permitRequest
+                                : permitRequest.withCost(permitRequest.cost - prepaid.permitRequest.cost));
                 toppedUp.add(prepaid);
             }
         }
-        if (claims.isEmpty()) {
-            return Outcome.UNLIMITED;
+        if (permitRequests.isEmpty()) {
+            return CallResult.UNLIMITED;
         }
-        Outcome outcome = weir.engine.admit(claims.toArray(Claim[]::new));
-        if (!outcome.allowed()) {
+        CallResult decision = weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
+        if (!decision.allowed()) {
             // The filter's part of the cost goes back too, because a refusal spends nothing.
-            toppedUp.forEach(Verdict::refund);
-            throw new RateLimitExceededException(outcome);
+            toppedUp.forEach(PolicyResult::refund);
+            throw new RateLimitExceededException(decision);
         }
         if (exchange != null) {
-            exchange.admitted(outcome);
+            exchange.admitted(decision);
         }
-        return outcome;
+        return decision;
     }
 
-    private static @Nullable Object callAndSettle(Outcome outcome, Callable<@Nullable Object> body) throws Exception {
+    private static @Nullable Object callAndSettle(CallResult decision, Callable<@Nullable Object> body)
+            throws Exception {
         Object result;
         try {
             result = body.call();
         } catch (Exception | Error e) {
-            outcome.settle(RestStatus.ofFailure(e));
+            decision.settle(RestStatus.ofFailure(e));
             throw e;
         }
         if (result instanceof CompletionStage<?> stage) {
             stage.whenComplete((value, failure) ->
-                    outcome.settle(failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure)));
+                    decision.settle(failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure)));
         } else {
-            outcome.settle(RestStatus.ofResult(result));
+            decision.settle(RestStatus.ofResult(result));
         }
         return result;
     }

@@ -1,7 +1,7 @@
 package dev.weir.cdi.internal;
 
 import dev.weir.RateLimiter;
-import dev.weir.config.internal.Declaration;
+import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.runtime.internal.Weir;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -51,7 +51,7 @@ public class WeirExtension implements Extension {
         Class<?> type = bean.getJavaClass();
         if (type != RateLimitInterceptor.class && !Modifier.isAbstract(type.getModifiers())) {
             BeanLimits limits = new BeanLimits(bean);
-            if (!limits.declarations.isEmpty()) {
+            if (!limits.policies.isEmpty()) {
                 beans.put(type, limits);
             }
         }
@@ -70,13 +70,13 @@ public class WeirExtension implements Extension {
     }
 
     void start(@Observes AfterDeploymentValidation event, BeanManager manager) {
-        List<Declaration> declarations = beans.values().stream()
-                .flatMap(limits -> limits.declarations.stream())
-                .sorted(Comparator.comparing(Declaration::where))
+        List<AnnotatedPolicy> annotations = beans.values().stream()
+                .flatMap(limits -> limits.policies.stream())
+                .sorted(Comparator.comparing(AnnotatedPolicy::where))
                 .toList();
         BeanComponents components = new BeanComponents(manager, List.copyOf(discovered));
         try {
-            Weir.Member member = Weir.join(components, declarations);
+            Weir.Member member = Weir.join(components, annotations);
             stop = () -> {
                 member.close();
                 components.release();

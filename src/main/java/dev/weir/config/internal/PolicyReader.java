@@ -7,7 +7,7 @@ import dev.weir.Policy;
 import dev.weir.Rate;
 import dev.weir.caller.internal.Exemptions;
 import dev.weir.internal.key.KeyExpression;
-import dev.weir.internal.key.KeyVocabulary;
+import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
@@ -30,49 +30,49 @@ import java.util.stream.Stream;
 
 /** Reads one policy. Each setting comes from config, or else from the policy's annotations, or else is the default. */
 final class PolicyReader {
-    record Defaults(boolean enabled, List<Rate> rate, Policy.OnStoreFailure onStoreFailure, KeyVocabulary keys) {}
+    record Defaults(boolean enabled, List<Rate> rate, Policy.OnStoreFailure onStoreFailure, KeyParser keys) {}
 
-    private final Sheet sheet;
+    private final SettingsTable table;
     private final Defaults defaults;
     private final String name;
-    private final List<Declaration> declarations;
+    private final List<AnnotatedPolicy> annotations;
     /** The ids that its settings may stand under, the most exact first. */
     private final List<String> ids;
 
-    private PolicyReader(Sheet sheet, Defaults defaults, String name, List<Declaration> declarations) {
-        this.sheet = sheet;
+    private PolicyReader(SettingsTable table, Defaults defaults, String name, List<AnnotatedPolicy> annotations) {
+        this.table = table;
         this.defaults = defaults;
         this.name = name;
-        this.declarations = declarations;
-        this.ids = Stream.concat(Stream.of(name), declarations.stream().flatMap(one -> one.configNames().stream()))
+        this.annotations = annotations;
+        this.ids = Stream.concat(Stream.of(name), annotations.stream().flatMap(one -> one.configNames().stream()))
                 .map(Text::canonical)
                 .distinct()
                 .toList();
     }
 
-    static List<PolicySettings> readAll(Sheet sheet, Defaults defaults, List<Declaration> declarations) {
-        Map<String, List<Declaration>> declared = declarations.stream()
-                .collect(Collectors.groupingBy(Declaration::id, TreeMap::new, Collectors.toList()));
+    static List<PolicySettings> readAll(SettingsTable table, Defaults defaults, List<AnnotatedPolicy> annotations) {
+        Map<String, List<AnnotatedPolicy>> declared = annotations.stream()
+                .collect(Collectors.groupingBy(AnnotatedPolicy::id, TreeMap::new, Collectors.toList()));
         List<PolicyReader> readers = new ArrayList<>();
         declared.values()
                 .forEach(same -> readers.add(
-                        new PolicyReader(sheet, defaults, same.get(0).name(), same)));
-        Map<String, String> configured = sheet.policyNames();
+                        new PolicyReader(table, defaults, same.get(0).name(), same)));
+        Map<String, String> configured = table.policyNames();
         readers.forEach(reader -> reader.ids.forEach(configured::remove));
         List<String> annotated = readers.stream().map(reader -> reader.name).toList();
         for (String name : configured.values()) {
-            PolicyReader reader = new PolicyReader(sheet, defaults, name, List.of());
+            PolicyReader reader = new PolicyReader(table, defaults, name, List.of());
             readers.add(reader);
             Text.nearest(name, annotated)
                     .filter(near -> reader.locate("paths").isEmpty())
-                    .ifPresent(near -> sheet.warnings.add("policy " + Text.quote(name)
+                    .ifPresent(near -> table.warnings.add("policy " + Text.quote(name)
                             + " has no paths and no annotation names it; did you mean " + Text.quote(near) + "?"));
         }
-        declarations.forEach(
-                one -> one.faults().forEach(fault -> sheet.problem("@RateLimited on " + one.where() + ": " + fault)));
+        annotations.forEach(
+                one -> one.faults().forEach(fault -> table.problem("@RateLimited on " + one.where() + ": " + fault)));
         List<String> names = readers.stream().map(reader -> reader.name).toList();
         return readers.stream()
-                .flatMap(reader -> sheet
+                .flatMap(reader -> table
                         .attempt("ratelimit.policy." + reader.name, () -> reader.read(names))
                         .flatMap(policy -> policy)
                         .stream())
@@ -81,7 +81,7 @@ final class PolicyReader {
 
     private Optional<PolicySettings> read(List<String> allNames) {
         PolicyDraft draft = new PolicyDraft(name);
-        declarations.stream().findFirst().ifPresent(first -> draft.label(first.label()));
+        annotations.stream().findFirst().ifPresent(first -> draft.label(first.label()));
         Optional<String> origin = readRates(draft, allNames);
         setting(
                         "algorithm",
@@ -90,8 +90,8 @@ final class PolicyReader {
                                 ? ""
                                 : one.algorithm().name())
                 .ifPresent(draft::algorithm);
-        draft.key(setting("key", defaults.keys::parse, Declaration::key).orElse(defaults.keys.parse("ip")));
-        setting("message", text -> text, Declaration::message).ifPresent(draft::message);
+        draft.key(setting("key", defaults.keys::parse, AnnotatedPolicy::key).orElse(defaults.keys.parse("ip")));
+        setting("message", text -> text, AnnotatedPolicy::message).ifPresent(draft::message);
         apply("zone", text -> draft.zone(zone(Text.tidy(text))));
         apply("cost", text -> draft.cost(RateSyntax.count(text)));
         apply("mode", text -> draft.mode(Text.choice(Policy.Mode.class, text)));
@@ -122,25 +122,25 @@ final class PolicyReader {
     /** Tells where the rate came from; nothing if there is none, which has then been reported. */
     private Optional<String> readRates(PolicyDraft draft, List<String> allNames) {
         for (int i = ids.size() - 1; i >= 0; i--) {
-            for (SettingName plan : sheet.qualified(ids.get(i), "rate")) {
-                sheet.read(plan, text -> done(() -> draft.plan(plan.qualifier(), RateSyntax.parse(text))));
+            for (SettingName plan : table.qualified(ids.get(i), "rate")) {
+                table.read(plan, text -> done(() -> draft.plan(plan.qualifier(), RateSyntax.parse(text))));
             }
         }
-        Optional<List<Rate>> rates = setting("rate", RateSyntax::parse, Declaration::rate);
-        Optional<ConfigEntry> entry = locate("rate").flatMap(sheet::entry);
+        Optional<List<Rate>> rates = setting("rate", RateSyntax::parse, AnnotatedPolicy::rate);
+        Optional<ConfigEntry> entry = locate("rate").flatMap(table::entry);
         if (entry.isPresent()
-                || declarations.stream().anyMatch(one -> !one.rate().isBlank())) {
+                || annotations.stream().anyMatch(one -> !one.rate().isBlank())) {
             rates.ifPresent(draft::rates);
             return rates.map(unused -> entry.map(ConfigEntry::source).orElse("annotation"));
         }
-        if (declarations.stream().anyMatch(one -> !one.named())) {
+        if (annotations.stream().anyMatch(one -> !one.named())) {
             draft.rates(defaults.rate);
             return Optional.of("default-rate");
         }
-        String user = declarations.isEmpty()
+        String user = annotations.isEmpty()
                 ? ""
-                : ", and @RateLimited on " + declarations.get(0).where() + " names this policy";
-        sheet.problem("ratelimit.policy." + name + ".rate is missing" + user + "; expected a rate, such as \"100/min\""
+                : ", and @RateLimited on " + annotations.get(0).where() + " names this policy";
+        table.problem("ratelimit.policy." + name + ".rate is missing" + user + "; expected a rate, such as \"100/min\""
                 + Text.suggestion(
                         name,
                         allNames.stream().filter(other -> !other.equals(name)).toList()));
@@ -150,12 +150,12 @@ final class PolicyReader {
     private Optional<SettingName> locate(String setting) {
         return ids.stream()
                 .map(id -> new SettingName(id, setting, ""))
-                .filter(candidate -> sheet.entry(candidate).isPresent())
+                .filter(candidate -> table.entry(candidate).isPresent())
                 .findFirst();
     }
 
     private <T> Optional<T> configured(String setting, Function<String, T> parser) {
-        return locate(setting).flatMap(found -> sheet.read(found, parser));
+        return locate(setting).flatMap(found -> table.read(found, parser));
     }
 
     private void apply(String setting, Consumer<String> use) {
@@ -168,19 +168,20 @@ final class PolicyReader {
     }
 
     /** The annotations are checked even where config beats them, so that removing the setting cannot break a deployment. */
-    private <T> Optional<T> setting(String setting, Function<String, T> parser, Function<Declaration, String> member) {
-        Map<T, Declaration> said = new LinkedHashMap<>();
-        for (Declaration one : declarations) {
+    private <T> Optional<T> setting(
+            String setting, Function<String, T> parser, Function<AnnotatedPolicy, String> member) {
+        Map<T, AnnotatedPolicy> said = new LinkedHashMap<>();
+        for (AnnotatedPolicy one : annotations) {
             String text = member.apply(one);
             if (!text.isBlank()) {
-                sheet.attempt(
+                table.attempt(
                                 "@RateLimited on " + one.where() + ": " + setting + " " + Text.quote(text),
                                 () -> parser.apply(text))
                         .ifPresent(value -> said.putIfAbsent(value, one));
             }
         }
         if (said.size() > 1) {
-            sheet.problem("policy " + Text.quote(name) + " has conflicting values for " + setting + ": "
+            table.problem("policy " + Text.quote(name) + " has conflicting values for " + setting + ": "
                     + said.values().stream()
                             .map(one -> Text.quote(member.apply(one)) + " on " + one.where())
                             .collect(joining(" and "))

@@ -1,7 +1,7 @@
 package dev.weir.config.internal;
 
 import dev.weir.internal.key.Network;
-import dev.weir.internal.store.RedisOptions;
+import dev.weir.internal.store.StoreOptions;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ public record Settings(
     public record Fixed(
             @Nullable String redisUrl,
             @Nullable String redisYaml,
-            RedisOptions redis,
+            StoreOptions redis,
             boolean autoRegister,
             @Nullable String adminRole,
             String adminPath) {

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Policy;
 import dev.weir.internal.key.IpAddress;
-import dev.weir.internal.key.KeyVocabulary;
+import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.RateSyntax;
-import dev.weir.internal.store.RedisOptions;
+import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
 import dev.weir.redis.internal.Connector;
@@ -37,10 +37,10 @@ public final class SettingsReader {
         ERROR_PAGE
     }
 
-    private final Sheet sheet;
+    private final SettingsTable table;
 
-    private SettingsReader(Sheet sheet) {
-        this.sheet = sheet;
+    private SettingsReader(SettingsTable table) {
+        this.table = table;
     }
 
     /**
@@ -49,41 +49,41 @@ public final class SettingsReader {
      * @param entries highest rank first
      * @param resolvers the canonical names of the application's key resolvers
      */
-    public static Settings read(List<ConfigEntry> entries, List<Declaration> declarations, Set<String> resolvers) {
-        List<String> declared = declarations.stream()
+    public static Settings read(List<ConfigEntry> entries, List<AnnotatedPolicy> annotations, Set<String> resolvers) {
+        List<String> declared = annotations.stream()
                 .flatMap(one -> one.configNames().stream())
                 .map(Text::canonical)
                 .toList();
-        return new SettingsReader(new Sheet(entries, declared)).read(declarations, resolvers);
+        return new SettingsReader(new SettingsTable(entries, declared)).read(annotations, resolvers);
     }
 
-    private Settings read(List<Declaration> declarations, Set<String> resolvers) {
+    private Settings read(List<AnnotatedPolicy> annotations, Set<String> resolvers) {
         Settings.Fixed fixed = fixed();
         Settings.Proxies proxies = proxies();
         Settings.Http http = http();
-        Duration refresh = sheet.global("refresh", SettingsReader::timeOrOff).orElse(Duration.ofSeconds(10));
+        Duration refresh = table.global("refresh", SettingsReader::timeOrOff).orElse(Duration.ofSeconds(10));
         PolicyReader.Defaults defaults = new PolicyReader.Defaults(
-                sheet.global("enabled", SettingsReader::flag).orElse(true),
-                sheet.global("default-rate", RateSyntax::parse).orElse(RateSyntax.parse("100/min")),
-                sheet.global("on-store-failure", text -> Text.choice(Policy.OnStoreFailure.class, text))
+                table.global("enabled", SettingsReader::flag).orElse(true),
+                table.global("default-rate", RateSyntax::parse).orElse(RateSyntax.parse("100/min")),
+                table.global("on-store-failure", text -> Text.choice(Policy.OnStoreFailure.class, text))
                         .orElse(Policy.OnStoreFailure.LOCAL),
-                vocabulary(resolvers, proxies.ipv6Prefix()));
-        List<PolicySettings> policies = PolicyReader.readAll(sheet, defaults, declarations);
-        sheet.throwIfWrong();
-        sheet.warnings.addAll(Advice.on(policies));
-        return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(sheet.warnings));
+                keyParser(resolvers, proxies.ipv6Prefix()));
+        List<PolicySettings> policies = PolicyReader.readAll(table, defaults, annotations);
+        table.throwIfWrong();
+        table.warnings.addAll(Advice.on(policies));
+        return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(table.warnings));
     }
 
     private Settings.Fixed fixed() {
-        String url = sheet.global("redis.url", text -> checked(text, Connector::toUrl))
+        String url = table.global("redis.url", text -> checked(text, Connector::toUrl))
                 .orElse(null);
-        String yaml = sheet.global("redis.config", place -> checked(readFile(place), Connector::toYaml))
+        String yaml = table.global("redis.config", place -> checked(readFile(place), Connector::toYaml))
                 .orElse(null);
         if (url != null && yaml != null) {
-            sheet.problem("ratelimit.redis.url and ratelimit.redis.config are both set; keep one");
+            table.problem("ratelimit.redis.url and ratelimit.redis.config are both set; keep one");
         }
-        RedisOptions redis = RedisOptions.DEFAULTS;
-        redis = option(redis, "namespace", RedisOptions::withNamespace);
+        StoreOptions redis = StoreOptions.DEFAULTS;
+        redis = option(redis, "namespace", StoreOptions::withNamespace);
         redis = option(redis, "redis.timeout", (options, text) -> options.withTimeout(Durations.parse(text)));
         redis = option(redis, "redis.refusal-cache", (options, text) -> options.withRefusalCache(timeOrOff(text)));
         redis = option(
@@ -94,31 +94,31 @@ public final class SettingsReader {
                 url,
                 yaml,
                 redis,
-                sheet.global("http.auto-register", SettingsReader::flag).orElse(true),
-                sheet.global("admin.role", SettingsReader::role).orElse(null),
-                sheet.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"));
+                table.global("http.auto-register", SettingsReader::flag).orElse(true),
+                table.global("admin.role", SettingsReader::role).orElse(null),
+                table.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"));
     }
 
-    private RedisOptions option(
-            RedisOptions options, String setting, BiFunction<RedisOptions, String, RedisOptions> change) {
-        return sheet.global(setting, text -> change.apply(options, text)).orElse(options);
+    private StoreOptions option(
+            StoreOptions options, String setting, BiFunction<StoreOptions, String, StoreOptions> change) {
+        return table.global(setting, text -> change.apply(options, text)).orElse(options);
     }
 
     private Settings.Proxies proxies() {
         return new Settings.Proxies(
-                sheet.global("trusted-proxies", Network::parseAll).orElse(List.of()),
-                sheet.global(
+                table.global("trusted-proxies", Network::parseAll).orElse(List.of()),
+                table.global(
                                 "forwarded-header",
                                 text -> matching(text, "[\\w-]+", "one header's name, such as \"X-Forwarded-For\""))
                         .orElse("X-Forwarded-For"),
-                sheet.global("ipv6-prefix", text -> number(text.replaceFirst("^/", ""), 1, 128, "64"))
+                table.global("ipv6-prefix", text -> number(text.replaceFirst("^/", ""), 1, 128, "64"))
                         .orElse(IpAddress.DEFAULT_IPV6_PREFIX));
     }
 
     private Settings.Http http() {
         List<HeaderStyle> styles =
-                sheet.global("http.headers", SettingsReader::headerStyles).orElse(List.of(HeaderStyle.IETF));
-        RefusalStyle refusal = sheet.global("http.refusal", text -> Text.choice(RefusalStyle.class, text))
+                table.global("http.headers", SettingsReader::headerStyles).orElse(List.of(HeaderStyle.IETF));
+        RefusalStyle refusal = table.global("http.refusal", text -> Text.choice(RefusalStyle.class, text))
                 .orElse(RefusalStyle.PROBLEM);
         return new Settings.Http(
                 styles.contains(HeaderStyle.IETF),
@@ -126,22 +126,22 @@ public final class SettingsReader {
                 refusal == RefusalStyle.ERROR_PAGE);
     }
 
-    private KeyVocabulary vocabulary(Set<String> resolvers, int ipv6Prefix) {
-        List<SettingName> names = sheet.qualified("", "key");
+    private KeyParser keyParser(Set<String> resolvers, int ipv6Prefix) {
+        List<SettingName> names = table.qualified("", "key");
         Map<String, String> expressions = new HashMap<>();
         names.forEach(
-                name -> sheet.read(name, text -> text).ifPresent(text -> expressions.put(name.qualifier(), text)));
-        KeyVocabulary vocabulary = new KeyVocabulary(expressions, resolvers::contains, ipv6Prefix);
+                name -> table.read(name, text -> text).ifPresent(text -> expressions.put(name.qualifier(), text)));
+        KeyParser keyParser = new KeyParser(expressions, resolvers::contains, ipv6Prefix);
         for (SettingName name : names) {
-            sheet.read(name, text -> {
+            table.read(name, text -> {
                 if (List.of("global", "ip", "user").contains(name.qualifier())) {
                     throw new IllegalArgumentException(
                             "this key is built in; choose another name, such as ratelimit.key.tenant");
                 }
-                return vocabulary.parse(text);
+                return keyParser.parse(text);
             });
         }
-        return vocabulary;
+        return keyParser;
     }
 
     private static List<HeaderStyle> headerStyles(String text) {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Decision;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.policy.Quota;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Reading;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,32 +18,32 @@ import java.util.stream.Stream;
 
 /** The {@code RateLimit} fields of the IETF's draft 10, and the older {@code X-RateLimit} ones. */
 public final class LimitHeaders {
-    private record Item(String name, Quota quota, Decision.Limit limit) {}
+    private record Item(String name, CompiledRate rate, Decision.Limit limit) {}
 
     private final List<Item> items = new ArrayList<>();
 
     /** Adds an outcome's enforced rates, in place of any earlier state of the same ones. */
-    public LimitHeaders add(Outcome outcome) {
-        for (Verdict verdict : outcome.verdicts) {
-            Reading[] readings = verdict.readings;
-            for (int i = 0; i < readings.length && !verdict.claim.policy.shadow; i++) {
-                Quota quota = readings[i].quota();
-                String name =
-                        verdict.claim.policy.definition.label() + (readings.length > 1 ? suffix(readings, i) : "");
-                items.removeIf(item -> item.quota == quota);
-                items.add(new Item(name, quota, outcome.limit(verdict, readings[i])));
+    public LimitHeaders add(CallResult result) {
+        for (PolicyResult policyResult : result.policyResults) {
+            RateResult[] rateResults = policyResult.rateResults;
+            for (int i = 0; i < rateResults.length && !policyResult.permitRequest.policy.shadow; i++) {
+                CompiledRate rate = rateResults[i].rate();
+                String name = policyResult.permitRequest.policy.definition.label()
+                        + (rateResults.length > 1 ? suffix(rateResults, i) : "");
+                items.removeIf(item -> item.rate == rate);
+                items.add(new Item(name, rate, result.limit(policyResult, rateResults[i])));
             }
         }
         return this;
     }
 
-    private static String suffix(Reading[] readings, int index) {
-        Quota quota = readings[index].quota();
-        boolean shared = Stream.of(readings)
-                        .filter(other -> other.quota().span.equals(quota.span))
+    private static String suffix(RateResult[] rateResults, int index) {
+        CompiledRate rate = rateResults[index].rate();
+        boolean shared = Stream.of(rateResults)
+                        .filter(other -> other.rate().span.equals(rate.span))
                         .count()
                 > 1;
-        return "-" + quota.span + (shared && quota.rate.burst().isPresent() ? "-burst" : "");
+        return "-" + rate.span + (shared && rate.written.burst().isPresent() ? "-burst" : "");
     }
 
     /** Sets the headers. Those of a refusal give the state of the violated rates only. */
@@ -52,10 +52,10 @@ public final class LimitHeaders {
         StringBuilder states = new StringBuilder();
         Item tightest = null;
         for (Item item : items) {
-            begin(policies, item.name).append(";q=").append(item.quota.permits);
+            begin(policies, item.name).append(";q=").append(item.rate.permits);
             // The window is in whole seconds, and months have no one length.
-            if (!item.quota.rate.isMonthly() && item.quota.periodMicros % 1_000_000 == 0) {
-                policies.append(";w=").append(item.quota.periodMicros / 1_000_000);
+            if (!item.rate.written.isMonthly() && item.rate.periodMicros % 1_000_000 == 0) {
+                policies.append(";w=").append(item.rate.periodMicros / 1_000_000);
             }
             if (!refusal || item.limit.violated()) {
                 begin(states, item.name)
@@ -72,7 +72,7 @@ public final class LimitHeaders {
         }
         if (tightest != null && style.legacyHeaders()) {
             Duration sinceEpoch = tightest.limit.resetAfter().plusMillis(System.currentTimeMillis());
-            setHeader.accept("X-RateLimit-Limit", Long.toString(tightest.quota.capacity));
+            setHeader.accept("X-RateLimit-Limit", Long.toString(tightest.rate.capacity));
             setHeader.accept("X-RateLimit-Remaining", Long.toString(tightest.limit.remaining()));
             setHeader.accept("X-RateLimit-Reset", Long.toString(Durations.secondsUp(sinceEpoch)));
         }

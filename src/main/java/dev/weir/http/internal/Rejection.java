@@ -7,7 +7,7 @@ import dev.weir.RateLimitExceededException;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.CallResult;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import java.util.Map;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * @param refusal the decision, if a limit was the reason
  */
 public record Rejection(
-        int status, String title, String detail, @Nullable Outcome refusal) {
+        int status, String title, String detail, @Nullable CallResult refusal) {
     public static final String PROBLEM_JSON = "application/problem+json";
 
     private static final String QUOTA_EXCEEDED = "https://iana.org/assignments/http-problem-types#quota-exceeded";
     private static final int DEEPEST_CAUSE = 16;
 
-    public static Rejection of(Outcome refusal) {
+    public static Rejection of(CallResult refusal) {
         return new Rejection(429, "Quota Exceeded", refusal.message().orElse(""), refusal);
     }
 
@@ -39,7 +39,7 @@ public record Rejection(
                 Decision decision = refused.decision();
                 return decision == null
                         ? new Rejection(429, "Too Many Requests", String.valueOf(refused.getMessage()), null)
-                        : of(Outcome.of(decision));
+                        : of(CallResult.of(decision));
             }
             if (cause instanceof RateLimiterUnavailableException) {
                 return new Rejection(

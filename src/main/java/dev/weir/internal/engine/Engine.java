@@ -8,14 +8,14 @@ import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.PolicyDefinition;
-import dev.weir.internal.policy.Quota;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.Grant;
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
@@ -36,7 +36,7 @@ public final class Engine {
     private volatile Installed installed = new Installed(List.of(), Map.of());
 
     /** {@code byName} has each policy under its name and under its id. */
-    private record Installed(List<ActivePolicy> all, Map<String, ActivePolicy> byName) {}
+    private record Installed(List<CompiledPolicy> all, Map<String, CompiledPolicy> byName) {}
 
     public Engine(Backend backend, List<RateLimitListener> listeners) {
         this(backend, listeners, false);
@@ -58,13 +58,13 @@ public final class Engine {
 
     /** Replaces the policies, keeping their usage and tallies. */
     public synchronized void install(Collection<PolicyDefinition> definitions) {
-        List<ActivePolicy> all = new ArrayList<>();
-        Map<String, ActivePolicy> byName = new HashMap<>();
+        List<CompiledPolicy> all = new ArrayList<>();
+        Map<String, CompiledPolicy> byName = new HashMap<>();
         for (PolicyDefinition definition : definitions) {
-            ActivePolicy before = installed.byName.get(definition.id());
-            ActivePolicy policy = before != null && before.definition.equals(definition)
+            CompiledPolicy before = installed.byName.get(definition.id());
+            CompiledPolicy policy = before != null && before.definition.equals(definition)
                     ? before
-                    : new ActivePolicy(definition, before == null ? new Tally() : before.tally, backend);
+                    : new CompiledPolicy(definition, before == null ? new PolicyMetrics() : before.metrics, backend);
             // Interned, because callers pass literals, which then match without being read.
             if (byName.put(policy.id.intern(), policy) != null) {
                 throw new IllegalArgumentException("two policies are named " + Text.quote(policy.name())
@@ -76,21 +76,21 @@ public final class Engine {
         installed = new Installed(List.copyOf(all), byName);
     }
 
-    public List<ActivePolicy> policies() {
+    public List<CompiledPolicy> policies() {
         return installed.all;
     }
 
-    public ActivePolicy policy(String name) {
-        ActivePolicy policy = installed.byName.get(name);
+    public CompiledPolicy policy(String name) {
+        CompiledPolicy policy = installed.byName.get(name);
         return policy != null ? policy : policySpeltOtherwise(name);
     }
 
-    private ActivePolicy policySpeltOtherwise(String name) {
-        ActivePolicy policy = installed.byName.get(Text.canonical(name));
+    private CompiledPolicy policySpeltOtherwise(String name) {
+        CompiledPolicy policy = installed.byName.get(Text.canonical(name));
         if (policy == null) {
             throw new IllegalArgumentException("there is no policy " + Text.quote(name)
                     + Text.suggestion(
-                            name, policies().stream().map(ActivePolicy::name).toList()));
+                            name, policies().stream().map(CompiledPolicy::name).toList()));
         }
         return policy;
     }
@@ -100,75 +100,81 @@ public final class Engine {
     }
 
     /** Has one watcher told of every refused claim, on the deciding thread. */
-    public void watchRefusals(Consumer<Claim> watcher) {
+    public void watchRefusals(Consumer<PermitRequest> watcher) {
         reporter.watchRefusals(watcher);
     }
 
     /** Decides at once for one caller on the policy's own rates. */
-    Decision decide(ActivePolicy policy, String key, long cost) {
-        Quota sole = policy.soleQuota;
+    Decision decide(CompiledPolicy policy, String key, long cost) {
+        CompiledRate sole = policy.soleQuota;
         Grant grant = sole != null && cost > 0 ? backend.tryGrant(policy, sole, key, cost) : null;
         if (grant == null) {
-            return decideUnlessOff(policy.claim(policy.identify(key), null, cost));
+            return decideUnlessOff(policy.permitRequest(policy.identify(key), null, cost));
         }
         reporter.reportGrant(policy, key, grant);
         return grant;
     }
 
-    Decision decideUnlessOff(Claim claim) {
-        return claim.policy.off ? Outcome.UNLIMITED : decide(claim);
+    Decision decideUnlessOff(PermitRequest permitRequest) {
+        return permitRequest.policy.off ? CallResult.UNLIMITED : decide(permitRequest);
     }
 
     /** Decides at once. The claims are of different policies, none of which is off. */
-    public Outcome decide(Claim... claims) {
+    public CallResult decide(PermitRequest... permitRequests) {
         try {
-            return reporter.report(backend.decide(claims, true));
+            return reporter.report(backend.decide(permitRequests, true));
         } catch (RateLimiterUnavailableException e) {
-            throw countUnavailable(claims, e);
+            throw countUnavailable(permitRequests, e);
         }
     }
 
-    Outcome decide(Claim[] claims, Function<ActivePolicy, Duration> patience) throws InterruptedException {
+    CallResult decide(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
+            throws InterruptedException {
         try {
-            return reporter.report(waitingRoom.decide(claims, patience));
+            return reporter.report(waitingRoom.decide(permitRequests, patience));
         } catch (RateLimiterUnavailableException e) {
-            throw countUnavailable(claims, e);
+            throw countUnavailable(permitRequests, e);
         }
     }
 
     /** Decides for a request thread: it waits if {@code max-wait} says so, and an interrupt ends only the wait. */
-    public Outcome admit(Claim[] claims) {
-        for (Claim claim : claims) {
-            if (!maxWait(claim.policy).isZero()) {
+    public CallResult admit(PermitRequest[] permitRequests) {
+        for (PermitRequest permitRequest : permitRequests) {
+            if (!maxWait(permitRequest.policy).isZero()) {
                 try {
-                    return decide(claims, Engine::maxWait);
+                    return decide(permitRequests, Engine::maxWait);
                 } catch (InterruptedException e) {
                     Thread.currentThread().interrupt();
                     break;
                 }
             }
         }
-        return decide(claims);
+        return decide(permitRequests);
     }
 
-    private static Duration maxWait(ActivePolicy policy) {
+    private static Duration maxWait(CompiledPolicy policy) {
         return requireNonNullElse(policy.definition.maxWait(), Duration.ZERO);
     }
 
-    private static RateLimiterUnavailableException countUnavailable(Claim[] claims, RateLimiterUnavailableException e) {
-        for (Claim claim : claims) {
-            if (claim.policy.onStoreFailure() == Policy.OnStoreFailure.DENY) {
-                claim.policy.tally.of(Tally.Answer.UNAVAILABLE).increment();
+    private static RateLimiterUnavailableException countUnavailable(
+            PermitRequest[] permitRequests, RateLimiterUnavailableException e) {
+        for (PermitRequest permitRequest : permitRequests) {
+            if (permitRequest.policy.onStoreFailure() == Policy.OnStoreFailure.DENY) {
+                permitRequest
+                        .policy
+                        .metrics
+                        .of(PolicyMetrics.Outcome.UNAVAILABLE)
+                        .increment();
             }
         }
         return e;
     }
 
-    public Outcome peek(Claim claim) {
-        return backend.decide(new Claim[] {claim.withoutBan()}, false);
+    public CallResult peek(PermitRequest permitRequest) {
+        return backend.decide(new PermitRequest[] {permitRequest.withoutBan()}, false);
     }
 
-    public void ban(ActivePolicy policy, CallerId caller, Duration length) {
+    public void ban(CompiledPolicy policy, CallerId caller, Duration length) {
         if (policy.definition.algorithm() == Algorithm.REDISSON) {
             throw new IllegalArgumentException("the redisson algorithm takes no bans");
         }

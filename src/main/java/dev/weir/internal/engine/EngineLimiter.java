@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.Decision;
 import dev.weir.Key;
 import dev.weir.RateLimiter;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
@@ -30,7 +30,7 @@ public final class EngineLimiter implements RateLimiter {
 
     @Override
     public Decision tryAcquire(String name, String key) {
-        ActivePolicy policy = engine.policy(name);
+        CompiledPolicy policy = engine.policy(name);
         return engine.decide(policy, key, policy.cost);
     }
 
@@ -41,105 +41,108 @@ public final class EngineLimiter implements RateLimiter {
 
     @Override
     public Decision tryAcquire(String name, Key key) {
-        ActivePolicy policy = engine.policy(name);
-        return engine.decideUnlessOff(policy.claim(key, policy.cost));
+        CompiledPolicy policy = engine.policy(name);
+        return engine.decideUnlessOff(policy.permitRequest(key, policy.cost));
     }
 
     @Override
     public Decision tryAcquire(String name, Key key, long cost) {
-        return engine.decideUnlessOff(engine.policy(name).claim(key, checked(cost)));
+        return engine.decideUnlessOff(engine.policy(name).permitRequest(key, checked(cost)));
     }
 
     @Override
     public Decision tryAcquire(Map<String, Key> keysByPolicy) {
-        Map<String, Claim> claims = new LinkedHashMap<>();
+        Map<String, PermitRequest> permitRequests = new LinkedHashMap<>();
         keysByPolicy.forEach((name, key) -> {
-            ActivePolicy policy = engine.policy(name);
-            if (!policy.off && claims.put(policy.id, policy.claim(key, policy.cost)) != null) {
+            CompiledPolicy policy = engine.policy(name);
+            if (!policy.off && permitRequests.put(policy.id, policy.permitRequest(key, policy.cost)) != null) {
                 throw new IllegalArgumentException("policy " + Text.quote(name) + " is named twice");
             }
         });
-        return claims.isEmpty()
-                ? Outcome.UNLIMITED
-                : engine.decide(claims.values().toArray(Claim[]::new));
+        return permitRequests.isEmpty()
+                ? CallResult.UNLIMITED
+                : engine.decide(permitRequests.values().toArray(PermitRequest[]::new));
     }
 
     @Override
     public Decision acquire(String name, String key) throws InterruptedException {
-        ActivePolicy policy = engine.policy(name);
+        CompiledPolicy policy = engine.policy(name);
         return await(
-                claim(policy, key, policy.cost), requireNonNullElse(policy.definition.maxWait(), AS_LONG_AS_IT_TAKES));
+                permitRequest(policy, key, policy.cost),
+                requireNonNullElse(policy.definition.maxWait(), AS_LONG_AS_IT_TAKES));
     }
 
     @Override
     public Decision acquire(String name, String key, long cost, Duration maxWait) throws InterruptedException {
-        return await(claim(engine.policy(name), key, checked(cost)), maxWait);
+        return await(permitRequest(engine.policy(name), key, checked(cost)), maxWait);
     }
 
     @Override
     public Decision acquire(String name, Key key, long cost, Duration maxWait) throws InterruptedException {
-        return await(engine.policy(name).claim(key, checked(cost)), maxWait);
+        return await(engine.policy(name).permitRequest(key, checked(cost)), maxWait);
     }
 
-    private Decision await(Claim claim, Duration maxWait) throws InterruptedException {
+    private Decision await(PermitRequest permitRequest, Duration maxWait) throws InterruptedException {
         if (maxWait.isNegative()) {
             throw new IllegalArgumentException("a wait must not be negative");
         }
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        return claim.policy.off ? Outcome.UNLIMITED : engine.decide(new Claim[] {claim}, policy -> maxWait);
+        return permitRequest.policy.off
+                ? CallResult.UNLIMITED
+                : engine.decide(new PermitRequest[] {permitRequest}, policy -> maxWait);
     }
 
     @Override
     public Decision peek(String name, String key) {
-        ActivePolicy policy = engine.policy(name);
-        return peek(claim(policy, key, policy.cost));
+        CompiledPolicy policy = engine.policy(name);
+        return peek(permitRequest(policy, key, policy.cost));
     }
 
     @Override
     public Decision peek(String name, Key key) {
-        ActivePolicy policy = engine.policy(name);
-        return peek(policy.claim(key, policy.cost));
+        CompiledPolicy policy = engine.policy(name);
+        return peek(policy.permitRequest(key, policy.cost));
     }
 
-    private Decision peek(Claim claim) {
-        return claim.policy.off ? Outcome.UNLIMITED : engine.peek(claim);
+    private Decision peek(PermitRequest permitRequest) {
+        return permitRequest.policy.off ? CallResult.UNLIMITED : engine.peek(permitRequest);
     }
 
     @Override
     public void refund(Decision decision) {
-        for (Verdict verdict : Outcome.of(decision).verdicts) {
-            verdict.refund();
+        for (PolicyResult policyResult : CallResult.of(decision).policyResults) {
+            policyResult.refund();
         }
     }
 
     @Override
     public void settle(Decision decision, int status) {
-        Outcome.of(decision).settle(status);
+        CallResult.of(decision).settle(status);
     }
 
     @Override
     public void reset(String name, String key) {
-        ActivePolicy policy = engine.policy(name);
+        CompiledPolicy policy = engine.policy(name);
         engine.backend().reset(policy, policy.identify(key));
     }
 
     @Override
     public void reset(String name, Key key) {
-        ActivePolicy policy = engine.policy(name);
+        CompiledPolicy policy = engine.policy(name);
         engine.backend().reset(policy, policy.definition.key().identify(key));
     }
 
     @Override
     public void ban(String name, String key, Duration length) {
-        ActivePolicy policy = engine.policy(name);
+        CompiledPolicy policy = engine.policy(name);
         engine.ban(policy, policy.identify(key), length);
     }
 
     @Override
     public void ban(String name, Key key, Duration length) {
-        ActivePolicy policy = engine.policy(name);
+        CompiledPolicy policy = engine.policy(name);
         engine.ban(policy, policy.definition.key().identify(key), length);
     }
 
@@ -148,8 +151,8 @@ public final class EngineLimiter implements RateLimiter {
         onClose.run();
     }
 
-    private static Claim claim(ActivePolicy policy, String key, long cost) {
-        return policy.claim(policy.identify(key), null, cost);
+    private static PermitRequest permitRequest(CompiledPolicy policy, String key, long cost) {
+        return policy.permitRequest(policy.identify(key), null, cost);
     }
 
     private static long checked(long cost) {

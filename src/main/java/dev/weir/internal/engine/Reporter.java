@@ -2,12 +2,12 @@ package dev.weir.internal.engine;
 
 import dev.weir.Decision;
 import dev.weir.RateLimitListener;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
-import dev.weir.internal.store.Claim;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
+import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.Grant;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.ThrottledLog;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +24,7 @@ final class Reporter implements RateLimitListener {
     private final boolean heard;
 
     private final ThrottledLog failures = new ThrottledLog();
-    private volatile @Nullable Consumer<Claim> refusalWatcher;
+    private volatile @Nullable Consumer<PermitRequest> refusalWatcher;
 
     Reporter(List<RateLimitListener> listeners, boolean metered) {
         this.listeners = Stream.concat(listeners.stream(), metered ? Stream.of(new DecisionLog()) : Stream.empty())
@@ -33,35 +33,35 @@ final class Reporter implements RateLimitListener {
         this.heard = !listeners.isEmpty();
     }
 
-    void watchRefusals(Consumer<Claim> watcher) {
+    void watchRefusals(Consumer<PermitRequest> watcher) {
         refusalWatcher = watcher;
     }
 
-    Outcome report(Outcome outcome) {
-        for (Verdict verdict : outcome.verdicts) {
-            Claim claim = verdict.claim;
-            if (verdict.retry() > 0) {
-                reportRefusal(outcome, verdict);
-            } else if (outcome.allowed()) {
-                countGrant(claim.policy);
+    CallResult report(CallResult result) {
+        for (PolicyResult policyResult : result.policyResults) {
+            PermitRequest permitRequest = policyResult.permitRequest;
+            if (policyResult.retry() > 0) {
+                reportRefusal(result, policyResult);
+            } else if (result.allowed()) {
+                countGrant(permitRequest.policy);
                 if (tellsOfGrants()) {
-                    onGranted(claim.policy.name(), claim.caller.toString(), outcome);
+                    onGranted(permitRequest.policy.name(), permitRequest.caller.toString(), result);
                 }
             }
         }
-        return outcome;
+        return result;
     }
 
-    void reportGrant(ActivePolicy policy, String key, Grant grant) {
+    void reportGrant(CompiledPolicy policy, String key, Grant grant) {
         countGrant(policy);
         if (tellsOfGrants()) {
             onGranted(policy.name(), policy.identify(key).toString(), grant);
         }
     }
 
-    private void countGrant(ActivePolicy policy) {
+    private void countGrant(CompiledPolicy policy) {
         if (metered) {
-            policy.tally.of(Tally.Answer.ALLOWED).increment();
+            policy.metrics.of(PolicyMetrics.Outcome.ALLOWED).increment();
         }
     }
 
@@ -69,26 +69,26 @@ final class Reporter implements RateLimitListener {
         return heard || (metered && DecisionLog.showsGrants());
     }
 
-    private void reportRefusal(Outcome outcome, Verdict verdict) {
-        Claim claim = verdict.claim;
-        ActivePolicy policy = claim.policy;
-        policy.tally
-                .of(policy.shadow ? Tally.Answer.SHADOW_REFUSED : Tally.Answer.REFUSED)
+    private void reportRefusal(CallResult result, PolicyResult policyResult) {
+        PermitRequest permitRequest = policyResult.permitRequest;
+        CompiledPolicy policy = permitRequest.policy;
+        policy.metrics
+                .of(policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED)
                 .increment();
-        Consumer<Claim> watcher = refusalWatcher;
+        Consumer<PermitRequest> watcher = refusalWatcher;
         if (watcher != null) {
-            watcher.accept(claim);
+            watcher.accept(permitRequest);
         }
         if (!heard && !(metered && DecisionLog.showsRefusals())) {
             return;
         }
-        String caller = claim.caller.toString();
+        String caller = permitRequest.caller.toString();
         if (policy.shadow) {
-            tell(listener -> listener.onShadowRefused(policy.name(), caller, outcome));
+            tell(listener -> listener.onShadowRefused(policy.name(), caller, result));
         } else {
-            tell(listener -> listener.onRefused(policy.name(), caller, outcome));
+            tell(listener -> listener.onRefused(policy.name(), caller, result));
         }
-        if (verdict.banStarted && !outcome.isRepeat()) {
+        if (policyResult.banStarted && !result.isRepeat()) {
             onBanned(policy.name(), caller, policy.definition.ban());
         }
     }

@@ -3,13 +3,13 @@ package dev.weir.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Reading;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,41 +41,43 @@ final class WaitingRoom {
     }
 
     /** Decides, waiting if every refusing policy allows it. {@code patience} gives each policy's longest wait. */
-    Outcome decide(Claim[] claims, Function<ActivePolicy, Duration> patience) throws InterruptedException {
-        Visit visit = new Visit(claims, patience);
-        Outcome outcome = visit.ask();
-        List<Claim> refusing = Stream.of(outcome.verdicts)
-                .filter(Verdict::refuses)
-                .map(verdict -> verdict.claim)
+    CallResult decide(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
+            throws InterruptedException {
+        Visit visit = new Visit(permitRequests, patience);
+        CallResult result = visit.ask();
+        List<PermitRequest> refusing = Stream.of(result.policyResults)
+                .filter(PolicyResult::refuses)
+                .map(policyResult -> policyResult.permitRequest)
                 .toList();
-        if (visit.isWorthWaiting(outcome)) {
-            List<Tally> seats = new ArrayList<>();
+        if (visit.isWorthWaiting(result)) {
+            List<PolicyMetrics> seats = new ArrayList<>();
             try {
                 if (takeSeats(refusing, seats)) {
-                    outcome =
-                            waitInLine(new Counter(refusing.get(0).policy.id, refusing.get(0).caller), visit, outcome);
+                    result = waitInLine(new Counter(refusing.get(0).policy.id, refusing.get(0).caller), visit, result);
                 }
             } finally {
                 seats.forEach(seat -> seat.waiting.decrementAndGet());
             }
         }
         // The caller gives up only now, so only now may the refusal start a ban.
-        boolean banIsDue = !outcome.allowed() && Stream.of(claims).anyMatch(claim -> claim.mayBan);
-        return banIsDue ? backend.decide(claims, true) : outcome;
+        boolean banIsDue =
+                !result.allowed() && Stream.of(permitRequests).anyMatch(permitRequest -> permitRequest.mayBan);
+        return banIsDue ? backend.decide(permitRequests, true) : result;
     }
 
-    private static boolean takeSeats(List<Claim> refusing, List<Tally> taken) {
-        for (Claim claim : refusing) {
-            int most = claim.policy.definition.maxWaiting();
-            if (claim.policy.tally.waiting.getAndUpdate(waiting -> waiting < most ? waiting + 1 : waiting) >= most) {
+    private static boolean takeSeats(List<PermitRequest> refusing, List<PolicyMetrics> taken) {
+        for (PermitRequest permitRequest : refusing) {
+            int most = permitRequest.policy.definition.maxWaiting();
+            if (permitRequest.policy.metrics.waiting.getAndUpdate(waiting -> waiting < most ? waiting + 1 : waiting)
+                    >= most) {
                 return false;
             }
-            taken.add(claim.policy.tally);
+            taken.add(permitRequest.policy.metrics);
         }
         return true;
     }
 
-    private Outcome waitInLine(Counter counter, Visit visit, Outcome refusal) throws InterruptedException {
+    private CallResult waitInLine(Counter counter, Visit visit, CallResult refusal) throws InterruptedException {
         Line line = requireNonNull(lines.compute(counter, (unused, existing) -> {
             Line joined = existing == null ? new Line() : existing;
             joined.length++;
@@ -86,12 +88,12 @@ final class WaitingRoom {
                 return visit.ask();
             }
             try {
-                Outcome outcome = refusal;
+                CallResult result = refusal;
                 do {
-                    visit.sleepUntilRetry(outcome);
-                    outcome = visit.ask();
-                } while (visit.isWorthWaiting(outcome));
-                return outcome;
+                    visit.sleepUntilRetry(result);
+                    result = visit.ask();
+                } while (visit.isWorthWaiting(result));
+                return result;
             } finally {
                 line.first.unlock();
             }
@@ -102,38 +104,39 @@ final class WaitingRoom {
 
     /** One call's stay. */
     private final class Visit {
-        private final Claim[] claims;
-        private final Function<ActivePolicy, Duration> patience;
+        private final PermitRequest[] permitRequests;
+        private final Function<CompiledPolicy, Duration> patience;
         private final long arrivedNanos = System.nanoTime();
         private long answeredNanos;
 
-        Visit(Claim[] claims, Function<ActivePolicy, Duration> patience) {
-            this.claims = Stream.of(claims).map(Claim::withoutBan).toArray(Claim[]::new);
+        Visit(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience) {
+            this.permitRequests =
+                    Stream.of(permitRequests).map(PermitRequest::withoutBan).toArray(PermitRequest[]::new);
             this.patience = patience;
         }
 
-        Outcome ask() {
-            Outcome outcome = backend.decide(claims, true);
+        CallResult ask() {
+            CallResult result = backend.decide(permitRequests, true);
             answeredNanos = System.nanoTime();
-            return outcome;
+            return result;
         }
 
-        boolean isWorthWaiting(Outcome outcome) {
-            long retry = outcome.retryMicros();
-            return retry > 0 && retry != Reading.NEVER && !outcome.banned() && retry <= microsLeft(outcome);
+        boolean isWorthWaiting(CallResult result) {
+            long retry = result.retryMicros();
+            return retry > 0 && retry != RateResult.NEVER && !result.banned() && retry <= microsLeft(result);
         }
 
-        long microsLeft(Outcome refusal) {
-            long longest = Stream.of(refusal.verdicts)
-                    .filter(Verdict::refuses)
-                    .mapToLong(verdict -> Durations.micros(patience.apply(verdict.claim.policy)))
+        long microsLeft(CallResult refusal) {
+            long longest = Stream.of(refusal.policyResults)
+                    .filter(PolicyResult::refuses)
+                    .mapToLong(policyResult -> Durations.micros(patience.apply(policyResult.permitRequest.policy)))
                     .min()
                     .orElse(0);
             return longest - (System.nanoTime() - arrivedNanos) / 1000;
         }
 
         /** Parks, because {@code Thread.sleep} rounds to milliseconds and so would slow a fast pace. */
-        void sleepUntilRetry(Outcome refusal) throws InterruptedException {
+        void sleepUntilRetry(CallResult refusal) throws InterruptedException {
             long until = answeredNanos + refusal.retryMicros() * 1000;
             do {
                 LockSupport.parkNanos(until - System.nanoTime());

@@ -37,7 +37,7 @@ public record PolicyDefinition(
         int maxWaiting,
         Policy.OnStoreFailure onStoreFailure) {
 
-    Quota[] quotas(List<Rate> of) {
-        return of.stream().map(rate -> new Quota(rate, algorithm, zone)).toArray(Quota[]::new);
+    CompiledRate[] compile(List<Rate> of) {
+        return of.stream().map(rate -> new CompiledRate(rate, algorithm, zone)).toArray(CompiledRate[]::new);
     }
 }

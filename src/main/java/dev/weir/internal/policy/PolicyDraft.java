@@ -144,21 +144,21 @@ public final class PolicyDraft {
                 maxWait,
                 waiting,
                 onStoreFailure);
-        requireSeparateState(policy.quotas(rates));
-        plans.values().forEach(planRates -> requireSeparateState(policy.quotas(planRates)));
+        requireSeparateState(policy.compile(rates));
+        plans.values().forEach(planRates -> requireSeparateState(policy.compile(planRates)));
         if (algorithm == Algorithm.REDISSON) {
             requireFitForRedisson(rates);
         }
         return policy;
     }
 
-    private static void requireSeparateState(Quota[] quotas) {
-        Map<String, Quota> byShape = new HashMap<>();
-        for (Quota quota : quotas) {
-            Quota twin = byShape.put(quota.shape, quota);
+    private static void requireSeparateState(CompiledRate[] rates) {
+        Map<String, CompiledRate> byShape = new HashMap<>();
+        for (CompiledRate rate : rates) {
+            CompiledRate twin = byShape.put(rate.shape, rate);
             if (twin != null) {
                 throw new IllegalArgumentException(
-                        twin.rate + " and " + quota.rate + " count the same period; keep one");
+                        twin.written + " and " + rate.written + " count the same period; keep one");
             }
         }
     }

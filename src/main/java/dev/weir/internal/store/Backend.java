@@ -1,9 +1,9 @@
 package dev.weir.internal.store;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.policy.Quota;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +19,13 @@ public interface Backend {
      * Checks claims, each of a different policy. If {@code spend} is set and no enforced claim is refused, charges
      * all that fit; otherwise charges none.
      */
-    Outcome decide(Claim[] claims, boolean spend);
+    CallResult decide(PermitRequest[] permitRequests, boolean spend);
 
     /**
      * A short cut for a call with one enforced quota and a cost above zero: charges it if the store can see at once
      * that it fits. Null means that nothing was done, and the call is to be decided in full.
      */
-    default @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, String key, long cost) {
+    default @Nullable Grant tryGrant(CompiledPolicy policy, CompiledRate rate, String key, long cost) {
         return null;
     }
 
@@ -35,12 +35,12 @@ public interface Backend {
      * @param refund whether to give the permits back
      * @param close whether the charge was still provisional
      */
-    void settle(Verdict verdict, boolean refund, boolean close);
+    void settle(PolicyResult policyResult, boolean refund, boolean close);
 
-    void reset(ActivePolicy policy, CallerId caller);
+    void reset(CompiledPolicy policy, CallerId caller);
 
     /** Bans a caller from now on, for the given time; zero lifts a ban. */
-    void ban(ActivePolicy policy, CallerId caller, long micros);
+    void ban(CompiledPolicy policy, CallerId caller, long micros);
 
     /** The live overrides that have not ended, by policy id. */
     Map<String, LiveOverride> overrides();

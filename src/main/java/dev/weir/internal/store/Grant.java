@@ -1,8 +1,8 @@
 package dev.weir.internal.store;
 
 import dev.weir.Decision;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.List;
@@ -11,17 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The commonest decision: one rate admitted the call. Most callers read only {@link #allowed}, so this is one small
- * object, and the full {@link Outcome} is built for those who ask for more.
+ * object, and the full {@link CallResult} is built for those who ask for more.
  */
 public abstract class Grant implements Decision {
-    private final ActivePolicy policy;
+    private final CompiledPolicy policy;
     protected final long cost;
     protected final long used;
 
     private final String key;
-    private @Nullable Outcome outcome;
+    private @Nullable CallResult result;
 
-    protected Grant(ActivePolicy policy, String key, long cost, long used) {
+    protected Grant(CompiledPolicy policy, String key, long cost, long used) {
         this.policy = policy;
         this.key = key;
         this.cost = cost;
@@ -29,16 +29,17 @@ public abstract class Grant implements Decision {
     }
 
     /** The quota as it stood just after this grant. */
-    protected abstract Reading read(Quota quota);
+    protected abstract RateResult read(CompiledRate rate);
 
     /** Always the same one, because it remembers having been refunded. */
-    synchronized Outcome outcome() {
-        if (outcome == null) {
-            Reading[] readings = {read(policy.quotas[0])};
-            Claim claim = policy.claim(policy.identify(key), null, cost);
-            outcome = Outcome.of(new Verdict[] {new Verdict(claim, readings, 0, false, policy.backend)}, false);
+    synchronized CallResult result() {
+        if (result == null) {
+            RateResult[] rateResults = {read(policy.rates[0])};
+            PermitRequest permitRequest = policy.permitRequest(policy.identify(key), null, cost);
+            result = CallResult.of(
+                    new PolicyResult[] {new PolicyResult(permitRequest, rateResults, 0, false, policy.backend)}, false);
         }
-        return outcome;
+        return result;
     }
 
     @Override
@@ -48,7 +49,7 @@ public abstract class Grant implements Decision {
 
     @Override
     public long remaining() {
-        return policy.quotas[0].capacity - used;
+        return policy.rates[0].capacity - used;
     }
 
     @Override
@@ -58,7 +59,7 @@ public abstract class Grant implements Decision {
 
     @Override
     public Duration resetAfter() {
-        return Durations.ofMicros(read(policy.quotas[0]).reset());
+        return Durations.ofMicros(read(policy.rates[0]).reset());
     }
 
     @Override
@@ -83,11 +84,11 @@ public abstract class Grant implements Decision {
 
     @Override
     public List<Limit> limits() {
-        return outcome().limits();
+        return result().limits();
     }
 
     @Override
     public String toString() {
-        return outcome().toString();
+        return result().toString();
     }
 }

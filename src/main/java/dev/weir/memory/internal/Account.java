@@ -1,10 +1,10 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Reading;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.MicroClock;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -34,7 +34,7 @@ final class Account {
     long touched;
 
     private @Nullable Counter counters;
-    private @Nullable Guard guard;
+    private @Nullable BanState guard;
 
     boolean tryLock() {
         return LOCKED.compareAndSet(this, false, true);
@@ -58,30 +58,30 @@ final class Account {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    Counter counter(Quota quota, MicroClock clock) {
+    Counter counter(CompiledRate rate, MicroClock clock) {
         Counter first = counters;
-        return first != null && first.quota == quota ? first : findOrAddCounter(quota, clock);
+        return first != null && first.rate == rate ? first : findOrAddCounter(rate, clock);
     }
 
     @SuppressWarnings("ReferenceEquality") // Shapes are interned.
-    private Counter findOrAddCounter(Quota quota, MicroClock clock) {
+    private Counter findOrAddCounter(CompiledRate rate, MicroClock clock) {
         Counter counter = counters;
-        while (counter != null && counter.quota.shape != quota.shape) {
+        while (counter != null && counter.rate.shape != rate.shape) {
             counter = counter.next;
         }
         if (counter == null) {
-            counter = Counter.create(quota, clock);
+            counter = Counter.create(rate, clock);
             counter.next = counters;
             counters = counter;
-        } else if (counter.quota != quota) {
-            counter.quota = quota;
+        } else if (counter.rate != rate) {
+            counter.rate = rate;
         }
         return counter;
     }
 
-    Guard guard() {
+    BanState guard() {
         if (guard == null) {
-            guard = new Guard();
+            guard = new BanState();
         }
         return guard;
     }
@@ -91,43 +91,45 @@ final class Account {
     }
 
     /** Brings the claim's counters up to date, and tells whether it fits. */
-    boolean check(Claim claim, long now, MicroClock clock) {
+    boolean check(PermitRequest permitRequest, long now, MicroClock clock) {
         touched = now;
         boolean fits = banLeft(now) == 0;
-        for (Quota quota : claim.quotas) {
-            Counter counter = counter(quota, clock);
+        for (CompiledRate rate : permitRequest.rates) {
+            Counter counter = counter(rate, clock);
             counter.advance(now);
-            fits &= counter.fits(claim.cost);
+            fits &= counter.fits(permitRequest.cost);
         }
         return fits;
     }
 
     /** After {@link #check}: charges the claim in the given store, or with null leaves it uncharged. */
-    Verdict conclude(Claim claim, long now, MicroClock clock, @Nullable Backend chargeIn) {
-        boolean charged = chargeIn != null && claim.cost > 0;
-        Reading[] readings = new Reading[claim.quotas.length];
-        for (int i = 0; i < readings.length; i++) {
-            Counter counter = counter(claim.quotas[i], clock);
+    PolicyResult conclude(PermitRequest permitRequest, long now, MicroClock clock, @Nullable Backend chargeIn) {
+        boolean charged = chargeIn != null && permitRequest.cost > 0;
+        RateResult[] rateResults = new RateResult[permitRequest.rates.length];
+        for (int i = 0; i < rateResults.length; i++) {
+            Counter counter = counter(permitRequest.rates[i], clock);
             if (charged) {
-                counter.charge(now, claim.cost);
+                counter.charge(now, permitRequest.cost);
             }
-            readings[i] = counter.read(now, claim.cost, charged);
+            rateResults[i] = counter.read(now, permitRequest.cost, charged);
         }
-        if (charged && claim.policy.provisional) {
-            guard().open(now, claim.cost);
+        if (charged && permitRequest.policy.provisional) {
+            guard().open(now, permitRequest.cost);
         }
-        boolean banStarts = !charged && claim.mayBan && banLeft(now) == 0 && deservesBan(claim, readings, now);
+        boolean banStarts =
+                !charged && permitRequest.mayBan && banLeft(now) == 0 && deservesBan(permitRequest, rateResults, now);
         if (banStarts) {
-            guard().ban(now, claim.policy.banMicros);
+            guard().ban(now, permitRequest.policy.banMicros);
         }
-        return new Verdict(claim, readings, banLeft(now), banStarts, charged ? chargeIn : null);
+        return new PolicyResult(permitRequest, rateResults, banLeft(now), banStarts, charged ? chargeIn : null);
     }
 
-    private boolean deservesBan(Claim claim, Reading[] readings, long now) {
+    private boolean deservesBan(PermitRequest permitRequest, RateResult[] rateResults, long now) {
         long pending = guard == null ? 0 : guard.pending(now);
-        return !claim.neverFits()
-                && Stream.of(readings)
-                        .anyMatch(reading -> reading.quota().shortfall(reading.used() - pending, claim.cost) > 0);
+        return !permitRequest.neverFits()
+                && Stream.of(rateResults)
+                        .anyMatch(rateResult ->
+                                rateResult.rate().shortfall(rateResult.used() - pending, permitRequest.cost) > 0);
     }
 
     /** What would be lost by forgetting this account: nothing at 0, a spent limit at 1, and more for a ban. */
@@ -138,7 +140,7 @@ final class Account {
         double most = 0;
         for (Counter counter = counters; counter != null; counter = counter.next) {
             counter.advance(now);
-            most = Math.max(most, (double) counter.used / Math.max(1, counter.quota.capacity));
+            most = Math.max(most, (double) counter.used / Math.max(1, counter.rate.capacity));
         }
         return most;
     }

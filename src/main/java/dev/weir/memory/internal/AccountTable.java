@@ -1,7 +1,7 @@
 package dev.weir.memory.internal;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.support.MicroClock;
 import java.util.Collections;
@@ -70,7 +70,7 @@ final class AccountTable implements Backend.Ledger {
     }
 
     /** The same for a plain text key, which need not be read if it is already known as it stands. */
-    Account lock(ActivePolicy policy, String key) {
+    Account lock(CompiledPolicy policy, String key) {
         Account account = usualKind.equals(policy.verbatimKind) ? accounts.get(key) : null;
         if (account != null) {
             account.lock();

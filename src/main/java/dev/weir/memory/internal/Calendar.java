@@ -1,6 +1,6 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.support.MicroClock;
 
 /** A fixed window that ends on the next calendar boundary. It alone counts by the date. */
@@ -8,14 +8,14 @@ final class Calendar extends FixedWindow {
     private final MicroClock clock;
     private long date;
 
-    Calendar(Quota quota, MicroClock clock) {
-        super(quota);
+    Calendar(CompiledRate rate, MicroClock clock) {
+        super(rate);
         this.clock = clock;
     }
 
     @Override
     long endOfWindow(long opened) {
-        return quota.calendarEnd(date);
+        return rate.calendarEnd(date);
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Grant;
-import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.MicroClock;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Counter {
     /** The quota that last read this counter; eviction judges by it. */
-    Quota quota;
+    CompiledRate rate;
 
     @Nullable
     Counter next;
@@ -22,16 +22,16 @@ abstract class Counter {
     long used;
     long generation = ThreadLocalRandom.current().nextLong();
 
-    Counter(Quota quota) {
-        this.quota = quota;
+    Counter(CompiledRate rate) {
+        this.rate = rate;
     }
 
-    static Counter create(Quota quota, MicroClock clock) {
-        return switch (quota.algorithm) {
-            case AUTO, SLIDING_WINDOW, REDISSON -> new SlidingWindow(quota);
-            case FIXED_WINDOW -> new FixedWindow(quota);
-            case TOKEN_BUCKET -> new TokenBucket(quota);
-            case CALENDAR -> new Calendar(quota, clock);
+    static Counter create(CompiledRate rate, MicroClock clock) {
+        return switch (rate.algorithm) {
+            case AUTO, SLIDING_WINDOW, REDISSON -> new SlidingWindow(rate);
+            case FIXED_WINDOW -> new FixedWindow(rate);
+            case TOKEN_BUCKET -> new TokenBucket(rate);
+            case CALENDAR -> new Calendar(rate, clock);
         };
     }
 
@@ -57,18 +57,18 @@ abstract class Counter {
     }
 
     /** The decision for the charge just made. */
-    Grant grant(ActivePolicy policy, String key, long now, long cost) {
-        Reading reading = read(now, cost, true);
+    Grant grant(CompiledPolicy policy, String key, long now, long cost) {
+        RateResult rateResult = read(now, cost, true);
         return new Grant(policy, key, cost, used) {
             @Override
-            protected Reading read(Quota unused) {
-                return reading;
+            protected RateResult read(CompiledRate unused) {
+                return rateResult;
             }
         };
     }
 
     final boolean fits(long cost) {
-        return !quota.neverFits(cost) && quota.shortfall(used, cost) <= 0;
+        return !rate.neverFits(cost) && rate.shortfall(used, cost) <= 0;
     }
 
     final void charge(long now, long cost) {
@@ -79,20 +79,20 @@ abstract class Counter {
         used += cost;
     }
 
-    final void refund(long now, long cost, Reading receipt) {
+    final void refund(long now, long cost, RateResult receipt) {
         if (used > 0 && receipt.generation() == generation) {
             used -= remove(now, cost, receipt.mark(), receipt.drained());
         }
     }
 
-    final Reading read(long now, long cost, boolean charged) {
+    final RateResult read(long now, long cost, boolean charged) {
         long retry = 0;
         if (!charged && !fits(cost)) {
-            retry = quota.neverFits(cost) ? Reading.NEVER : waitFor(now, quota.shortfall(used, cost));
+            retry = rate.neverFits(cost) ? RateResult.NEVER : waitFor(now, rate.shortfall(used, cost));
         }
-        boolean returning = used > 0 && quota.capacity > 0;
-        long more = returning ? waitFor(now, Math.max(1, used - quota.capacity + 1)) : 0;
+        boolean returning = used > 0 && rate.capacity > 0;
+        long more = returning ? waitFor(now, Math.max(1, used - rate.capacity + 1)) : 0;
         long reset = returning && used > 1 ? waitFor(now, used) : more;
-        return new Reading(quota, used, retry, more, reset, generation, mark(), drained());
+        return new RateResult(rate, used, retry, more, reset, generation, mark(), drained());
     }
 }

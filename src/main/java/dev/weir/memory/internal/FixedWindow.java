@@ -1,17 +1,17 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 
 /** A count that returns all at once, when the window that its first grant opened ends. */
 class FixedWindow extends Counter {
     private long ends;
 
-    FixedWindow(Quota quota) {
-        super(quota);
+    FixedWindow(CompiledRate rate) {
+        super(rate);
     }
 
     long endOfWindow(long opened) {
-        return opened + quota.periodMicros;
+        return opened + rate.periodMicros;
     }
 
     @Override

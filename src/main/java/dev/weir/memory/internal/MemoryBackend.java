@@ -1,16 +1,16 @@
 package dev.weir.memory.internal;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.policy.Quota;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.Grant;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.StoreHealth;
-import dev.weir.internal.store.Verdict;
 import dev.weir.internal.support.MicroClock;
 import java.time.InstantSource;
 import java.util.Arrays;
@@ -43,23 +43,26 @@ public final class MemoryBackend implements Backend {
         return tables.computeIfAbsent(policyId, id -> new AccountTable(tables.size(), usualKind, maxKeys, clock));
     }
 
-    private static AccountTable table(ActivePolicy policy) {
+    private static AccountTable table(CompiledPolicy policy) {
         return (AccountTable) policy.ledger;
     }
 
     @Override
-    public Outcome decide(Claim[] claims, boolean spend) {
-        return Outcome.of(
-                claims.length == 1 && spend ? new Verdict[] {decideOne(claims[0])} : decideAll(claims, spend), false);
+    public CallResult decide(PermitRequest[] permitRequests, boolean spend) {
+        return CallResult.of(
+                permitRequests.length == 1 && spend
+                        ? new PolicyResult[] {decideOne(permitRequests[0])}
+                        : decideAll(permitRequests, spend),
+                false);
     }
 
     @Override
-    public @Nullable Grant tryGrant(ActivePolicy policy, Quota quota, String key, long cost) {
+    public @Nullable Grant tryGrant(CompiledPolicy policy, CompiledRate rate, String key, long cost) {
         long now = clock.now();
         Account account = table(policy).lock(policy, key);
         try {
             account.touched = now;
-            Counter counter = account.counter(quota, clock);
+            Counter counter = account.counter(rate, clock);
             counter.advance(now);
             if (!counter.fits(cost) || account.banLeft(now) > 0) {
                 return null;
@@ -71,31 +74,32 @@ public final class MemoryBackend implements Backend {
         }
     }
 
-    private Verdict decideOne(Claim claim) {
-        Account account = table(claim.policy).lock(claim.caller);
+    private PolicyResult decideOne(PermitRequest permitRequest) {
+        Account account = table(permitRequest.policy).lock(permitRequest.caller);
         try {
             long now = clock.now();
-            return account.conclude(claim, now, clock, account.check(claim, now, clock) ? this : null);
+            return account.conclude(permitRequest, now, clock, account.check(permitRequest, now, clock) ? this : null);
         } finally {
             account.unlock();
         }
     }
 
-    private Verdict[] decideAll(Claim[] claims, boolean spend) {
-        Account[] accounts = lockAll(claims, spend);
+    private PolicyResult[] decideAll(PermitRequest[] permitRequests, boolean spend) {
+        Account[] accounts = lockAll(permitRequests, spend);
         try {
             long now = clock.now();
-            boolean[] fits = new boolean[claims.length];
+            boolean[] fits = new boolean[permitRequests.length];
             boolean admitted = spend;
-            for (int i = 0; i < claims.length; i++) {
-                fits[i] = accounts[i].check(claims[i], now, clock);
-                admitted &= fits[i] || claims[i].policy.shadow;
+            for (int i = 0; i < permitRequests.length; i++) {
+                fits[i] = accounts[i].check(permitRequests[i], now, clock);
+                admitted &= fits[i] || permitRequests[i].policy.shadow;
             }
-            Verdict[] verdicts = new Verdict[claims.length];
-            for (int i = 0; i < claims.length; i++) {
-                verdicts[i] = accounts[i].conclude(claims[i], now, clock, admitted && fits[i] ? this : null);
+            PolicyResult[] policyResults = new PolicyResult[permitRequests.length];
+            for (int i = 0; i < permitRequests.length; i++) {
+                policyResults[i] =
+                        accounts[i].conclude(permitRequests[i], now, clock, admitted && fits[i] ? this : null);
             }
-            return verdicts;
+            return policyResults;
         } finally {
             for (Account account : accounts) {
                 account.unlock();
@@ -104,40 +108,42 @@ public final class MemoryBackend implements Backend {
     }
 
     /** Locks in order of rank, so that two decisions never hold what each other needs. */
-    private static Account[] lockAll(Claim[] claims, boolean spend) {
-        long[] ranked = new long[claims.length];
-        for (int i = 0; i < claims.length; i++) {
-            ranked[i] = (long) table(claims[i].policy).rank << 32 | i;
+    private static Account[] lockAll(PermitRequest[] permitRequests, boolean spend) {
+        long[] ranked = new long[permitRequests.length];
+        for (int i = 0; i < permitRequests.length; i++) {
+            ranked[i] = (long) table(permitRequests[i].policy).rank << 32 | i;
         }
         Arrays.sort(ranked);
-        Account[] accounts = new Account[claims.length];
+        Account[] accounts = new Account[permitRequests.length];
         for (long rankAndIndex : ranked) {
-            Claim claim = claims[(int) rankAndIndex];
-            accounts[(int) rankAndIndex] = spend ? table(claim.policy).lock(claim.caller) : lockWithoutAdding(claim);
+            PermitRequest permitRequest = permitRequests[(int) rankAndIndex];
+            accounts[(int) rankAndIndex] =
+                    spend ? table(permitRequest.policy).lock(permitRequest.caller) : lockWithoutAdding(permitRequest);
         }
         return accounts;
     }
 
     /** A look or a refund must not push anyone out of a full table. */
-    private static Account lockWithoutAdding(Claim claim) {
-        Account account = Objects.requireNonNullElseGet(table(claim.policy).find(claim.caller), Account::new);
+    private static Account lockWithoutAdding(PermitRequest permitRequest) {
+        Account account =
+                Objects.requireNonNullElseGet(table(permitRequest.policy).find(permitRequest.caller), Account::new);
         account.lock();
         return account;
     }
 
     @Override
-    public void settle(Verdict verdict, boolean refund, boolean close) {
-        Account account = lockWithoutAdding(verdict.claim);
+    public void settle(PolicyResult policyResult, boolean refund, boolean close) {
+        Account account = lockWithoutAdding(policyResult.permitRequest);
         try {
             long now = clock.now();
             if (close) {
-                account.guard().close(now, verdict.claim.cost);
+                account.guard().close(now, policyResult.permitRequest.cost);
             }
             if (refund) {
-                for (Reading receipt : verdict.readings) {
-                    Counter counter = account.counter(receipt.quota(), clock);
+                for (RateResult receipt : policyResult.rateResults) {
+                    Counter counter = account.counter(receipt.rate(), clock);
                     counter.advance(now);
-                    counter.refund(now, verdict.claim.cost, receipt);
+                    counter.refund(now, policyResult.permitRequest.cost, receipt);
                 }
             }
         } finally {
@@ -146,12 +152,12 @@ public final class MemoryBackend implements Backend {
     }
 
     @Override
-    public void reset(ActivePolicy policy, CallerId caller) {
+    public void reset(CompiledPolicy policy, CallerId caller) {
         table(policy).forget(caller);
     }
 
     @Override
-    public void ban(ActivePolicy policy, CallerId caller, long micros) {
+    public void ban(CompiledPolicy policy, CallerId caller, long micros) {
         Account account = table(policy).lock(caller);
         try {
             account.guard().ban(clock.now(), micros);

@@ -1,6 +1,6 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 import java.util.Arrays;
 
 /**
@@ -16,13 +16,13 @@ final class SlidingWindow extends Counter {
     private int head;
     private int end;
 
-    SlidingWindow(Quota quota) {
-        super(quota);
+    SlidingWindow(CompiledRate rate) {
+        super(rate);
     }
 
     @Override
     void advance(long now) {
-        while (head < end && log[head] + quota.periodMicros <= now) {
+        while (head < end && log[head] + rate.periodMicros <= now) {
             used -= log[head + 1];
             head += 2;
         }
@@ -37,13 +37,13 @@ final class SlidingWindow extends Counter {
                 at += 2;
             }
         }
-        return log[at] + quota.periodMicros - now;
+        return log[at] + rate.periodMicros - now;
     }
 
     @Override
     void add(long now, long cost) {
         long time = used == 0 ? now : Math.max(now, mark());
-        long slot = quota.permits > SLOTS ? quota.periodMicros / SLOTS : 1;
+        long slot = rate.permits > SLOTS ? rate.periodMicros / SLOTS : 1;
         if (used > 0 && Math.floorDiv(mark(), slot) == Math.floorDiv(time, slot)) {
             log[end - 2] = time;
             log[end - 1] += cost;
@@ -64,7 +64,7 @@ final class SlidingWindow extends Counter {
         while (at < end && log[at] < mark) {
             at += 2;
         }
-        if (at == end || mark + quota.periodMicros <= Math.max(now, mark())) {
+        if (at == end || mark + rate.periodMicros <= Math.max(now, mark())) {
             return 0;
         }
         long removed = Math.min(cost, log[at + 1]);

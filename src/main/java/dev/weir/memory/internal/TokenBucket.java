@@ -1,9 +1,9 @@
 package dev.weir.memory.internal;
 
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Grant;
-import dev.weir.internal.store.Reading;
+import dev.weir.internal.store.RateResult;
 
 /**
  * Whole tokens in use, and {@code credit} towards the next one's return. Each microsecond earns {@code permits} of
@@ -20,8 +20,8 @@ final class TokenBucket extends Counter {
 
     private long drained;
 
-    TokenBucket(Quota quota) {
-        super(quota);
+    TokenBucket(CompiledRate rate) {
+        super(rate);
     }
 
     @Override
@@ -30,15 +30,15 @@ final class TokenBucket extends Counter {
             return;
         }
         long elapsed = now - stamp;
-        long tokens = Arithmetic.surelyReaches(elapsed, quota.permits, used, quota.periodMicros)
+        long tokens = Arithmetic.surelyReaches(elapsed, rate.permits, used, rate.periodMicros)
                 ? used
-                : Arithmetic.quotient(elapsed, quota.permits, credit, quota.periodMicros);
+                : Arithmetic.quotient(elapsed, rate.permits, credit, rate.periodMicros);
         if (tokens >= used) {
             used = 0;
             return;
         }
         // The products may wrap around, and their difference is exact all the same.
-        credit += elapsed * quota.permits - tokens * quota.periodMicros;
+        credit += elapsed * rate.permits - tokens * rate.periodMicros;
         stamp = now;
         used -= tokens;
         drained += tokens;
@@ -46,11 +46,9 @@ final class TokenBucket extends Counter {
 
     @Override
     long waitFor(long now, long permits) {
-        long period = quota.periodMicros;
+        long period = rate.periodMicros;
         // Round up, or a punctual client is refused twice.
-        return stamp
-                - now
-                + Arithmetic.quotient(permits - 1, period, period - credit + quota.permits - 1, quota.permits);
+        return stamp - now + Arithmetic.quotient(permits - 1, period, period - credit + rate.permits - 1, rate.permits);
     }
 
     @Override
@@ -95,7 +93,7 @@ final class TokenBucket extends Counter {
     }
 
     @Override
-    Grant grant(ActivePolicy policy, String key, long now, long cost) {
+    Grant grant(CompiledPolicy policy, String key, long now, long cost) {
         boolean fresh = now == stamp && credit == 0 && drained == 0 && charged == used;
         return fresh ? new Snapshot(policy, key, cost, this) : new RefillingSnapshot(policy, key, cost, this, now);
     }
@@ -104,7 +102,7 @@ final class TokenBucket extends Counter {
     private static class Snapshot extends Grant {
         private final long generation;
 
-        Snapshot(ActivePolicy policy, String key, long cost, TokenBucket bucket) {
+        Snapshot(CompiledPolicy policy, String key, long cost, TokenBucket bucket) {
             super(policy, key, cost, bucket.used);
             this.generation = bucket.generation;
         }
@@ -117,8 +115,8 @@ final class TokenBucket extends Counter {
         }
 
         @Override
-        protected Reading read(Quota quota) {
-            TokenBucket bucket = new TokenBucket(quota);
+        protected RateResult read(CompiledRate rate) {
+            TokenBucket bucket = new TokenBucket(rate);
             restore(bucket);
             return bucket.read(0, cost, true);
         }
@@ -130,7 +128,7 @@ final class TokenBucket extends Counter {
         private final long charged;
         private final long drained;
 
-        RefillingSnapshot(ActivePolicy policy, String key, long cost, TokenBucket bucket, long now) {
+        RefillingSnapshot(CompiledPolicy policy, String key, long cost, TokenBucket bucket, long now) {
             super(policy, key, cost, bucket);
             this.credit = bucket.credit;
             this.stamp = bucket.stamp - now;

@@ -1,9 +1,9 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
-import dev.weir.internal.policy.Quota;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Reading;
+import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.RateResult;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,9 +29,9 @@ final class Batch {
     final List<List<Operation>> groups = new ArrayList<>();
     final List<Object> keys = new ArrayList<>();
 
-    private final Map<Claim, List<Operation>> openGroups = new HashMap<>();
+    private final Map<PermitRequest, List<Operation>> openGroups = new HashMap<>();
     private final Map<String, Integer> keyIndexes = new HashMap<>();
-    private final Map<Quota, Integer> quotaIndexes = new LinkedHashMap<>();
+    private final Map<CompiledRate, Integer> quotaIndexes = new LinkedHashMap<>();
     private int operations;
     private int mostKeys;
     private long deadlineNanos;
@@ -44,16 +44,16 @@ final class Batch {
         if (groups.isEmpty() || operation.deadlineNanos - deadlineNanos < 0) {
             deadlineNanos = operation.deadlineNanos;
         }
-        Claim claim = operation.mergeable();
-        List<Operation> group = claim == null ? null : openGroups.get(claim);
+        PermitRequest permitRequest = operation.mergeable();
+        List<Operation> group = permitRequest == null ? null : openGroups.get(permitRequest);
         if (group == null || group.size() == MOST_IN_A_GROUP) {
             group = new ArrayList<>(1);
             groups.add(group);
             for (Operation.Part part : operation.parts) {
-                mostKeys += 1 + part.quotas().size();
+                mostKeys += 1 + part.rates().size();
             }
-            if (claim != null) {
-                openGroups.put(claim, group);
+            if (permitRequest != null) {
+                openGroups.put(permitRequest, group);
             }
         }
         group.add(operation);
@@ -81,12 +81,12 @@ final class Batch {
         ByteBuffer out = ByteBuffer.allocate(18 + 49 * quotaIndexes.size() + body.position());
         put(out, clock.at(deadlineNanos), ThreadLocalRandom.current().nextLong(1L << 39))
                 .putShort((short) quotaIndexes.size());
-        for (Quota quota : quotaIndexes.keySet()) {
-            put(out.put(code(quota.algorithm)), quota.permits, quota.capacity, quota.periodMicros);
-            if (quota.algorithm == Algorithm.CALENDAR) {
+        for (CompiledRate rate : quotaIndexes.keySet()) {
+            put(out.put(code(rate.algorithm)), rate.permits, rate.capacity, rate.periodMicros);
+            if (rate.algorithm == Algorithm.CALENDAR) {
                 long from = clock.at(nowNanos) - CALENDAR_SLACK_MICROS;
-                long boundary = quota.calendarEnd(from);
-                put(out, from, boundary, quota.calendarEnd(boundary));
+                long boundary = rate.calendarEnd(from);
+                put(out, from, boundary, rate.calendarEnd(boundary));
             }
         }
         out.put(body.flip());
@@ -97,15 +97,15 @@ final class Batch {
     private void write(Operation.Part part, int times, ByteBuffer body) {
         body.putShort(keyIndex(part.stem() + RedisKeys.GUARD)).put((byte) part.flags());
         put(body, part.cost() * times, times == 1 ? part.banMicros() : 0)
-                .putShort((short) part.quotas().size());
-        for (int i = 0; i < part.quotas().size(); i++) {
-            Quota quota = part.quotas().get(i);
-            body.putShort(keyIndex(part.stem() + quota.shape))
+                .putShort((short) part.rates().size());
+        for (int i = 0; i < part.rates().size(); i++) {
+            CompiledRate rate = part.rates().get(i);
+            body.putShort(keyIndex(part.stem() + rate.shape))
                     .putShort(quotaIndexes
-                            .computeIfAbsent(quota, unused -> quotaIndexes.size() + 1)
+                            .computeIfAbsent(rate, unused -> quotaIndexes.size() + 1)
                             .shortValue());
             if (!part.receipts().isEmpty()) {
-                Reading receipt = part.receipts().get(i);
+                RateResult receipt = part.receipts().get(i);
                 put(body, receipt.generation(), receipt.mark(), receipt.drained());
             }
         }

@@ -17,7 +17,7 @@ import org.redisson.api.RScript;
  * lone caller never waits for company, and the batches grow just as fast as the load.
  */
 final class Batcher {
-    private final Link link;
+    private final RedisConnection connection;
     private final Script script;
     private final RedisClock clock;
     private final StoreHealth health;
@@ -26,8 +26,8 @@ final class Batcher {
     private final AtomicInteger inFlight = new AtomicInteger();
     private volatile @Nullable Waiter latestLeader;
 
-    Batcher(Link link, Script script, RedisClock clock, StoreHealth health) {
-        this.link = link;
+    Batcher(RedisConnection connection, Script script, RedisClock clock, StoreHealth health) {
+        this.connection = connection;
         this.script = script;
         this.clock = clock;
         this.health = health;
@@ -44,7 +44,7 @@ final class Batcher {
             }
             boolean lone = inFlight.get() == 0;
             queue.add(operation);
-            startCallIfRoom(link.thread);
+            startCallIfRoom(connection.thread);
             pace.linger(waiter, lone);
             return waiter.await();
         } finally {
@@ -85,14 +85,15 @@ final class Batcher {
     private void send() {
         Batch batch = nextBatch();
         if (batch.groups.isEmpty()) {
-            endCall(link.thread);
+            endCall(connection.thread);
             return;
         }
         pace.sent(batch.operations(), batch.groups.size());
         long sent = System.nanoTime();
         try {
             Object argument = batch.encode(clock, sent);
-            link.<byte[]>eval(script, RScript.ReturnType.VALUE, batch.keys, argument)
+            connection
+                    .<byte[]>eval(script, RScript.ReturnType.VALUE, batch.keys, argument)
                     .thenAccept(reply -> deliver(batch, ByteBuffer.wrap(reply), sent))
                     .exceptionally(failure -> abandon(batch, failure));
         } catch (RuntimeException e) {
@@ -113,7 +114,7 @@ final class Batcher {
             }
             try {
                 // Waking is slow, so Redis gets its next batch first.
-                endCall(link.atOnceIfOnThread());
+                endCall(connection.atOnceIfOnThread());
             } finally {
                 // Only now, so that a leader finds its followers answered.
                 batch.groups.forEach(group -> group.forEach(operation -> operation.waiter.wake()));
@@ -121,7 +122,7 @@ final class Batcher {
         } else {
             // Redis says that it was too late and did nothing, so those who still have time may safely go again.
             batch.groups.forEach(queue::addAll);
-            endCall(link.thread);
+            endCall(connection.thread);
         }
     }
 
@@ -140,7 +141,7 @@ final class Batcher {
 
     private @Nullable Void abandon(Batch batch, Throwable cause) {
         batch.fail(RedisFailure.of(cause));
-        endCall(link.thread);
+        endCall(connection.thread);
         return null;
     }
 

@@ -114,8 +114,8 @@ final class Breaker {
     private void probe(SharedCounters current, long withinNanos) throws RedisFailure {
         List<Object> key = List.of(current.troubledStem() + "probe");
         long sent = System.nanoTime();
-        byte[] reply = current.link.await(
-                () -> current.link.<byte[]>eval(probe, RScript.ReturnType.VALUE, key), sent + withinNanos);
+        byte[] reply = current.connection.await(
+                () -> current.connection.<byte[]>eval(probe, RScript.ReturnType.VALUE, key), sent + withinNanos);
         clock.observe((long) ByteBuffer.wrap(reply).getDouble(), sent, System.nanoTime());
     }
 
@@ -127,9 +127,9 @@ final class Breaker {
             SharedCounters last = counters;
             counters = null;
             if (last != null) {
-                last.link.close();
+                last.connection.close();
             }
-            Link.awaitNettyQuiet();
+            RedisConnection.awaitNettyQuiet();
         });
         Threads.stop(watch);
     }

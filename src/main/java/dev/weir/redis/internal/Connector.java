@@ -12,9 +12,9 @@ import org.redisson.config.Config;
 
 /** How to reach Redis. Making one checks its settings and connects to nothing. */
 public final class Connector {
-    private final Function<Duration, Link> opener;
+    private final Function<Duration, RedisConnection> opener;
 
-    private Connector(Function<Duration, Link> opener) {
+    private Connector(Function<Duration, RedisConnection> opener) {
         this.opener = opener;
     }
 
@@ -44,7 +44,7 @@ public final class Connector {
     private static Connector owning(Config config) {
         try {
             Config tuned = ClientTuning.tune(config);
-            return new Connector(timeout -> Link.owning(tuned, timeout));
+            return new Connector(timeout -> RedisConnection.owning(tuned, timeout));
         } catch (LinkageError e) {
             throw new IllegalArgumentException(
                     "Weir needs Redisson " + RedissonVersions.OLDEST + " or later, and the application has another", e);
@@ -52,7 +52,7 @@ public final class Connector {
     }
 
     public static Connector borrowing(RedissonClient client) {
-        return new Connector(timeout -> Link.borrowing(client, timeout));
+        return new Connector(timeout -> RedisConnection.borrowing(client, timeout));
     }
 
     /** The application's own client, if it offers one. */
@@ -61,7 +61,7 @@ public final class Connector {
     }
 
     /** Blocks, and throws if Redis cannot be reached. */
-    Link open(Duration timeout) {
+    RedisConnection open(Duration timeout) {
         return opener.apply(timeout);
     }
 }

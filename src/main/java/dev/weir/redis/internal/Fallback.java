@@ -1,10 +1,10 @@
 package dev.weir.redis.internal;
 
 import dev.weir.RateLimiterUnavailableException;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.StoreHealth;
-import dev.weir.internal.store.Verdict;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -25,19 +25,19 @@ final class Fallback {
         this.health = health;
     }
 
-    Outcome decide(Claim[] claims, boolean spend) {
+    CallResult decide(PermitRequest[] permitRequests, boolean spend) {
         health.degraded.increment();
-        List<Claim> counted = new ArrayList<>();
-        List<Verdict> verdicts = new ArrayList<>();
-        for (Claim claim : claims) {
-            switch (claim.policy.onStoreFailure()) {
+        List<PermitRequest> counted = new ArrayList<>();
+        List<PolicyResult> policyResults = new ArrayList<>();
+        for (PermitRequest permitRequest : permitRequests) {
+            switch (permitRequest.policy.onStoreFailure()) {
                 case DENY -> throw unavailable();
-                case ALLOW -> verdicts.add(Verdict.uncounted(claim));
-                case LOCAL -> counted.add(claim);
+                case ALLOW -> policyResults.add(PolicyResult.uncounted(permitRequest));
+                case LOCAL -> counted.add(permitRequest);
             }
         }
-        Collections.addAll(verdicts, local.decide(counted.toArray(Claim[]::new), spend).verdicts);
-        return Outcome.of(verdicts.toArray(Verdict[]::new), true);
+        Collections.addAll(policyResults, local.decide(counted.toArray(PermitRequest[]::new), spend).policyResults);
+        return CallResult.of(policyResults.toArray(PolicyResult[]::new), true);
     }
 
     RateLimiterUnavailableException unavailable() {

@@ -1,8 +1,8 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.policy.Quota;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Reading;
+import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.RateResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,8 @@ final class Operation {
      * @param stem what its keys begin with
      * @param receipts for each quota, when settling
      */
-    record Part(String stem, int flags, long cost, long banMicros, List<Quota> quotas, List<Reading> receipts) {
+    record Part(
+            String stem, int flags, long cost, long banMicros, List<CompiledRate> rates, List<RateResult> receipts) {
         static final int PROVISIONAL = 1;
         static final int SHADOW = 2;
         static final int CLOSE = 1;
@@ -41,7 +42,7 @@ final class Operation {
     final long deadlineNanos;
     final Waiter waiter;
 
-    private @Nullable Claim mergeable;
+    private @Nullable PermitRequest mergeable;
 
     Operation(Kind kind, List<Part> parts, long deadlineNanos) {
         this(kind, parts, deadlineNanos, deadlineNanos);
@@ -56,13 +57,13 @@ final class Operation {
     }
 
     /** Lets this spend of one claim travel as part of a sum of equal ones. */
-    Operation mergeableAs(Claim claim) {
-        mergeable = claim.policy.shadow || claim.cost == 0 ? null : claim;
+    Operation mergeableAs(PermitRequest permitRequest) {
+        mergeable = permitRequest.policy.shadow || permitRequest.cost == 0 ? null : permitRequest;
         return this;
     }
 
     @Nullable
-    Claim mergeable() {
+    PermitRequest mergeable() {
         return mergeable;
     }
 

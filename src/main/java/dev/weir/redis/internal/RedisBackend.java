@@ -4,14 +4,14 @@ import dev.weir.Policy;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.RedisOptions;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.StoreHealth;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.ThrottledLog;
 import java.util.List;
 import java.util.Map;
@@ -37,11 +37,11 @@ public final class RedisBackend implements Backend {
         void run(SharedCounters counters, long deadlineNanos) throws RedisFailure;
     }
 
-    public RedisBackend(Connector connector, RedisOptions options) {
+    public RedisBackend(Connector connector, StoreOptions options) {
         this(connector, options, Script.Library.load());
     }
 
-    RedisBackend(Connector connector, RedisOptions options, Script.Library scripts) {
+    RedisBackend(Connector connector, StoreOptions options, Script.Library scripts) {
         RedisKeys keys = new RedisKeys(options.namespace());
         RedisClock clock = new RedisClock();
         this.timeoutNanos = options.timeout().toNanos();
@@ -49,9 +49,13 @@ public final class RedisBackend implements Backend {
         this.fallback = new Fallback(options.maxLocalKeys(), health);
         this.overrides = new SharedOverrides(scripts.overrides(), keys);
         Supplier<SharedCounters> connect = () -> {
-            Link link = connector.open(options.timeout());
+            RedisConnection connection = connector.open(options.timeout());
             return new SharedCounters(
-                    link, keys, () -> new Batcher(link, scripts.decide(), clock, health), this, timeoutNanos);
+                    connection,
+                    keys,
+                    () -> new Batcher(connection, scripts.decide(), clock, health),
+                    this,
+                    timeoutNanos);
         };
         this.breaker = new Breaker(connect, scripts.probe(), clock, health, timeoutNanos);
         breaker.start(refusals::dropExpired);
@@ -63,7 +67,7 @@ public final class RedisBackend implements Backend {
         Engine engine = new Engine(this, List.of());
         engine.install(List.of(
                 Policy.named("weir warm-up").rate("1/s, 1/month").build().definition()));
-        Claim[] look = {engine.policies().get(0).claim(CallerId.GLOBAL, null, 1)};
+        PermitRequest[] look = {engine.policies().get(0).permitRequest(CallerId.GLOBAL, null, 1)};
         SharedCounters counters = breaker.counters();
         try {
             for (int i = 0; counters != null && i < WARM_UP_CALLS; i++) {
@@ -80,49 +84,49 @@ public final class RedisBackend implements Backend {
     }
 
     @Override
-    public Outcome decide(Claim[] claims, boolean spend) {
+    public CallResult decide(PermitRequest[] permitRequests, boolean spend) {
         long asked = System.nanoTime();
-        Outcome repeated = spend ? refusals.find(claims, asked) : null;
-        return repeated != null ? repeated : ask(claims, spend, asked);
+        CallResult repeated = spend ? refusals.find(permitRequests, asked) : null;
+        return repeated != null ? repeated : ask(permitRequests, spend, asked);
     }
 
-    private Outcome ask(Claim[] claims, boolean spend, long asked) {
+    private CallResult ask(PermitRequest[] permitRequests, boolean spend, long asked) {
         SharedCounters counters = breaker.counters();
         if (counters != null) {
             try {
-                int version = refusals.version(claims);
-                Outcome outcome = Outcome.of(counters.decide(claims, spend, asked + timeoutNanos), false);
-                if (spend && !outcome.allowed()) {
-                    refusals.remember(claims, outcome, asked, version);
+                int version = refusals.version(permitRequests);
+                CallResult result = CallResult.of(counters.decide(permitRequests, spend, asked + timeoutNanos), false);
+                if (spend && !result.allowed()) {
+                    refusals.remember(permitRequests, result, asked, version);
                 }
-                return outcome;
+                return result;
             } catch (RedisFailure e) {
-                breaker.failed(e, asked, counters.link.cluster);
+                breaker.failed(e, asked, counters.connection.cluster);
             }
         }
-        return fallback.decide(claims, spend);
+        return fallback.decide(permitRequests, spend);
     }
 
     @Override
-    public void settle(Verdict verdict, boolean refund, boolean close) {
+    public void settle(PolicyResult policyResult, boolean refund, boolean close) {
         try {
             change(
-                    verdict.claim.policy,
-                    verdict.claim.caller,
-                    (counters, deadline) -> counters.settle(verdict, refund, close, deadline));
+                    policyResult.permitRequest.policy,
+                    policyResult.permitRequest.caller,
+                    (counters, deadline) -> counters.settle(policyResult, refund, close, deadline));
         } catch (RateLimiterUnavailableException e) {
             // A lost refund leaves a charge that lapses in time. It must not fail the request that earned it.
         }
     }
 
     @Override
-    public void reset(ActivePolicy policy, CallerId caller) {
+    public void reset(CompiledPolicy policy, CallerId caller) {
         fallback.local.reset(policy, caller);
         change(policy, caller, (counters, deadline) -> counters.reset(policy, caller, deadline));
     }
 
     @Override
-    public void ban(ActivePolicy policy, CallerId caller, long micros) {
+    public void ban(CompiledPolicy policy, CallerId caller, long micros) {
         if (micros == 0) {
             fallback.local.ban(policy, caller, 0);
         }
@@ -134,7 +138,7 @@ public final class RedisBackend implements Backend {
         SharedCounters counters = breaker.counters();
         if (counters != null) {
             try {
-                return overrides.read(counters.link, System.nanoTime() + Math.max(timeoutNanos, PATIENT_NANOS));
+                return overrides.read(counters.connection, System.nanoTime() + Math.max(timeoutNanos, PATIENT_NANOS));
             } catch (RedisFailure e) {
                 // No request needs these, so failing to read them is no reason to stop sharing limits.
                 breaker.doubt();
@@ -148,10 +152,10 @@ public final class RedisBackend implements Backend {
 
     @Override
     public void override(String policyId, @Nullable LiveOverride override) {
-        run((counters, deadline) -> overrides.write(counters.link, policyId, override, deadline));
+        run((counters, deadline) -> overrides.write(counters.connection, policyId, override, deadline));
     }
 
-    private void change(ActivePolicy policy, CallerId caller, Step step) {
+    private void change(CompiledPolicy policy, CallerId caller, Step step) {
         try {
             run(step);
         } finally {
@@ -167,7 +171,7 @@ public final class RedisBackend implements Backend {
                 step.run(counters, fromNanos + timeoutNanos);
                 return;
             } catch (RedisFailure e) {
-                breaker.failed(e, fromNanos, counters.link.cluster);
+                breaker.failed(e, fromNanos, counters.connection.cluster);
             }
         }
         throw fallback.unavailable();

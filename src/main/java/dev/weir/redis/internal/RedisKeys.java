@@ -3,7 +3,7 @@ package dev.weir.redis.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
 import org.redisson.connection.CRC16;
 
 /**
@@ -21,7 +21,7 @@ final class RedisKeys {
     }
 
     /** What all of a caller's keys under a policy begin with. */
-    String stem(ActivePolicy policy, CallerId caller) {
+    String stem(CompiledPolicy policy, CallerId caller) {
         return prefix + "{" + policy.id + ":" + caller + "}:";
     }
 

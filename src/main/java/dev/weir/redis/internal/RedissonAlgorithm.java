@@ -1,11 +1,11 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Reading;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -25,33 +25,38 @@ import org.redisson.api.ratelimiter.RateLimiterArgs;
 final class RedissonAlgorithm {
     private static final Duration KEPT_LONGER = Duration.ofSeconds(1);
 
-    private final Link link;
+    private final RedisConnection connection;
 
-    RedissonAlgorithm(Link link) {
-        this.link = link;
+    RedissonAlgorithm(RedisConnection connection) {
+        this.connection = connection;
     }
 
-    static boolean decides(Claim claim) {
-        return claim.quotas.length == 1 && counts(claim.quotas[0]);
+    static boolean decides(PermitRequest permitRequest) {
+        return permitRequest.rates.length == 1 && counts(permitRequest.rates[0]);
     }
 
     /** Where {@code RRateLimiter} is too old to be exact, the script's sliding window stands in for it. */
-    static boolean counts(Quota quota) {
-        return quota.algorithm == Algorithm.REDISSON && RedissonVersions.KEEPS_USAGE;
+    static boolean counts(CompiledRate rate) {
+        return rate.algorithm == Algorithm.REDISSON && RedissonVersions.KEEPS_USAGE;
     }
 
-    Verdict decide(Claim claim, String stem, boolean spend, long deadlineNanos, Backend store) throws RedisFailure {
-        Quota quota = claim.quotas[0];
-        if (quota.capacity == 0) {
-            return verdict(claim, 0, false, null);
+    PolicyResult decide(PermitRequest permitRequest, String stem, boolean spend, long deadlineNanos, Backend store)
+            throws RedisFailure {
+        CompiledRate rate = permitRequest.rates[0];
+        if (rate.capacity == 0) {
+            return policyResult(permitRequest, 0, false, null);
         }
-        return link.await(
+        return connection.await(
                 () -> {
-                    RRateLimiter limiter = link.rateLimiter(stem + quota.shape);
-                    Supplier<CompletionStage<Verdict>> attempt = () -> configure(limiter, quota)
+                    RRateLimiter limiter = connection.rateLimiter(stem + rate.shape);
+                    Supplier<CompletionStage<PolicyResult>> attempt = () -> configure(limiter, rate)
                             .thenCompose(unused -> limiter.availablePermitsAsync())
                             .thenCompose(available -> take(
-                                    limiter, claim, available, spend && deadlineNanos - System.nanoTime() > 0, store));
+                                    limiter,
+                                    permitRequest,
+                                    available,
+                                    spend && deadlineNanos - System.nanoTime() > 0,
+                                    store));
                     return attempt.get()
                             .exceptionallyCompose(
                                     failure -> mend(limiter, failure).thenCompose(unused -> attempt.get()));
@@ -59,32 +64,37 @@ final class RedissonAlgorithm {
                 deadlineNanos);
     }
 
-    private static CompletionStage<?> configure(RRateLimiter limiter, Quota quota) {
+    private static CompletionStage<?> configure(RRateLimiter limiter, CompiledRate rate) {
         return limiter.getConfigAsync()
-                .thenCompose(stored -> isCurrent(stored, quota)
+                .thenCompose(stored -> isCurrent(stored, rate)
                         ? CompletableFuture.<Void>completedFuture(null)
-                        : limiter.setRateAsync(RateLimiterArgs.of(RateType.OVERALL, quota.permits, quota.rate.period())
-                                .keepAliveTime(keepAlive(quota))
+                        : limiter.setRateAsync(RateLimiterArgs.of(RateType.OVERALL, rate.permits, rate.written.period())
+                                .keepAliveTime(keepAlive(rate))
                                 .keepState(true)));
     }
 
-    private static boolean isCurrent(@Nullable RateLimiterConfig stored, Quota quota) {
-        return stored != null && Objects.equals(stored.getRate(), quota.permits);
+    private static boolean isCurrent(@Nullable RateLimiterConfig stored, CompiledRate rate) {
+        return stored != null && Objects.equals(stored.getRate(), rate.permits);
     }
 
-    private static CompletionStage<Verdict> take(
-            RRateLimiter limiter, Claim claim, long available, boolean spend, Backend store) {
-        Quota quota = claim.quotas[0];
-        long used = quota.capacity - available;
-        if (spend && claim.cost > 0 && !claim.neverFits()) {
-            return limiter.tryAcquireAsync(claim.cost)
+    private static CompletionStage<PolicyResult> take(
+            RRateLimiter limiter, PermitRequest permitRequest, long available, boolean spend, Backend store) {
+        CompiledRate rate = permitRequest.rates[0];
+        long used = rate.capacity - available;
+        if (spend && permitRequest.cost > 0 && !permitRequest.neverFits()) {
+            return limiter.tryAcquireAsync(permitRequest.cost)
                     .thenApply(taken -> taken
-                            ? verdict(claim, Math.min(quota.capacity, used + claim.cost), true, store)
-                            : verdict(claim, Math.max(used, quota.capacity - claim.cost + 1), false, null));
+                            ? policyResult(
+                                    permitRequest, Math.min(rate.capacity, used + permitRequest.cost), true, store)
+                            : policyResult(
+                                    permitRequest,
+                                    Math.max(used, rate.capacity - permitRequest.cost + 1),
+                                    false,
+                                    null));
         }
         // Counting the permits drops a key's expiry, and only tryAcquire sets it again.
-        return limiter.expireAsync(keepAlive(quota))
-                .thenApply(unused -> verdict(claim, used, claim.cost <= available, null));
+        return limiter.expireAsync(keepAlive(rate))
+                .thenApply(unused -> policyResult(permitRequest, used, permitRequest.cost <= available, null));
     }
 
     /** Faults that stop the script before it takes anything, so that trying again cannot charge twice. */
@@ -97,38 +107,39 @@ final class RedissonAlgorithm {
         return overwritten ? limiter.deleteAsync() : CompletableFuture.failedFuture(failure);
     }
 
-    private static Duration keepAlive(Quota quota) {
-        return quota.rate.period().plus(KEPT_LONGER);
+    private static Duration keepAlive(CompiledRate rate) {
+        return rate.written.period().plus(KEPT_LONGER);
     }
 
-    private static Verdict verdict(Claim claim, long used, boolean fits, @Nullable Backend chargedIn) {
-        Quota quota = claim.quotas[0];
-        long retry = claim.neverFits() ? Reading.NEVER : fits ? 0 : quota.periodMicros;
-        long wait = used > 0 ? quota.periodMicros : 0;
-        return new Verdict(
-                claim,
-                new Reading[] {new Reading(quota, used, retry, wait, wait, 0, System.nanoTime(), 0)},
+    private static PolicyResult policyResult(
+            PermitRequest permitRequest, long used, boolean fits, @Nullable Backend chargedIn) {
+        CompiledRate rate = permitRequest.rates[0];
+        long retry = permitRequest.neverFits() ? RateResult.NEVER : fits ? 0 : rate.periodMicros;
+        long wait = used > 0 ? rate.periodMicros : 0;
+        return new PolicyResult(
+                permitRequest,
+                new RateResult[] {new RateResult(rate, used, retry, wait, wait, 0, System.nanoTime(), 0)},
                 0,
                 false,
                 chargedIn);
     }
 
     /** Redisson releases its oldest grants, whichever is meant, so a grant that has lapsed is not released. */
-    void release(Verdict verdict, String stem, long deadlineNanos) throws RedisFailure {
-        Reading receipt = verdict.readings[0];
-        if ((System.nanoTime() - receipt.mark()) / 1000 < receipt.quota().periodMicros) {
-            link.await(
+    void release(PolicyResult policyResult, String stem, long deadlineNanos) throws RedisFailure {
+        RateResult receipt = policyResult.rateResults[0];
+        if ((System.nanoTime() - receipt.mark()) / 1000 < receipt.rate().periodMicros) {
+            connection.await(
                     () -> {
-                        RRateLimiter limiter = link.rateLimiter(stem + receipt.quota().shape);
-                        return limiter.releaseAsync(verdict.claim.cost)
-                                .thenCompose(unused -> limiter.expireAsync(keepAlive(receipt.quota())))
+                        RRateLimiter limiter = connection.rateLimiter(stem + receipt.rate().shape);
+                        return limiter.releaseAsync(policyResult.permitRequest.cost)
+                                .thenCompose(unused -> limiter.expireAsync(keepAlive(receipt.rate())))
                                 .exceptionallyCompose(failure -> mend(limiter, failure));
                     },
                     deadlineNanos);
         }
     }
 
-    void reset(Quota quota, String stem, long deadlineNanos) throws RedisFailure {
-        link.await(() -> link.rateLimiter(stem + quota.shape).deleteAsync(), deadlineNanos);
+    void reset(CompiledRate rate, String stem, long deadlineNanos) throws RedisFailure {
+        connection.await(() -> connection.rateLimiter(stem + rate.shape).deleteAsync(), deadlineNanos);
     }
 }

@@ -1,10 +1,10 @@
 package dev.weir.redis.internal;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +21,7 @@ final class RefusalCache {
     private static final int MOST_ENTRIES = 50_000;
     private static final int STRIPES = 1024;
 
-    private record Entry(Outcome refusal, long answeredNanos, long untilNanos, int version) {}
+    private record Entry(CallResult refusal, long answeredNanos, long untilNanos, int version) {}
 
     private final long longestNanos;
     private final ConcurrentHashMap<Object, Entry> entries = new ConcurrentHashMap<>();
@@ -33,39 +33,41 @@ final class RefusalCache {
     }
 
     @Nullable
-    Outcome find(Claim[] claims, long nowNanos) {
-        Entry entry = entries.get(key(claims));
-        if (entry == null || entry.untilNanos - nowNanos <= 0 || entry.version != version(claims)) {
+    CallResult find(PermitRequest[] permitRequests, long nowNanos) {
+        Entry entry = entries.get(key(permitRequests));
+        if (entry == null || entry.untilNanos - nowNanos <= 0 || entry.version != version(permitRequests)) {
             return null;
         }
         return entry.refusal.repeatedAfter((nowNanos - entry.answeredNanos) / 1000);
     }
 
     /** Read it before asking Redis, and pass it to {@link #remember}. */
-    int version(Claim[] claims) {
+    int version(PermitRequest[] permitRequests) {
         int sum = 0;
-        for (Claim claim : claims) {
-            sum += changes.get(stripe(claim.policy, claim.caller));
+        for (PermitRequest permitRequest : permitRequests) {
+            sum += changes.get(stripe(permitRequest.policy, permitRequest.caller));
         }
         return sum;
     }
 
-    void remember(Claim[] claims, Outcome refusal, long askedNanos, int version) {
+    void remember(PermitRequest[] permitRequests, CallResult refusal, long askedNanos, int version) {
         if (longestNanos > 0
                 && entries.size() < MOST_ENTRIES
-                && Stream.of(refusal.verdicts).allMatch(RefusalCache::isRepeatable)) {
+                && Stream.of(refusal.policyResults).allMatch(RefusalCache::isRepeatable)) {
             long lasts = Math.min(longestNanos / 1000, refusal.retryMicros()) * 1000;
-            entries.put(key(claims), new Entry(refusal, System.nanoTime(), askedNanos + lasts, version));
+            entries.put(key(permitRequests), new Entry(refusal, System.nanoTime(), askedNanos + lasts, version));
         }
     }
 
     /** Not if the wait is only an upper bound, nor if the next refusal might start a ban. */
-    private static boolean isRepeatable(Verdict verdict) {
-        boolean banMayFollow = verdict.claim.mayBan && verdict.banMicros == 0 && !verdict.claim.neverFits();
-        return !verdict.refuses() || !(banMayFollow || RedissonAlgorithm.decides(verdict.claim));
+    private static boolean isRepeatable(PolicyResult policyResult) {
+        boolean banMayFollow = policyResult.permitRequest.mayBan
+                && policyResult.banMicros == 0
+                && !policyResult.permitRequest.neverFits();
+        return !policyResult.refuses() || !(banMayFollow || RedissonAlgorithm.decides(policyResult.permitRequest));
     }
 
-    void forget(ActivePolicy policy, CallerId caller) {
+    void forget(CompiledPolicy policy, CallerId caller) {
         changes.incrementAndGet(stripe(policy, caller));
     }
 
@@ -74,11 +76,11 @@ final class RefusalCache {
         entries.values().removeIf(entry -> entry.untilNanos - now <= 0);
     }
 
-    private static Object key(Claim[] claims) {
-        return claims.length == 1 ? claims[0] : Arrays.asList(claims);
+    private static Object key(PermitRequest[] permitRequests) {
+        return permitRequests.length == 1 ? permitRequests[0] : Arrays.asList(permitRequests);
     }
 
-    private static int stripe(ActivePolicy policy, CallerId caller) {
+    private static int stripe(CompiledPolicy policy, CallerId caller) {
         return (policy.id.hashCode() * 31 + caller.hashCode()) & (STRIPES - 1);
     }
 }

@@ -1,11 +1,11 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Reading;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
 import java.nio.ByteBuffer;
 
 /**
@@ -23,7 +23,7 @@ record ScriptReply(ByteBuffer bytes, long chargedAfter) {
         int length = 0;
         if (operation.kind == Operation.Kind.SPEND || operation.kind == Operation.Kind.LOOK) {
             for (Operation.Part part : operation.parts) {
-                length += CLAIM_BYTES + COUNTER_BYTES * part.quotas().size();
+                length += CLAIM_BYTES + COUNTER_BYTES * part.rates().size();
             }
         }
         return length;
@@ -34,25 +34,26 @@ record ScriptReply(ByteBuffer bytes, long chargedAfter) {
         return batchReply.get(end - 1) == CHARGED;
     }
 
-    Verdict next(Claim claim, Backend store) {
-        Reading[] readings = new Reading[claim.quotas.length];
-        for (int i = 0; i < readings.length; i++) {
-            Quota quota = claim.quotas[i];
+    PolicyResult next(PermitRequest permitRequest, Backend store) {
+        RateResult[] rateResults = new RateResult[permitRequest.rates.length];
+        for (int i = 0; i < rateResults.length; i++) {
+            CompiledRate rate = permitRequest.rates[i];
             long used = number() - chargedAfter;
             long retry = number();
-            readings[i] = new Reading(
-                    quota,
+            rateResults[i] = new RateResult(
+                    rate,
                     used,
-                    quota.neverFits(claim.cost) ? Reading.NEVER : retry,
+                    rate.neverFits(permitRequest.cost) ? RateResult.NEVER : retry,
                     number(),
                     number(),
                     number(),
-                    number() - (quota.algorithm == Algorithm.TOKEN_BUCKET ? chargedAfter : 0),
+                    number() - (rate.algorithm == Algorithm.TOKEN_BUCKET ? chargedAfter : 0),
                     number());
         }
         long banLeft = number();
         byte event = bytes.get();
-        return new Verdict(claim, readings, banLeft, event == BAN_BEGAN, event == CHARGED ? store : null);
+        return new PolicyResult(
+                permitRequest, rateResults, banLeft, event == BAN_BEGAN, event == CHARGED ? store : null);
     }
 
     private long number() {

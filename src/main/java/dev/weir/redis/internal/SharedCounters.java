@@ -3,11 +3,11 @@ package dev.weir.redis.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * slots, and for {@code redisson} claims, they go in turns, and a later refusal gives back what earlier turns took.
  */
 final class SharedCounters {
-    final Link link;
+    final RedisConnection connection;
 
     private final RedisKeys keys;
     private final Supplier<Batcher> newBatcher;
@@ -37,12 +37,17 @@ final class SharedCounters {
     /** Where the latest failure happened, so that the probe tries that node of a Cluster. */
     private volatile String troubledStem;
 
-    SharedCounters(Link link, RedisKeys keys, Supplier<Batcher> newBatcher, Backend store, long timeoutNanos) {
-        this.link = link;
+    SharedCounters(
+            RedisConnection connection,
+            RedisKeys keys,
+            Supplier<Batcher> newBatcher,
+            Backend store,
+            long timeoutNanos) {
+        this.connection = connection;
         this.keys = keys;
         this.newBatcher = newBatcher;
-        this.batchers = new AtomicReferenceArray<>(link.cluster ? RedisKeys.SLOTS : 1);
-        this.redisson = new RedissonAlgorithm(link);
+        this.batchers = new AtomicReferenceArray<>(connection.cluster ? RedisKeys.SLOTS : 1);
+        this.redisson = new RedissonAlgorithm(connection);
         this.store = store;
         this.timeoutNanos = timeoutNanos;
         this.troubledStem = keys.overridesStem();
@@ -52,50 +57,55 @@ final class SharedCounters {
         return troubledStem;
     }
 
-    Verdict[] decide(Claim[] claims, boolean spend, long deadlineNanos) throws RedisFailure {
-        boolean together = !link.cluster || claims.length == 1;
-        for (Claim claim : claims) {
-            together &= !RedissonAlgorithm.decides(claim);
+    PolicyResult[] decide(PermitRequest[] permitRequests, boolean spend, long deadlineNanos) throws RedisFailure {
+        boolean together = !connection.cluster || permitRequests.length == 1;
+        for (PermitRequest permitRequest : permitRequests) {
+            together &= !RedissonAlgorithm.decides(permitRequest);
         }
-        return together ? runScript(claims, spend, deadlineNanos) : decideInTurns(claims, spend, deadlineNanos);
+        return together
+                ? runScript(permitRequests, spend, deadlineNanos)
+                : decideInTurns(permitRequests, spend, deadlineNanos);
     }
 
-    private Verdict[] runScript(Claim[] claims, boolean spend, long deadlineNanos) throws RedisFailure {
-        List<Operation.Part> parts = new ArrayList<>(claims.length);
-        for (Claim claim : claims) {
-            ActivePolicy policy = claim.policy;
+    private PolicyResult[] runScript(PermitRequest[] permitRequests, boolean spend, long deadlineNanos)
+            throws RedisFailure {
+        List<Operation.Part> parts = new ArrayList<>(permitRequests.length);
+        for (PermitRequest permitRequest : permitRequests) {
+            CompiledPolicy policy = permitRequest.policy;
             int flags =
                     (policy.provisional ? Operation.Part.PROVISIONAL : 0) | (policy.shadow ? Operation.Part.SHADOW : 0);
             parts.add(new Operation.Part(
-                    stem(claim),
+                    stem(permitRequest),
                     flags,
-                    claim.cost,
-                    claim.mayBan ? policy.banMicros : 0,
-                    Arrays.asList(claim.quotas),
+                    permitRequest.cost,
+                    permitRequest.mayBan ? policy.banMicros : 0,
+                    Arrays.asList(permitRequest.rates),
                     List.of()));
         }
         Operation operation = new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, deadlineNanos);
-        ScriptReply reply = run(spend && claims.length == 1 ? operation.mergeableAs(claims[0]) : operation);
-        Verdict[] verdicts = new Verdict[claims.length];
-        for (int i = 0; i < claims.length; i++) {
-            verdicts[i] = reply.next(claims[i], store);
+        ScriptReply reply =
+                run(spend && permitRequests.length == 1 ? operation.mergeableAs(permitRequests[0]) : operation);
+        PolicyResult[] policyResults = new PolicyResult[permitRequests.length];
+        for (int i = 0; i < permitRequests.length; i++) {
+            policyResults[i] = reply.next(permitRequests[i], store);
         }
-        return verdicts;
+        return policyResults;
     }
 
-    private Verdict[] decideInTurns(Claim[] claims, boolean spend, long deadlineNanos) throws RedisFailure {
-        Map<Claim, Verdict> verdicts = new HashMap<>();
+    private PolicyResult[] decideInTurns(PermitRequest[] permitRequests, boolean spend, long deadlineNanos)
+            throws RedisFailure {
+        Map<PermitRequest, PolicyResult> policyResults = new HashMap<>();
         boolean admitted = spend;
         try {
-            for (List<Claim> turn : turns(claims)) {
-                Claim first = turn.get(0);
+            for (List<PermitRequest> turn : turns(permitRequests)) {
+                PermitRequest first = turn.get(0);
                 // After a refusal the rest are still looked at, or the wait would not be true.
-                Verdict[] found = RedissonAlgorithm.decides(first)
-                        ? new Verdict[] {redisson.decide(first, stem(first), admitted, deadlineNanos, store)}
-                        : runScript(turn.toArray(Claim[]::new), admitted, deadlineNanos);
-                for (Verdict verdict : found) {
-                    verdicts.put(verdict.claim, verdict);
-                    admitted &= !verdict.refuses();
+                PolicyResult[] found = RedissonAlgorithm.decides(first)
+                        ? new PolicyResult[] {redisson.decide(first, stem(first), admitted, deadlineNanos, store)}
+                        : runScript(turn.toArray(PermitRequest[]::new), admitted, deadlineNanos);
+                for (PolicyResult policyResult : found) {
+                    policyResults.put(policyResult.permitRequest, policyResult);
+                    admitted &= !policyResult.refuses();
                 }
             }
         } catch (RedisFailure e) {
@@ -103,61 +113,65 @@ final class SharedCounters {
             throw e;
         } finally {
             if (!admitted) {
-                verdicts.replaceAll((claim, verdict) -> verdict.charged() ? giveBack(verdict, deadlineNanos) : verdict);
+                policyResults.replaceAll((permitRequest, policyResult) ->
+                        policyResult.charged() ? giveBack(policyResult, deadlineNanos) : policyResult);
             }
         }
-        return Stream.of(claims).map(verdicts::get).toArray(Verdict[]::new);
+        return Stream.of(permitRequests).map(policyResults::get).toArray(PolicyResult[]::new);
     }
 
     /** Scripted claims first, a slot at a time, and the shared counters of them last, where a give-back harms most. */
-    private Collection<List<Claim>> turns(Claim[] claims) {
-        Map<Object, List<Claim>> turns = new LinkedHashMap<>();
-        Stream.of(claims)
+    private Collection<List<PermitRequest>> turns(PermitRequest[] permitRequests) {
+        Map<Object, List<PermitRequest>> turns = new LinkedHashMap<>();
+        Stream.of(permitRequests)
                 .sorted(Comparator.comparing(RedissonAlgorithm::decides)
-                        .thenComparing(claim -> claim.policy.shadow)
-                        .thenComparing(claim -> claim.caller.equals(CallerId.GLOBAL)))
-                .forEach(claim -> turns.computeIfAbsent(
-                                RedissonAlgorithm.decides(claim) ? claim : slot(stem(claim)),
+                        .thenComparing(permitRequest -> permitRequest.policy.shadow)
+                        .thenComparing(permitRequest -> permitRequest.caller.equals(CallerId.GLOBAL)))
+                .forEach(permitRequest -> turns.computeIfAbsent(
+                                RedissonAlgorithm.decides(permitRequest) ? permitRequest : slot(stem(permitRequest)),
                                 unused -> new ArrayList<>())
-                        .add(claim));
+                        .add(permitRequest));
         return turns.values();
     }
 
-    private Verdict giveBack(Verdict verdict, long waitUntilNanos) {
+    private PolicyResult giveBack(PolicyResult policyResult, long waitUntilNanos) {
         try {
-            settle(verdict, true, verdict.claim.policy.provisional, waitUntilNanos);
+            settle(policyResult, true, policyResult.permitRequest.policy.provisional, waitUntilNanos);
         } catch (RedisFailure e) {
             // It goes on without the caller. If it is lost, the charge lapses in time: too strict, never too lax.
         }
-        return verdict.givenBack();
+        return policyResult.givenBack();
     }
 
-    void settle(Verdict verdict, boolean refund, boolean close, long waitUntilNanos) throws RedisFailure {
-        Claim claim = verdict.claim;
-        if (RedissonAlgorithm.decides(claim)) {
-            redisson.release(verdict, stem(claim), waitUntilNanos);
+    void settle(PolicyResult policyResult, boolean refund, boolean close, long waitUntilNanos) throws RedisFailure {
+        PermitRequest permitRequest = policyResult.permitRequest;
+        if (RedissonAlgorithm.decides(permitRequest)) {
+            redisson.release(policyResult, stem(permitRequest), waitUntilNanos);
             return;
         }
         int flags = (refund ? Operation.Part.REFUND : 0) | (close ? Operation.Part.CLOSE : 0);
-        Operation.Part part =
-                new Operation.Part(stem(claim), flags, claim.cost, 0, List.of(claim.quotas), List.of(verdict.readings));
+        Operation.Part part = new Operation.Part(
+                stem(permitRequest),
+                flags,
+                permitRequest.cost,
+                0,
+                List.of(permitRequest.rates),
+                List.of(policyResult.rateResults));
         run(new Operation(Operation.Kind.SETTLE, List.of(part), System.nanoTime() + timeoutNanos, waitUntilNanos));
     }
 
-    void reset(ActivePolicy policy, CallerId caller, long deadlineNanos) throws RedisFailure {
+    void reset(CompiledPolicy policy, CallerId caller, long deadlineNanos) throws RedisFailure {
         String stem = keys.stem(policy, caller);
-        List<Quota> quotas = policy.quotasOfAllPlans();
-        if (!quotas.isEmpty() && RedissonAlgorithm.counts(quotas.get(0))) {
-            redisson.reset(quotas.get(0), stem, deadlineNanos);
+        List<CompiledRate> rates = policy.ratesOfAllPlans();
+        if (!rates.isEmpty() && RedissonAlgorithm.counts(rates.get(0))) {
+            redisson.reset(rates.get(0), stem, deadlineNanos);
         } else {
             run(new Operation(
-                    Operation.Kind.RESET,
-                    List.of(new Operation.Part(stem, 0, 0, 0, quotas, List.of())),
-                    deadlineNanos));
+                    Operation.Kind.RESET, List.of(new Operation.Part(stem, 0, 0, 0, rates, List.of())), deadlineNanos));
         }
     }
 
-    void ban(ActivePolicy policy, CallerId caller, long micros, long deadlineNanos) throws RedisFailure {
+    void ban(CompiledPolicy policy, CallerId caller, long micros, long deadlineNanos) throws RedisFailure {
         Operation.Part part = new Operation.Part(keys.stem(policy, caller), 0, 0, micros, List.of(), List.of());
         run(new Operation(Operation.Kind.BAN, List.of(part), deadlineNanos));
     }
@@ -176,11 +190,11 @@ final class SharedCounters {
         }
     }
 
-    private String stem(Claim claim) {
-        return keys.stem(claim.policy, claim.caller);
+    private String stem(PermitRequest permitRequest) {
+        return keys.stem(permitRequest.policy, permitRequest.caller);
     }
 
     private int slot(String stem) {
-        return link.cluster ? keys.slot(stem) : 0;
+        return connection.cluster ? keys.slot(stem) : 0;
     }
 }

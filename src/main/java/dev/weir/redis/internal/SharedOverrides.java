@@ -24,8 +24,8 @@ final class SharedOverrides {
         this.key = List.of(keys.overrides());
     }
 
-    Map<String, LiveOverride> read(Link link, long deadlineNanos) throws RedisFailure {
-        List<byte[]> reply = run(link, deadlineNanos);
+    Map<String, LiveOverride> read(RedisConnection connection, long deadlineNanos) throws RedisFailure {
+        List<byte[]> reply = run(connection, deadlineNanos);
         Map<String, LiveOverride> overrides = new HashMap<>();
         for (int i = 0; i + 1 < reply.size(); i += 2) {
             Matcher value = VALUE.matcher(new String(reply.get(i + 1), UTF_8));
@@ -39,12 +39,13 @@ final class SharedOverrides {
         return overrides;
     }
 
-    void write(Link link, String policyId, @Nullable LiveOverride override, long deadlineNanos) throws RedisFailure {
+    void write(RedisConnection connection, String policyId, @Nullable LiveOverride override, long deadlineNanos)
+            throws RedisFailure {
         if (override == null) {
-            run(link, deadlineNanos, policyId);
+            run(connection, deadlineNanos, policyId);
         } else {
             run(
-                    link,
+                    connection,
                     deadlineNanos,
                     policyId,
                     String.join(
@@ -56,9 +57,10 @@ final class SharedOverrides {
         }
     }
 
-    private List<byte[]> run(Link link, long deadlineNanos, String... arguments) throws RedisFailure {
+    private List<byte[]> run(RedisConnection connection, long deadlineNanos, String... arguments) throws RedisFailure {
         Object[] encoded =
                 Stream.of(arguments).map(argument -> argument.getBytes(UTF_8)).toArray();
-        return link.await(() -> link.<List<byte[]>>eval(script, RedissonVersions.LIST, key, encoded), deadlineNanos);
+        return connection.await(
+                () -> connection.<List<byte[]>>eval(script, RedissonVersions.LIST, key, encoded), deadlineNanos);
     }
 }

@@ -95,7 +95,7 @@ public final class WeirFeature implements Feature {
             }
             if (!(request.getProperty(ServletExchange.ATTRIBUTE) instanceof ServletExchange exchange)) {
                 rejection.writeHeaders(
-                        Weir.current().settings.snapshot().settings.http(),
+                        Weir.current().settings.active().settings.http(),
                         new LimitHeaders(),
                         response.getHeaders()::putSingle);
                 response.setEntity(rejection.problem());

@@ -1,9 +1,9 @@
 package dev.weir.runtime.internal;
 
 import dev.weir.caller.internal.Request;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP exchange that this thread is serving, as the interceptor sees it. The filter provides it. */
@@ -12,9 +12,9 @@ public interface Exchange extends Request {
     ThreadLocal<@Nullable Exchange> CURRENT = new ThreadLocal<>();
 
     /** Adds an admitted call's limits to the response's headers. */
-    void admitted(Outcome outcome);
+    void admitted(CallResult result);
 
     /** The filter's charge for the same policy and caller, if no method has topped it up yet. */
     @Nullable
-    Verdict takePrepaid(Claim claim);
+    PolicyResult takePrepaid(PermitRequest permitRequest);
 }

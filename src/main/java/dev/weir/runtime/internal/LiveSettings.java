@@ -4,14 +4,14 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.ConfigEntry;
-import dev.weir.config.internal.Declaration;
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.policy.ActivePolicy;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -30,35 +30,35 @@ public final class LiveSettings {
     private final Map<String, KeyResolver> resolvers;
     private final Engine engine;
     private final Settings.Fixed fixed;
-    private final List<Declaration> declarations;
+    private final List<AnnotatedPolicy> annotations;
     private final Set<String> requiredIds = new HashSet<>();
     private final Set<String> warned = new HashSet<>();
 
     private List<ConfigEntry> goodEntries;
     private List<ConfigEntry> lastEntries;
     private Map<String, LiveOverride> lastOverrides = Map.of();
-    private volatile Snapshot snapshot;
+    private volatile ActiveSettings active;
 
     /** Takes the first reading, which the caller made in order to open the store. */
     LiveSettings(
             Sources sources,
             List<ConfigEntry> entries,
             Settings first,
-            List<Declaration> declarations,
+            List<AnnotatedPolicy> annotations,
             Map<String, KeyResolver> resolvers,
             Engine engine) {
         this.sources = sources;
         this.resolvers = resolvers;
         this.engine = engine;
         this.fixed = first.fixed();
-        this.declarations = new ArrayList<>(declarations);
+        this.annotations = new ArrayList<>(annotations);
         this.goodEntries = entries;
         this.lastEntries = entries;
-        this.snapshot = install(first, Map.of(), null);
+        this.active = install(first, Map.of(), null);
     }
 
-    public Snapshot snapshot() {
-        return snapshot;
+    public ActiveSettings active() {
+        return active;
     }
 
     /** The settings that were read at start and cannot change. */
@@ -66,8 +66,8 @@ public final class LiveSettings {
         return fixed;
     }
 
-    synchronized void declare(List<Declaration> more) {
-        declarations.addAll(more);
+    synchronized void declare(List<AnnotatedPolicy> more) {
+        annotations.addAll(more);
         apply(goodEntries);
     }
 
@@ -107,12 +107,12 @@ public final class LiveSettings {
             apply(goodEntries);
             LOG.log(
                     Level.INFO,
-                    "Live overrides are now in force for " + new TreeSet<>(snapshot.overrides.keySet()) + ".");
+                    "Live overrides are now in force for " + new TreeSet<>(active.overrides.keySet()) + ".");
         }
     }
 
     /** Checks an override as settings are checked, and shares it; with null, reverts one. */
-    public synchronized void override(ActivePolicy policy, @Nullable LiveOverride override) {
+    public synchronized void override(CompiledPolicy policy, @Nullable LiveOverride override) {
         if (override != null) {
             read(goodEntries, Map.of(policy.id, override));
         }
@@ -133,7 +133,7 @@ public final class LiveSettings {
         }
         Map<String, LiveOverride> accepted = new HashMap<>(lastOverrides);
         accepted.entrySet().removeIf(override -> !ids.contains(override.getKey()) || !isValid(entries, override));
-        snapshot = install(accepted.isEmpty() ? settings : read(entries, accepted), Map.copyOf(accepted), snapshot);
+        active = install(accepted.isEmpty() ? settings : read(entries, accepted), Map.copyOf(accepted), active);
         goodEntries = entries;
     }
 
@@ -162,10 +162,11 @@ public final class LiveSettings {
                     }
                 }));
         all.addAll(entries);
-        return SettingsReader.read(all, declarations, resolvers.keySet());
+        return SettingsReader.read(all, annotations, resolvers.keySet());
     }
 
-    private Snapshot install(Settings settings, Map<String, LiveOverride> overrides, @Nullable Snapshot before) {
+    private ActiveSettings install(
+            Settings settings, Map<String, LiveOverride> overrides, @Nullable ActiveSettings before) {
         settings.warnings().forEach(this::warnOnce);
         if (!settings.fixed().equals(fixed)) {
             warnOnce(
@@ -173,7 +174,7 @@ public final class LiveSettings {
         }
         engine.install(
                 settings.policies().stream().map(PolicySettings::definition).toList());
-        return new Snapshot(settings, overrides, engine, resolvers, before);
+        return new ActiveSettings(settings, overrides, engine, resolvers, before);
     }
 
     public synchronized void warnOnce(String warning) {

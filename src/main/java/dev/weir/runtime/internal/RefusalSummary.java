@@ -3,8 +3,8 @@ package dev.weir.runtime.internal;
 import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,11 +17,11 @@ final class RefusalSummary {
 
     private final Map<String, Long> reported = new HashMap<>();
 
-    void log(List<ActivePolicy> policies) {
+    void log(List<CompiledPolicy> policies) {
         List<String> counts = new ArrayList<>();
-        for (ActivePolicy policy : policies) {
-            long total = policy.tally.of(Tally.Answer.REFUSED).sum()
-                    + policy.tally.of(Tally.Answer.SHADOW_REFUSED).sum();
+        for (CompiledPolicy policy : policies) {
+            long total = policy.metrics.of(PolicyMetrics.Outcome.REFUSED).sum()
+                    + policy.metrics.of(PolicyMetrics.Outcome.SHADOW_REFUSED).sum();
             long fresh = total - requireNonNullElse(reported.put(policy.id, total), 0L);
             if (fresh > 0 && counts.size() < MOST_POLICIES_NAMED) {
                 counts.add(policy.name() + " " + fresh + (policy.shadow ? " (shadow)" : ""));

@@ -6,8 +6,8 @@ import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
 import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.ConfigEntry;
-import dev.weir.config.internal.Declaration;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
@@ -68,15 +68,15 @@ public final class Weir {
     private final Map<Class<?>, Object> services = new ConcurrentHashMap<>();
     private final ThrottledLog choreFailures = new ThrottledLog();
 
-    private Weir(Components components, List<Declaration> declarations) {
+    private Weir(Components components, List<AnnotatedPolicy> annotations) {
         this.components = components;
         Sources sources = Sources.of(Thread.currentThread().getContextClassLoader());
         Map<String, KeyResolver> resolvers = resolvers(components);
         List<ConfigEntry> entries = sources.entries();
-        Settings first = SettingsReader.read(entries, declarations, resolvers.keySet());
+        Settings first = SettingsReader.read(entries, annotations, resolvers.keySet());
         this.engine = Engine.metered(openStore(first.fixed()), components.all(RateLimitListener.class));
         this.limiter = new EngineLimiter(engine, () -> {});
-        this.settings = new LiveSettings(sources, entries, first, declarations, resolvers, engine);
+        this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine);
         RefusalSummary summary = new RefusalSummary();
         every(() -> Duration.ofMinutes(1), () -> summary.log(engine.policies()));
     }
@@ -113,15 +113,15 @@ public final class Weir {
     }
 
     /** Starts the engine unless it runs. Throws, with every problem in one message, if the settings are wrong. */
-    public static synchronized Member join(Components components, List<Declaration> declarations) {
+    public static synchronized Member join(Components components, List<AnnotatedPolicy> annotations) {
         Weir weir = running;
         boolean starts = weir == null;
         if (weir == null) {
-            weir = new Weir(components, declarations);
+            weir = new Weir(components, annotations);
             weir.start();
             running = weir;
-        } else if (!declarations.isEmpty()) {
-            weir.settings.declare(declarations);
+        } else if (!annotations.isEmpty()) {
+            weir.settings.declare(annotations);
         }
         return new Member(weir, starts);
     }
@@ -165,7 +165,7 @@ public final class Weir {
     }
 
     private Duration refreshPause() {
-        Duration pause = settings.snapshot().settings.refresh();
+        Duration pause = settings.active().settings.refresh();
         return pause.isZero()
                 ? Durations.ofMicros(Bounds.LONGEST_WAIT_MICROS)
                 : Collections.max(List.of(pause, QUICKEST_REFRESH));

@@ -18,26 +18,26 @@ import org.jspecify.annotations.Nullable;
  * {@code paths}, unless the application declares {@code RateLimitFilter} or turns {@code http.auto-register} off.
  */
 public final class AutomaticFilter implements Filter {
-    private volatile @Nullable Gate gate;
+    private volatile @Nullable FilterCore core;
 
     public AutomaticFilter() {}
 
     @Override
     public void init(FilterConfig config) {
-        boolean declared = !Declared.filtersOf(config.getServletContext()).isEmpty();
-        gate = Gate.open(!declared && Weir.current().settings.fixed().autoRegister(), null);
+        boolean declared = !DeclaredFilter.filtersOf(config.getServletContext()).isEmpty();
+        core = FilterCore.open(!declared && Weir.current().settings.fixed().autoRegister(), null);
     }
 
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        requireNonNull(gate).pass(request, response, chain);
+        requireNonNull(core).pass(request, response, chain);
     }
 
     @Override
     public void destroy() {
-        if (gate != null) {
-            gate.close();
+        if (core != null) {
+            core.close();
         }
     }
 }

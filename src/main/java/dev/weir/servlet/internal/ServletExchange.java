@@ -8,10 +8,10 @@ import dev.weir.config.internal.Settings;
 import dev.weir.http.internal.LimitHeaders;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
-import dev.weir.internal.store.Verdict;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.Exchange;
 import jakarta.servlet.DispatcherType;
@@ -44,7 +44,7 @@ public final class ServletExchange implements Exchange {
     private final HttpServletResponse response;
     private final LimitHeaders headers = new LimitHeaders();
     private final Set<String> seenPolicies = new HashSet<>();
-    private final List<Verdict> prepaid = new ArrayList<>();
+    private final List<PolicyResult> prepaid = new ArrayList<>();
 
     /** The innermost wrapper so far, which knows the user that the application's filters put in. */
     private HttpServletRequest request;
@@ -78,27 +78,27 @@ public final class ServletExchange implements Exchange {
         this.restRoles = roles;
     }
 
-    boolean seesFirst(ActivePolicy policy) {
+    boolean seesFirst(CompiledPolicy policy) {
         return seenPolicies.add(policy.id);
     }
 
-    void admittedByFilter(Outcome outcome) {
-        Collections.addAll(prepaid, outcome.verdicts);
-        admitted(outcome);
+    void admittedByFilter(CallResult result) {
+        Collections.addAll(prepaid, result.policyResults);
+        admitted(result);
     }
 
     @Override
-    public void admitted(Outcome outcome) {
-        if (outcome.verdicts.length > 0 && (style.ietfHeaders() || style.legacyHeaders())) {
-            headers.add(outcome).write(style, false, response::setHeader);
+    public void admitted(CallResult result) {
+        if (result.policyResults.length > 0 && (style.ietfHeaders() || style.legacyHeaders())) {
+            headers.add(result).write(style, false, response::setHeader);
         }
     }
 
     @Override
-    public @Nullable Verdict takePrepaid(Claim claim) {
+    public @Nullable PolicyResult takePrepaid(PermitRequest permitRequest) {
         for (int i = 0; i < prepaid.size(); i++) {
-            Claim paid = prepaid.get(i).claim;
-            if (paid.policy.id.equals(claim.policy.id) && paid.caller.equals(claim.caller)) {
+            PermitRequest paid = prepaid.get(i).permitRequest;
+            if (paid.policy.id.equals(permitRequest.policy.id) && paid.caller.equals(permitRequest.caller)) {
                 return prepaid.remove(i);
             }
         }

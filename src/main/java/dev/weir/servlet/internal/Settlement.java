@@ -1,6 +1,6 @@
 package dev.weir.servlet.internal;
 
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.CallResult;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -12,14 +12,14 @@ import jakarta.servlet.http.HttpServletResponse;
 
 /** Tells a request's charges its final status: when the chain ends, or for an async response when that completes. */
 final class Settlement implements AsyncListener {
-    private final Outcome outcome;
+    private final CallResult result;
     private final HttpServletRequest request;
     private final HttpServletResponse response;
     private volatile boolean listening;
     private volatile boolean failed;
 
-    Settlement(Outcome outcome, HttpServletRequest request, HttpServletResponse response) {
-        this.outcome = outcome;
+    Settlement(CallResult result, HttpServletRequest request, HttpServletResponse response) {
+        this.result = result;
         this.request = request;
         this.response = response;
     }
@@ -60,7 +60,7 @@ final class Settlement implements AsyncListener {
     /** A timeout or an error may leave the status at 200, which must not pass for a success. */
     private void settle() {
         int status = response.getStatus();
-        outcome.settle(failed && status < 400 ? 500 : status);
+        result.settle(failed && status < 400 ? 500 : status);
     }
 
     @Override

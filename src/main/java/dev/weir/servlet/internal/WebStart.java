@@ -34,16 +34,16 @@ public final class WebStart implements ServletContainerInitializer {
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
         register(context, "dev.weir.automatic", new AutomaticFilter(), EnumSet.allOf(DispatcherType.class));
         // A listener that is added in code may not look at registrations, so they are read now.
-        List<Declared> declared = Declared.filtersOf(context);
+        List<DeclaredFilter> declared = DeclaredFilter.filtersOf(context);
         context.addListener(new ServletContextListener() {
-            private @Nullable Gate held;
+            private @Nullable FilterCore held;
 
             @Override
             public void contextInitialized(ServletContextEvent event) {
-                held = Gate.open(
+                held = FilterCore.open(
                         false,
                         declared.stream()
-                                .map(Declared::policies)
+                                .map(DeclaredFilter::policies)
                                 .filter(Objects::nonNull)
                                 .collect(joining(",")));
                 advise(Weir.current().settings, declared, context);
@@ -68,8 +68,8 @@ public final class WebStart implements ServletContainerInitializer {
         }
     }
 
-    private static void advise(LiveSettings settings, List<Declared> declared, ServletContext context) {
-        List<PolicySettings> policies = settings.snapshot().settings.policies();
+    private static void advise(LiveSettings settings, List<DeclaredFilter> declared, ServletContext context) {
+        List<PolicySettings> policies = settings.active().settings.policies();
         if (requireNonNullElse(context.getResourcePaths("/META-INF/"), Set.of()).contains(MISPLACED_FILE)
                 && Thread.currentThread().getContextClassLoader().getResource(MISPLACED_FILE.substring(1)) == null) {
             settings.warnOnce("this server may not read " + MISPLACED_FILE

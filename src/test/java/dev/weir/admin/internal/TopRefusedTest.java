@@ -21,7 +21,7 @@ class TopRefusedTest {
         RateLimiter limiter = new EngineLimiter(engine, () -> {});
         IntStream.range(0, 50_000).forEach(i -> limiter.tryAcquire("p", i % 100 == 0 ? "worst" : "caller" + i));
         assertThat(top.rows().count()).isLessThanOrEqualTo(TopRefused.CAPACITY);
-        assertThat(top.rows().limit(1).map(row -> row.claim().caller + " " + row.refusals()))
+        assertThat(top.rows().limit(1).map(row -> row.permitRequest().caller + " " + row.refusals()))
                 .containsExactly("key=worst 500");
     }
 }

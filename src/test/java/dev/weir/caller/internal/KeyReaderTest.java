@@ -8,7 +8,7 @@ import dev.weir.Fixtures;
 import dev.weir.caller.Caller;
 import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.key.KeyVocabulary;
+import dev.weir.internal.key.KeyParser;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +40,8 @@ class KeyReaderTest {
             "role",
             "admin");
 
-    private final KeyVocabulary vocabulary =
-            new KeyVocabulary(Map.of("tenant", "claim:none|claim:org", "loop", "ip+loop"), "broken"::equals, 64);
+    private final KeyParser keyParser =
+            new KeyParser(Map.of("tenant", "claim:none|claim:org", "loop", "ip+loop"), "broken"::equals, 64);
     private final KeyResolver broken = new KeyResolver() {
         @Override
         public String name() {
@@ -59,7 +59,7 @@ class KeyReaderTest {
     }
 
     private String key(String expression, Call call) {
-        return new KeyReader(vocabulary.parse(expression), Map.of("broken", broken))
+        return new KeyReader(keyParser.parse(expression), Map.of("broken", broken))
                 .identify(call)
                 .toString();
     }
@@ -125,7 +125,7 @@ class KeyReaderTest {
     })
     void aWrongExpressionNamesItsFault(String expression, String fault) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> vocabulary.parse(expression))
+                .isThrownBy(() -> keyParser.parse(expression))
                 .withMessageContaining(fault);
     }
 

@@ -10,7 +10,7 @@ import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.CallResult;
 import dev.weir.memory.InMemoryStore;
 import jakarta.json.Json;
 import java.io.ByteArrayInputStream;
@@ -23,7 +23,7 @@ class LimitHeadersTest {
 
     private static Map<String, String> refusalHeaders(Decision decision) {
         Map<String, String> headers = new HashMap<>();
-        Rejection.of(Outcome.of(decision))
+        Rejection.of(CallResult.of(decision))
                 .writeHeaders(new Settings.Http(true, true, false), new LimitHeaders(), headers::put);
         return headers;
     }
@@ -61,7 +61,7 @@ class LimitHeadersTest {
         assertThat(refusalHeaders(refusal))
                 .containsEntry("RateLimit", "\"%c3%a9\\\"\\\\\";r=0;t=0")
                 .doesNotContainKey("Retry-After");
-        byte[] problem = Rejection.of(Outcome.of(refusal)).problem();
+        byte[] problem = Rejection.of(CallResult.of(refusal)).problem();
         assertThat(Json.createReader(new ByteArrayInputStream(problem))
                         .readObject()
                         .getString("detail"))

@@ -9,7 +9,7 @@ import dev.weir.Logged;
 import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
-import dev.weir.internal.policy.Tally;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.memory.InMemoryStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,9 +42,9 @@ class MeteredEngineTest {
         RateLimiter limiter = limiter(rate);
         assertThat(admittedInRace(8, 200, thread -> limiter.tryAcquire("p", "ana")))
                 .isEqualTo(1000);
-        Tally tally = engine.policy("p").tally;
-        assertThat(tally.of(Tally.Answer.ALLOWED).sum()).isEqualTo(1000);
-        assertThat(tally.of(Tally.Answer.REFUSED).sum()).isEqualTo(600);
+        PolicyMetrics metrics = engine.policy("p").metrics;
+        assertThat(metrics.of(PolicyMetrics.Outcome.ALLOWED).sum()).isEqualTo(1000);
+        assertThat(metrics.of(PolicyMetrics.Outcome.REFUSED).sum()).isEqualTo(600);
     }
 
     @ParameterizedTest

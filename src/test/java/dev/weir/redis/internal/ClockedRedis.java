@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 import dev.weir.Store;
 import dev.weir.TestClock;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.RedisOptions;
+import dev.weir.internal.store.StoreOptions;
 import dev.weir.testing.RedisCli;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +29,7 @@ final class ClockedRedis implements Store {
         String clock = "local now\nfor _, key in ipairs({'" + String.join("', '", CLOCK_KEYS)
                 + "'}) do now = now or tonumber(redis.pcall('GET', key)) end";
         // The refusal cache runs on the real clock, so it has tests of its own.
-        RedisOptions options = RedisOptions.DEFAULTS
+        StoreOptions options = StoreOptions.DEFAULTS
                 .withNamespace(namespace)
                 .withTimeout(ofSeconds(10))
                 .withRefusalCache(Duration.ZERO);

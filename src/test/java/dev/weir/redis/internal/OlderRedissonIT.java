@@ -35,7 +35,7 @@ class OlderRedissonIT {
             Config config = RedisUrl.toConfig(redis.url());
             config.useSingleServer().setRetryDelay(attempt -> Duration.ofMillis(701));
             assertThatNoException()
-                    .isThrownBy(() -> Link.owning(ClientTuning.tune(config), Duration.ofSeconds(1))
+                    .isThrownBy(() -> RedisConnection.owning(ClientTuning.tune(config), Duration.ofSeconds(1))
                             .close());
         }
     }

@@ -15,7 +15,7 @@ import dev.weir.RateLimiter;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.Store;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.RedisOptions;
+import dev.weir.internal.store.StoreOptions;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.FaultyProxy;
 import dev.weir.testing.Local;
@@ -56,7 +56,7 @@ class RedisFaultsTest {
     }
 
     private void connect(Connector connector) {
-        RedisBackend backend = new RedisBackend(connector, RedisOptions.DEFAULTS);
+        RedisBackend backend = new RedisBackend(connector, StoreOptions.DEFAULTS);
         keep(backend::close);
         Store store = new Store() {
             @Override

@@ -17,7 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The settings in force, ready for requests. Immutable: a change makes a new one. */
-public final class Snapshot {
+public final class ActiveSettings {
     public final Settings settings;
     public final Map<String, LiveOverride> overrides;
     public final ClientAddresses addresses;
@@ -31,12 +31,12 @@ public final class Snapshot {
 
     private final Map<String, Rule> rules = new HashMap<>();
 
-    Snapshot(
+    ActiveSettings(
             Settings settings,
             Map<String, LiveOverride> overrides,
             Engine engine,
             Map<String, KeyResolver> resolvers,
-            @Nullable Snapshot before) {
+            @Nullable ActiveSettings before) {
         this.settings = settings;
         this.overrides = overrides;
         Settings.Proxies proxies = settings.proxies();

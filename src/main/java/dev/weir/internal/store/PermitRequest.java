@@ -1,40 +1,40 @@
 package dev.weir.internal.store;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.ActivePolicy;
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import org.jspecify.annotations.Nullable;
 
 /** What one call asks of one policy. */
-public final class Claim {
-    public final ActivePolicy policy;
+public final class PermitRequest {
+    public final CompiledPolicy policy;
     public final CallerId caller;
     /** The rates of the caller's plan. Shared, and never written to. */
-    public final Quota[] quotas;
+    public final CompiledRate[] rates;
 
     public final long cost;
     /** Whether a refusal may start the policy's ban: not for a look, nor while the caller may still wait. */
     public final boolean mayBan;
 
-    public Claim(ActivePolicy policy, CallerId caller, Quota[] quotas, long cost, boolean mayBan) {
+    public PermitRequest(CompiledPolicy policy, CallerId caller, CompiledRate[] rates, long cost, boolean mayBan) {
         this.policy = policy;
         this.caller = caller;
-        this.quotas = quotas;
+        this.rates = rates;
         this.cost = cost;
         this.mayBan = mayBan;
     }
 
-    public Claim withoutBan() {
-        return new Claim(policy, caller, quotas, cost, false);
+    public PermitRequest withoutBan() {
+        return new PermitRequest(policy, caller, rates, cost, false);
     }
 
-    public Claim withCost(long permits) {
-        return new Claim(policy, caller, quotas, permits, mayBan);
+    public PermitRequest withCost(long permits) {
+        return new PermitRequest(policy, caller, rates, permits, mayBan);
     }
 
     public boolean neverFits() {
-        for (Quota quota : quotas) {
-            if (quota.neverFits(cost)) {
+        for (CompiledRate rate : rates) {
+            if (rate.neverFits(cost)) {
                 return true;
             }
         }
@@ -44,9 +44,9 @@ public final class Claim {
     @Override
     @SuppressWarnings("ReferenceEquality") // Changed settings make new policies and quotas.
     public boolean equals(@Nullable Object other) {
-        return other instanceof Claim that
+        return other instanceof PermitRequest that
                 && policy == that.policy
-                && quotas == that.quotas
+                && rates == that.rates
                 && cost == that.cost
                 && mayBan == that.mayBan
                 && caller.equals(that.caller);

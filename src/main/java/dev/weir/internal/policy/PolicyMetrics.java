@@ -5,9 +5,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What one policy has decided on this node. It outlives changes to the policy's settings. */
-public final class Tally {
+public final class PolicyMetrics {
     /** How a policy answered a call. */
-    public enum Answer {
+    public enum Outcome {
         ALLOWED,
         REFUSED,
         SHADOW_REFUSED,
@@ -26,10 +26,10 @@ public final class Tally {
     private final LongAdder shadowRefused = new LongAdder();
     private final LongAdder unavailable = new LongAdder();
 
-    public LongAdder of(Answer answer) {
-        if (answer == Answer.ALLOWED) {
+    public LongAdder of(Outcome outcome) {
+        if (outcome == Outcome.ALLOWED) {
             return allowed;
         }
-        return answer == Answer.REFUSED ? refused : answer == Answer.SHADOW_REFUSED ? shadowRefused : unavailable;
+        return outcome == Outcome.REFUSED ? refused : outcome == Outcome.SHADOW_REFUSED ? shadowRefused : unavailable;
     }
 }

@@ -5,16 +5,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a store found for one claim. */
-public final class Verdict {
-    private static final Reading[] NO_READINGS = {};
-    private static final AtomicIntegerFieldUpdater<Verdict> STATE =
-            AtomicIntegerFieldUpdater.newUpdater(Verdict.class, "state");
+public final class PolicyResult {
+    private static final RateResult[] NO_READINGS = {};
+    private static final AtomicIntegerFieldUpdater<PolicyResult> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(PolicyResult.class, "state");
     private static final int OPEN = 0;
     private static final int KEPT = 1;
     private static final int REFUNDED = 2;
 
-    public final Claim claim;
-    public final Reading[] readings;
+    public final PermitRequest permitRequest;
+    public final RateResult[] rateResults;
     /** What is left of the caller's ban; zero if there is none. */
     public final long banMicros;
 
@@ -25,30 +25,35 @@ public final class Verdict {
     @SuppressWarnings("UnusedVariable") // Used through STATE.
     private volatile int state;
 
-    public Verdict(Claim claim, Reading[] readings, long banMicros, boolean banStarted, @Nullable Backend chargedIn) {
-        this.claim = claim;
-        this.readings = readings;
+    public PolicyResult(
+            PermitRequest permitRequest,
+            RateResult[] rateResults,
+            long banMicros,
+            boolean banStarted,
+            @Nullable Backend chargedIn) {
+        this.permitRequest = permitRequest;
+        this.rateResults = rateResults;
         this.banMicros = banMicros;
         this.banStarted = banStarted;
         this.chargedIn = chargedIn;
     }
 
     /** A claim that passes without being counted. */
-    public static Verdict uncounted(Claim claim) {
-        return new Verdict(claim, NO_READINGS, 0, false, null);
+    public static PolicyResult uncounted(PermitRequest permitRequest) {
+        return new PolicyResult(permitRequest, NO_READINGS, 0, false, null);
     }
 
     /** Microseconds until the claim fits; zero if it did. */
     public long retry() {
         long longest = banMicros;
-        for (Reading reading : readings) {
-            longest = Math.max(longest, reading.retry());
+        for (RateResult rateResult : rateResults) {
+            longest = Math.max(longest, rateResult.retry());
         }
         return longest;
     }
 
     public boolean refuses() {
-        return !claim.policy.shadow && retry() > 0;
+        return !permitRequest.policy.shadow && retry() > 0;
     }
 
     public boolean charged() {
@@ -60,23 +65,23 @@ public final class Verdict {
         if (chargedIn != null) {
             int before = STATE.getAndSet(this, REFUNDED);
             if (before != REFUNDED) {
-                chargedIn.settle(this, true, before == OPEN && claim.policy.provisional);
+                chargedIn.settle(this, true, before == OPEN && permitRequest.policy.provisional);
             }
         }
     }
 
     /** Makes the charge final, so that it counts towards a ban. */
     void keep() {
-        if (chargedIn != null && claim.policy.provisional && STATE.compareAndSet(this, OPEN, KEPT)) {
+        if (chargedIn != null && permitRequest.policy.provisional && STATE.compareAndSet(this, OPEN, KEPT)) {
             chargedIn.settle(this, false, true);
         }
     }
 
     /** This verdict as it reads once its charge has been given back. */
-    public Verdict givenBack() {
-        Reading[] before = Stream.of(readings)
-                .map(r -> new Reading(r.quota(), r.used() - claim.cost, 0, r.more(), r.reset(), 0, 0, 0))
-                .toArray(Reading[]::new);
-        return new Verdict(claim, before, 0, false, null);
+    public PolicyResult givenBack() {
+        RateResult[] before = Stream.of(rateResults)
+                .map(r -> new RateResult(r.rate(), r.used() - permitRequest.cost, 0, r.more(), r.reset(), 0, 0, 0))
+                .toArray(RateResult[]::new);
+        return new PolicyResult(permitRequest, before, 0, false, null);
     }
 }

@@ -6,14 +6,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code RateLimitFilter} that the application has registered itself. */
-record Declared(@Nullable String policies, List<String> urlPatterns, boolean mappedToServlets) {
+record DeclaredFilter(@Nullable String policies, List<String> urlPatterns, boolean mappedToServlets) {
     private static final String FILTER = "dev.weir.servlet.RateLimitFilter";
 
-    static List<Declared> filtersOf(ServletContext context) {
+    static List<DeclaredFilter> filtersOf(ServletContext context) {
         return context.getFilterRegistrations().values().stream()
                 .filter(filter -> FILTER.equals(filter.getClassName()))
-                .map(filter -> new Declared(
-                        filter.getInitParameter(Gate.POLICIES_PARAMETER),
+                .map(filter -> new DeclaredFilter(
+                        filter.getInitParameter(FilterCore.POLICIES_PARAMETER),
                         List.copyOf(filter.getUrlPatternMappings()),
                         !filter.getServletNameMappings().isEmpty()))
                 .toList();

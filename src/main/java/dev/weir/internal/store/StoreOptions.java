@@ -9,11 +9,11 @@ import java.time.Duration;
  *
  * @param maxLocalKeys how many callers of each policy the fallback keeps
  */
-public record RedisOptions(String namespace, Duration timeout, Duration refusalCache, int maxLocalKeys) {
-    public static final RedisOptions DEFAULTS = new RedisOptions(
+public record StoreOptions(String namespace, Duration timeout, Duration refusalCache, int maxLocalKeys) {
+    public static final StoreOptions DEFAULTS = new StoreOptions(
             "ratelimit", Duration.ofMillis(250), Duration.ofSeconds(1), MemoryBackend.DEFAULT_MAX_KEYS);
 
-    public RedisOptions {
+    public StoreOptions {
         // A brace would move the hash tag, and with it every key into one Cluster slot.
         if (!namespace.matches("[\\p{L}\\d_.:/@-]{1,100}")) {
             throw new IllegalArgumentException("a namespace is up to 100 letters, digits and _.:/@-, such as \"shop\"");
@@ -24,19 +24,19 @@ public record RedisOptions(String namespace, Duration timeout, Duration refusalC
         Bounds.span("the refusal cache", refusalCache);
     }
 
-    public RedisOptions withNamespace(String prefix) {
-        return new RedisOptions(prefix, timeout, refusalCache, maxLocalKeys);
+    public StoreOptions withNamespace(String prefix) {
+        return new StoreOptions(prefix, timeout, refusalCache, maxLocalKeys);
     }
 
-    public RedisOptions withTimeout(Duration longest) {
-        return new RedisOptions(namespace, longest, refusalCache, maxLocalKeys);
+    public StoreOptions withTimeout(Duration longest) {
+        return new StoreOptions(namespace, longest, refusalCache, maxLocalKeys);
     }
 
-    public RedisOptions withRefusalCache(Duration longest) {
-        return new RedisOptions(namespace, timeout, longest, maxLocalKeys);
+    public StoreOptions withRefusalCache(Duration longest) {
+        return new StoreOptions(namespace, timeout, longest, maxLocalKeys);
     }
 
-    public RedisOptions withMaxLocalKeys(int keys) {
-        return new RedisOptions(namespace, timeout, refusalCache, keys);
+    public StoreOptions withMaxLocalKeys(int keys) {
+        return new StoreOptions(namespace, timeout, refusalCache, keys);
     }
 }

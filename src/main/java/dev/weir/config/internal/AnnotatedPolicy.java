@@ -13,7 +13,7 @@ import java.util.List;
  * @param where the annotated method, for messages
  * @param faults what is wrong with the annotation itself
  */
-public record Declaration(
+public record AnnotatedPolicy(
         String name,
         List<String> configNames,
         String label,

@@ -3,7 +3,7 @@ package dev.weir.memory.internal;
 import dev.weir.internal.support.Bounds;
 
 /** A caller's ban, and the charges that may not start one because they may still be refunded. See {@code guard.lua}. */
-final class Guard {
+final class BanState {
     /** Charges whose outcome never arrives count as final after this long. */
     private static final long PENDING_MICROS = 60_000_000;
 

@@ -1,6 +1,6 @@
 package dev.weir.internal.store;
 
-import dev.weir.internal.policy.Quota;
+import dev.weir.internal.policy.CompiledRate;
 
 /**
  * One quota's state after a decision. Waits are in microseconds.
@@ -11,11 +11,11 @@ import dev.weir.internal.policy.Quota;
  * @param generation with {@code mark} and {@code drained}, the receipt that a refund shows. A counter draws a new
  *     generation whenever it fills from empty, which voids the receipts of earlier windows and of a reset.
  */
-public record Reading(
-        Quota quota, long used, long retry, long more, long reset, long generation, long mark, long drained) {
+public record RateResult(
+        CompiledRate rate, long used, long retry, long more, long reset, long generation, long mark, long drained) {
     public static final long NEVER = Long.MAX_VALUE;
 
     public long remaining() {
-        return Math.max(0, quota.capacity - used);
+        return Math.max(0, rate.capacity - used);
     }
 }

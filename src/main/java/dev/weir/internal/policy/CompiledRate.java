@@ -11,8 +11,9 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A rate with its algorithm chosen, in the units that the stores count in. */
-public final class Quota {
-    public final Rate rate;
+public final class CompiledRate {
+    /** The rate as the user wrote it. */
+    public final Rate written;
     /** Never {@code AUTO}. */
     public final Algorithm algorithm;
 
@@ -29,8 +30,8 @@ public final class Quota {
     private final @Nullable CalendarUnit unit;
     private final ZoneId zone;
 
-    Quota(Rate rate, Algorithm named, ZoneId zone) {
-        this.rate = rate;
+    CompiledRate(Rate rate, Algorithm named, ZoneId zone) {
+        this.written = rate;
         this.algorithm = choose(rate, named);
         this.permits = rate.permits();
         this.capacity = rate.burst().orElse(permits);

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param namedKeys the expression of each {@code ratelimit.key.<name>}, by canonical name
  * @param isResolver whether a {@code KeyResolver} has this canonical name
  */
-public record KeyVocabulary(Map<String, String> namedKeys, Predicate<String> isResolver, int ipv6Prefix) {
+public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResolver, int ipv6Prefix) {
     private static final String DEFAULT_DEPARTMENT = "claim:department|attribute:department";
     private static final List<String> BUILT_IN = List.of("global", "ip", "user", KeyTerm.DEPARTMENT);
     private static final Pattern ARGUMENT = Pattern.compile("\\d{1,3}(?:\\.[\\p{L}_$][\\p{L}\\d_$]*+){0,8}");

@@ -31,7 +31,7 @@ import org.redisson.config.Config;
  * a thread-local on it that pins the application's class loader. Nothing is ever retried: a script whose reply was
  * lost may have run.
  */
-final class Link {
+final class RedisConnection {
     private static final Duration LEAST_CALL_TIMEOUT = Duration.ofSeconds(1);
 
     final Executor thread;
@@ -42,7 +42,8 @@ final class Link {
     private final Duration callTimeout;
     private final Runnable closer;
 
-    private Link(RedissonClient client, Executor thread, boolean cluster, Duration timeout, Runnable closer) {
+    private RedisConnection(
+            RedissonClient client, Executor thread, boolean cluster, Duration timeout, Runnable closer) {
         this.client = client;
         this.thread = thread;
         this.cluster = cluster;
@@ -56,20 +57,20 @@ final class Link {
     }
 
     /** The calling thread is the client's own event loop, so a decision changes threads only once each way. */
-    static Link owning(Config config, Duration timeout) {
+    static RedisConnection owning(Config config, Duration timeout) {
         Redisson client = (Redisson) Redisson.create(config);
         Executor loop = client.getServiceManager().getGroup().next();
-        return new Link(client, loop, RedissonVersions.isCluster(client), timeout, () -> {
+        return new RedisConnection(client, loop, RedissonVersions.isCluster(client), timeout, () -> {
             client.shutdown(0, 2, TimeUnit.SECONDS);
             // Netty's allocator needs this class in a finalizer, when Tomcat would refuse to load it and log that.
             Resources.hasClass("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap$EntryIterator");
         });
     }
 
-    static Link borrowing(RedissonClient client, Duration timeout) {
+    static RedisConnection borrowing(RedissonClient client, Duration timeout) {
         boolean cluster = client.getConfig().isClusterConfig();
         ExecutorService thread = Threads.single("weir-redis");
-        return new Link(client, thread, cluster, timeout, () -> Threads.stop(thread));
+        return new RedisConnection(client, thread, cluster, timeout, () -> Threads.stop(thread));
     }
 
     /** Like {@link #thread}, but a task from that very thread does not queue. */

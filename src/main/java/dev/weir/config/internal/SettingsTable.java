@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The winning entry of each setting, and every problem met while reading them, to be reported together. */
-final class Sheet {
+final class SettingsTable {
     private static final Pattern UNRESOLVED = Pattern.compile("(?<!\\\\)\\$\\{[^}]*}");
     /** Left blank, these would leave something open without a word. */
     private static final Set<String> NEVER_BLANK = Set.of("rate", "paths");
@@ -33,7 +33,7 @@ final class Sheet {
     private final Map<String, Map<SettingName, SettingName>> typed = new TreeMap<>();
 
     /** {@code entries} come highest rank first. */
-    Sheet(List<ConfigEntry> entries, Collection<String> declaredIds) {
+    SettingsTable(List<ConfigEntry> entries, Collection<String> declaredIds) {
         Map<ConfigEntry, List<SettingName>> readings = new LinkedHashMap<>();
         entries.forEach(entry -> readings.put(entry, SettingName.readings(entry.name())));
         Set<String> certain = new HashSet<>(declaredIds);

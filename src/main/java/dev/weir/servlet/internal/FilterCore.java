@@ -6,11 +6,11 @@ import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.Rule;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
-import dev.weir.internal.store.Claim;
-import dev.weir.internal.store.Outcome;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Text;
+import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Exchange;
-import dev.weir.runtime.internal.Snapshot;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What both filters do: say who is calling, ask the engine, translate the answer. */
-public final class Gate {
+public final class FilterCore {
     public static final String POLICIES_PARAMETER = "policies";
 
     private final Weir.Member member;
@@ -36,7 +36,7 @@ public final class Gate {
     private final boolean limits;
     private final List<String> policyIds;
 
-    private Gate(Weir.Member member, boolean limits, @Nullable String policies) {
+    private FilterCore(Weir.Member member, boolean limits, @Nullable String policies) {
         this.member = member;
         this.weir = member.weir();
         this.responder = weir.service(Responder.class, Responder::new);
@@ -45,10 +45,10 @@ public final class Gate {
     }
 
     /** Joins the engine. Without {@code limits}, the gate only serves the interceptor. */
-    public static Gate open(boolean limits, @Nullable String policies) {
+    public static FilterCore open(boolean limits, @Nullable String policies) {
         Weir.Member member = Weir.join();
         try {
-            return new Gate(member, limits, policies);
+            return new FilterCore(member, limits, policies);
         } catch (RuntimeException e) {
             member.close();
             throw e;
@@ -75,9 +75,9 @@ public final class Gate {
             chain.doFilter(anyRequest, anyResponse);
             return;
         }
-        Snapshot snapshot = weir.settings.snapshot();
-        HttpServletRequest request = snapshot.readsForms ? FormRequest.wrapIfForm(original, response) : original;
-        ServletExchange exchange = ServletExchange.of(request, response, snapshot.settings.http(), responder);
+        ActiveSettings active = weir.settings.active();
+        HttpServletRequest request = active.readsForms ? FormRequest.wrapIfForm(original, response) : original;
+        ServletExchange exchange = ServletExchange.of(request, response, active.settings.http(), responder);
         Exchange outer = Exchange.CURRENT.get();
         Exchange.CURRENT.set(exchange);
         try {
@@ -85,7 +85,7 @@ public final class Gate {
             if (dispatch == DispatcherType.INCLUDE || dispatch == DispatcherType.ERROR) {
                 chain.doFilter(request, response);
             } else {
-                guard(snapshot, exchange, request, response, chain);
+                guard(active, exchange, request, response, chain);
             }
         } finally {
             if (outer == null) {
@@ -97,7 +97,7 @@ public final class Gate {
     }
 
     private void guard(
-            Snapshot snapshot,
+            ActiveSettings active,
             ServletExchange exchange,
             HttpServletRequest request,
             HttpServletResponse response,
@@ -106,13 +106,13 @@ public final class Gate {
         Settlement settlement = null;
         boolean failed = true;
         try {
-            Outcome outcome = limits ? decide(snapshot, exchange, request) : Outcome.UNLIMITED;
-            if (outcome.allowed()) {
-                exchange.admittedByFilter(outcome);
-                settlement = outcome.awaitsStatus() ? new Settlement(outcome, request, response) : null;
+            CallResult result = limits ? decide(active, exchange, request) : CallResult.UNLIMITED;
+            if (result.allowed()) {
+                exchange.admittedByFilter(result);
+                settlement = result.awaitsStatus() ? new Settlement(result, request, response) : null;
                 chain.doFilter(settlement == null ? request : settlement.watchedRequest(), response);
             } else {
-                exchange.reject(Rejection.of(outcome), request, response);
+                exchange.reject(Rejection.of(result), request, response);
             }
             failed = false;
         } catch (IOException | ServletException | RuntimeException e) {
@@ -129,43 +129,45 @@ public final class Gate {
         }
     }
 
-    private Outcome decide(Snapshot snapshot, ServletExchange exchange, HttpServletRequest request) {
+    private CallResult decide(ActiveSettings active, ServletExchange exchange, HttpServletRequest request) {
         if (RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
-            return Outcome.UNLIMITED;
+            return CallResult.UNLIMITED;
         }
-        List<Rule> rules = unseenRules(snapshot, exchange, request);
+        List<Rule> rules = unseenRules(active, exchange, request);
         if (rules.isEmpty()) {
-            return Outcome.UNLIMITED;
+            return CallResult.UNLIMITED;
         }
         boolean preflight = request.getMethod().equals("OPTIONS")
                 && request.getHeader("Origin") != null
                 && request.getHeader("Access-Control-Request-Method") != null;
-        Call call = new Call(exchange, null, snapshot.addresses);
-        List<Claim> claims = new ArrayList<>(rules.size());
+        Call call = new Call(exchange, null, active.addresses);
+        List<PermitRequest> permitRequests = new ArrayList<>(rules.size());
         for (Rule rule : rules) {
-            Claim claim = rule.claim(call, () -> rule.policy.cost, preflight);
-            if (claim != null) {
-                claims.add(claim);
+            PermitRequest permitRequest = rule.permitRequest(call, () -> rule.policy.cost, preflight);
+            if (permitRequest != null) {
+                permitRequests.add(permitRequest);
             }
         }
-        return claims.isEmpty() ? Outcome.UNLIMITED : weir.engine.admit(claims.toArray(Claim[]::new));
+        return permitRequests.isEmpty()
+                ? CallResult.UNLIMITED
+                : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
     }
 
     /** A policy has one say in a request: one that excluded the first path does not come back on a forward. */
-    private List<Rule> unseenRules(Snapshot snapshot, ServletExchange exchange, HttpServletRequest request) {
+    private List<Rule> unseenRules(ActiveSettings active, ServletExchange exchange, HttpServletRequest request) {
         String method = request.getMethod().toUpperCase(Locale.ROOT);
         List<Rule> rules = new ArrayList<>();
         List<Rule> excluded = new ArrayList<>();
         for (List<String> path : RequestPaths.readings(request)) {
             int from = excluded.size();
-            snapshot.excludedPaths.find(method, path, excluded::add);
+            active.excludedPaths.find(method, path, excluded::add);
             Consumer<Rule> take = rule -> {
                 if (excluded.lastIndexOf(rule) < from && exchange.seesFirst(rule.policy)) {
                     rules.add(rule);
                 }
             };
-            snapshot.paths.find(method, path, take);
-            policyIds.forEach(id -> take.accept(snapshot.rule(id)));
+            active.paths.find(method, path, take);
+            policyIds.forEach(id -> take.accept(active.rule(id)));
         }
         excluded.forEach(rule -> exchange.seesFirst(rule.policy));
         return rules;

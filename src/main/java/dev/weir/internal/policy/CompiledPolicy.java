@@ -7,7 +7,7 @@ import dev.weir.Policy;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyTerm;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Claim;
+import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
 import java.util.HashMap;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A policy as an engine runs it, with everything worked out that need not be for each call. */
-public final class ActivePolicy {
+public final class CompiledPolicy {
     private static final int LONGEST_PLAN_NAME = 256;
 
     public final PolicyDefinition definition;
@@ -30,7 +30,7 @@ public final class ActivePolicy {
     /** Whether a charge must stay open until its outcome is known, so that it cannot start a ban. */
     public final boolean provisional;
 
-    public final Tally tally;
+    public final PolicyMetrics metrics;
     /** The store's own place for this policy. */
     public final Backend.Ledger ledger;
 
@@ -38,14 +38,14 @@ public final class ActivePolicy {
     public final @Nullable String verbatimKind;
 
     public final Backend backend;
-    public final Quota[] quotas;
+    public final CompiledRate[] rates;
     /** The policy's one quota, if a grant by it needs no other bookkeeping. */
-    public final @Nullable Quota soleQuota;
+    public final @Nullable CompiledRate soleQuota;
 
-    private final Map<String, Quota[]> plans = new HashMap<>();
+    private final Map<String, CompiledRate[]> plans = new HashMap<>();
     private final KeyTerm firstTerm;
 
-    public ActivePolicy(PolicyDefinition definition, Tally tally, Backend backend) {
+    public CompiledPolicy(PolicyDefinition definition, PolicyMetrics metrics, Backend backend) {
         this.definition = definition;
         this.id = definition.id();
         this.shadow = definition.mode() == Policy.Mode.SHADOW;
@@ -53,35 +53,35 @@ public final class ActivePolicy {
         this.cost = definition.cost();
         this.banMicros = shadow ? 0 : Durations.micros(definition.ban());
         this.provisional = banMicros > 0 && !definition.refundOn().isEmpty();
-        this.tally = tally;
+        this.metrics = metrics;
         this.firstTerm = definition.key().first();
         this.backend = backend;
         this.ledger = backend.ledger(id, firstTerm.kind());
         this.verbatimKind = firstTerm.isVerbatim() ? firstTerm.kind() : null;
-        this.quotas = definition.quotas(definition.rates());
-        this.soleQuota = quotas.length == 1 && !shadow && !off && !provisional ? quotas[0] : null;
-        definition.plans().forEach((plan, rates) -> plans.put(plan, definition.quotas(rates)));
+        this.rates = definition.compile(definition.rates());
+        this.soleQuota = rates.length == 1 && !shadow && !off && !provisional ? rates[0] : null;
+        definition.plans().forEach((plan, written) -> plans.put(plan, definition.compile(written)));
     }
 
     public String name() {
         return definition.name();
     }
 
-    public Claim claim(CallerId caller, @Nullable String plan, long permits) {
+    public PermitRequest permitRequest(CallerId caller, @Nullable String plan, long permits) {
         boolean named = plan != null && !plans.isEmpty() && plan.length() <= LONGEST_PLAN_NAME;
-        Quota[] chosen = named ? plans.getOrDefault(Text.canonical(requireNonNull(plan)), quotas) : quotas;
-        return new Claim(this, caller, chosen, permits, banMicros > 0);
+        CompiledRate[] chosen = named ? plans.getOrDefault(Text.canonical(requireNonNull(plan)), rates) : rates;
+        return new PermitRequest(this, caller, chosen, permits, banMicros > 0);
     }
 
-    public Claim claim(Key key, long permits) {
-        return claim(definition.key().identify(key), key.plan().orElse(null), permits);
+    public PermitRequest permitRequest(Key key, long permits) {
+        return permitRequest(definition.key().identify(key), key.plan().orElse(null), permits);
     }
 
     /** The plan whose rates a claim of this policy carries; empty for the policy's own. */
     @SuppressWarnings("ReferenceEquality") // Each plan has one array.
-    public String planOf(Claim claim) {
+    public String planOf(PermitRequest permitRequest) {
         return plans.entrySet().stream()
-                .filter(plan -> plan.getValue() == claim.quotas)
+                .filter(plan -> plan.getValue() == permitRequest.rates)
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse("");
@@ -93,8 +93,8 @@ public final class ActivePolicy {
     }
 
     /** Between them they name all the state that a caller can have under this policy. */
-    public List<Quota> quotasOfAllPlans() {
-        return Stream.concat(Stream.<Quota[]>of(quotas), plans.values().stream())
+    public List<CompiledRate> ratesOfAllPlans() {
+        return Stream.concat(Stream.<CompiledRate[]>of(rates), plans.values().stream())
                 .flatMap(Stream::of)
                 .toList();
     }

@@ -1,0 +1,201 @@
+package dev.weir.internal.store;
+
+import dev.weir.Decision;
+import dev.weir.Rate;
+import dev.weir.internal.support.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The verdicts of one call, read as one decision. */
+public final class CallResult implements Decision {
+    public static final CallResult UNLIMITED = new CallResult(new PolicyResult[0], true, false, 0);
+
+    public final PolicyResult[] policyResults;
+    private final boolean allowed;
+    private final boolean degraded;
+    /** How long ago the store said this; not zero only when a refusal is repeated. */
+    private final long ageMicros;
+
+    private CallResult(PolicyResult[] policyResults, boolean allowed, boolean degraded, long ageMicros) {
+        this.policyResults = policyResults;
+        this.allowed = allowed;
+        this.degraded = degraded;
+        this.ageMicros = ageMicros;
+    }
+
+    public static CallResult of(PolicyResult[] policyResults, boolean degraded) {
+        boolean allowed = true;
+        for (PolicyResult policyResult : policyResults) {
+            allowed &= !policyResult.refuses();
+        }
+        return new CallResult(policyResults, allowed, degraded, 0);
+    }
+
+    /** The verdicts behind a decision that a user hands back. */
+    public static CallResult of(Decision decision) {
+        if (decision instanceof CallResult result) {
+            return result;
+        }
+        if (decision instanceof Grant grant) {
+            return grant.result();
+        }
+        throw new IllegalArgumentException("this decision was not made by Weir");
+    }
+
+    /** The same refusal, with its waits shortened by the time that has passed. */
+    public CallResult repeatedAfter(long micros) {
+        return new CallResult(policyResults, allowed, degraded, Math.max(1, micros));
+    }
+
+    public boolean isRepeat() {
+        return ageMicros > 0;
+    }
+
+    /** Refunds the policies whose {@code refund-on} names the status, and makes the other charges final. */
+    public void settle(int status) {
+        for (PolicyResult policyResult : policyResults) {
+            if (policyResult.permitRequest.policy.definition.refundOn().contains(status)) {
+                policyResult.refund();
+            } else {
+                policyResult.keep();
+            }
+        }
+    }
+
+    /** Whether {@link #settle} could have anything to do. */
+    public boolean awaitsStatus() {
+        for (PolicyResult policyResult : policyResults) {
+            if (policyResult.charged()
+                    && !policyResult.permitRequest.policy.definition.refundOn().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Microseconds until the call would be admitted: zero if it was, {@link RateResult#NEVER} if it cannot be. */
+    public long retryMicros() {
+        long longest = 0;
+        for (PolicyResult policyResult : policyResults) {
+            longest = Math.max(longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retry());
+        }
+        return longest == 0 || longest == RateResult.NEVER ? longest : Math.max(1, longest - ageMicros);
+    }
+
+    @Override
+    public boolean allowed() {
+        return allowed;
+    }
+
+    @Override
+    public long remaining() {
+        long least = Long.MAX_VALUE;
+        for (PolicyResult policyResult : policyResults) {
+            if (!policyResult.permitRequest.policy.shadow) {
+                least = policyResult.banMicros > 0 ? 0 : least;
+                for (RateResult rateResult : policyResult.rateResults) {
+                    least = Math.min(least, rateResult.remaining());
+                }
+            }
+        }
+        return least;
+    }
+
+    @Override
+    public Optional<Duration> retryAfter() {
+        long micros = retryMicros();
+        return allowed || micros == RateResult.NEVER ? Optional.empty() : Optional.of(Durations.ofMicros(micros));
+    }
+
+    @Override
+    public Duration resetAfter() {
+        Stream<Duration> bans = refusals().map(policyResult -> aged(policyResult.banMicros));
+        return Stream.concat(bans, limits().stream().map(Limit::resetAfter))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    @Override
+    public boolean degraded() {
+        return degraded;
+    }
+
+    @Override
+    public boolean banned() {
+        return refusals().anyMatch(policyResult -> policyResult.banMicros > 0);
+    }
+
+    @Override
+    public List<String> violatedPolicies() {
+        return refusals()
+                .map(policyResult -> policyResult.permitRequest.policy.definition.label())
+                .toList();
+    }
+
+    @Override
+    public Optional<String> message() {
+        return refusals().max(Comparator.comparingLong(PolicyResult::retry)).map(this::explain);
+    }
+
+    private String explain(PolicyResult refusal) {
+        String own = refusal.permitRequest.policy.definition.message();
+        for (RateResult rateResult : refusal.rateResults) {
+            if (rateResult.retry() == RateResult.NEVER && rateResult.rate().capacity > 0) {
+                return (own == null ? "" : own + " ") + "This request costs more than the limit of "
+                        + rateResult.rate().capacity + " and can never be admitted.";
+            }
+        }
+        return own != null
+                ? own
+                : retryAfter()
+                        .map(wait -> "Too many requests. Try again in " + Durations.secondsUp(wait) + " s.")
+                        .orElse("This request can never be admitted: the limit is 0.");
+    }
+
+    @Override
+    public List<Limit> limits() {
+        List<Limit> limits = new ArrayList<>();
+        for (PolicyResult policyResult : policyResults) {
+            if (!policyResult.permitRequest.policy.shadow) {
+                for (RateResult rateResult : policyResult.rateResults) {
+                    limits.add(limit(policyResult, rateResult));
+                }
+            }
+        }
+        return Collections.unmodifiableList(limits);
+    }
+
+    public Limit limit(PolicyResult policyResult, RateResult rateResult) {
+        long ban = policyResult.banMicros;
+        long more = ban == 0 ? rateResult.more() : Math.max(ban, rateResult.remaining() == 0 ? rateResult.more() : 0);
+        return new RateState(
+                policyResult.permitRequest.policy.definition.label(),
+                rateResult.rate().written,
+                ban > 0 || rateResult.retry() > 0,
+                ban > 0 ? 0 : rateResult.remaining(),
+                aged(more),
+                aged(Math.max(ban, rateResult.reset())));
+    }
+
+    private Stream<PolicyResult> refusals() {
+        return Stream.of(policyResults).filter(PolicyResult::refuses);
+    }
+
+    private Duration aged(long micros) {
+        return Durations.ofMicros(Math.max(0, micros - ageMicros));
+    }
+
+    @Override
+    public String toString() {
+        return (allowed ? "allowed " : "refused ") + limits() + (degraded ? " without Redis" : "");
+    }
+
+    private record RateState(
+            String policy, Rate rate, boolean violated, long remaining, Duration moreAfter, Duration resetAfter)
+            implements Limit {}
+}
