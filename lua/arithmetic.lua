@@ -1,7 +1,8 @@
 -- Exact arithmetic on Lua's doubles, which hold whole numbers up to 2^53. The twin of Arithmetic.java.
 -- Keys, arguments, reply: none.
 
-local pack, unpack_at, fmod = struct.pack, struct.unpack, math.fmod
+local pack, unpack_at = struct.pack, struct.unpack
+local floor, fmod, max, min = math.floor, math.fmod, math.max, math.min
 
 -- The whole part of (a * b + c) / d, or the longest wait if that is less; and what it leaves over.
 local function divide(a, b, c, d)
@@ -23,5 +24,5 @@ local function divide(a, b, c, d)
     a_whole, a_left, b = a_whole * 2, a_left * 2, b / 2
     if a_left >= d then a_whole, a_left = a_whole + 1, a_left - d end
   end
-  return math.min(whole, LONGEST_WAIT), left
+  return min(whole, LONGEST_WAIT), left
 end

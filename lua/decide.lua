@@ -1,127 +1,225 @@
--- Runs a batch of operations, each all or nothing. Reads every key first and writes last, so that a batch which
--- is late, or meets a full or read-only Redis, writes nothing. Redis makes each function and table anew for every
--- call, which costs more than the arithmetic, so there are few of them.
+-- Runs a batch of operations, each all or nothing. The steps are those of Account.java.
 --
--- Keys: every counter and guard that the batch touches, each once.
+-- Keys: every key that the batch touches, each once.
 -- Argument: one string, big-endian, written by Batch.java. d is a double, H two bytes and B one.
---   header     d deadline, d seed for generations, H quotas
---   quota      B algorithm, d permits, d capacity, d period; for a calendar also d from, d boundary, d next boundary
---   operation  B kind (1 spend, 2 look, 3 settle, 4 ban, 5 reset), H claims; operations follow on to the end
---   claim      H guard's key, B flags, d cost, d ban, H counters
---              flags: 1 provisional, 2 shadow; to settle: 1 close, 2 refund
---   counter    H key, H quota; to settle also its receipt: d generation, d mark, d drained
--- Reply: one string that begins with d now. If the batch was late, or its calendar was, that is all. Otherwise
--- B 1 follows, and then for each claim of a spend or a look:
---   for each counter d used, d retry, d more, d reset, d generation, d mark, d drained
---   d ban left, B 1 if charged or 2 if the ban began
+--   header     d deadline, d last generation, H rates
+--   rate       B algorithm, d permits, d capacity, d period; for a calendar also d from, d boundary, d next boundary
+--   operation  B kind, H times, H requests; operations follow on to the end
+--   request    H ban's key, H open charges' key or 0, B flags, d cost, d ban, H counters
+--   counter    H key, H rate
+-- What a kind needs beyond that follows its requests, and is described at its function.
+-- Reply: one string that begins with d now. If the batch was late, or its calendar was, that is all. Otherwise each
+-- operation has H admitted, then its requests' states as charged if any was admitted, then as uncharged if any was not.
+--   state      B ban started, d ban left, d generation and d mark of the open charges, and for each counter
+--              d used, d retry, d more, d reset, d generation, d mark, d drained. Waits are microseconds.
 --
--- An algorithm is a function of (stored value, quota, cost, new generation, receipt). With a receipt it refunds; with
--- a new generation, to use if the counter is empty, it charges if the cost fits; with neither it looks. It returns
--- the new value if there is one, then reset, used, retry, more, generation, mark and drained. Waits are microseconds.
+-- An algorithm is a table of steps:
+--   advance(value, rate)            the counter in a stored value, without the permits that have returned
+--   wait_for(counter, permits)      how long until so many of the permits in use have returned
+--   add(counter, cost)              records a charge
+--   remove(counter, cost, receipt)  takes out what is still in use of a charge
+--   value(counter)                  what to store
 
-local request = ARGV[1]
-local deadline, seed, quota_count, at = unpack_at('>ddH', request)
-if now > deadline then return pack('>d', now) end
+local SHADOW, REFUND, CLOSE = 1, 2, 4
+local ALGORITHMS = { sliding_window, fixed_window, token_bucket, fixed_window }
+local CALENDAR = 4
 
-local quotas = { false }
-for index = 1, quota_count do
-  local kind, permits, capacity, period
-  kind, permits, capacity, period, at = unpack_at('>Bddd', request, at)
-  quotas[index] = { algorithm = kind == 1 and sliding_window or kind == 3 and token_bucket or fixed_window,
-    permits = permits, capacity = capacity, period = period }
-  if kind == 4 then
-    quotas[index].end_of_window = end_of_calendar_window(unpack_at('>ddd', request, at))
-    if not quotas[index].end_of_window then return pack('>d', now) end
-    at = at + 24
+local input, at = ARGV[1], 1
+local rates, reply = {}, { pack('>d', now) }
+
+local function has_flag(request, flag)
+  return floor(request.flags / flag) % 2 == 1
+end
+
+-- Lua knows no time zones, so Java offers a moment and the two calendar boundaries after it. Returns nothing if
+-- Redis's clock lies outside them.
+local function read_rate()
+  local kind, permits, capacity, period, from, boundary, next_boundary
+  kind, permits, capacity, period, at = unpack_at('>Bddd', input, at)
+  local rate = { algorithm = ALGORITHMS[kind], permits = permits, capacity = capacity, period = period }
+  if kind == CALENDAR then
+    from, boundary, next_boundary, at = unpack_at('>ddd', input, at)
+    if now < from or now >= next_boundary then return end
+    rate.calendar_end = now < boundary and boundary or next_boundary
+  end
+  return rate
+end
+
+-- A request holds its caller's ban state, and its counters as a list.
+local function read_request()
+  local ban_key, open_key, flags, cost, ban, counters, key, rate
+  ban_key, open_key, flags, cost, ban, counters, at = unpack_at('>HHBddH', input, at)
+  local request = { ban_key = ban_key, open_key = open_key, flags = flags, cost = cost, ban = ban,
+    banned_until = 0, open = 0, open_until = 0 }
+  ban_state.read(request)
+  for index = 1, counters do
+    key, rate, at = unpack_at('>HH', input, at)
+    request[index] = rates[rate].algorithm.advance(values[key], rates[rate])
+    request[index].key = key
+  end
+  return request
+end
+
+local function read_receipt()
+  local receipt = {}
+  receipt.generation, receipt.mark, receipt.drained, at = unpack_at('>ddd', input, at)
+  return receipt
+end
+
+-- How long until so many permits have returned, or all that are in use if those are fewer.
+local function wait_for(counter, permits)
+  if permits <= 0 or counter.used == 0 or counter.rate.capacity == 0 then return 0 end
+  return counter.rate.algorithm.wait_for(counter, min(permits, counter.used))
+end
+
+local function shortfall(counter, cost)
+  return cost > 0 and counter.used + cost - counter.rate.capacity or 0
+end
+
+local function store(counter)
+  put(counter.key, counter.rate.algorithm.value(counter), wait_for(counter, counter.used))
+end
+
+local function store_ban_state(request)
+  local usage_lifetime = 0
+  for _, counter in ipairs(request) do usage_lifetime = max(usage_lifetime, wait_for(counter, counter.used)) end
+  ban_state.write(request, usage_lifetime)
+end
+
+-- Adds a request's state to the reply. `cost` is what the retry is for: zero after a charge.
+local function report(request, cost, ban_started)
+  local log = request.open_log
+  reply[#reply + 1] = pack('>Bddd', ban_started and 1 or 0, max(0, request.banned_until - now),
+    log and log.generation or 0, log and log.mark or 0)
+  for _, counter in ipairs(request) do
+    local used = counter.used
+    reply[#reply + 1] = pack('>ddddddd', used, wait_for(counter, shortfall(counter, cost)),
+      wait_for(counter, max(1, used - counter.rate.capacity + 1)), wait_for(counter, used),
+      counter.generation, counter.mark or 0, counter.drained or 0)
   end
 end
 
--- MGET takes a key of another type for a missing one, and SET replaces it: such a key heals and harms nobody.
-local values = redis.call('MGET', unpack(KEYS))
--- For each changed key, how long its value matters; 0 to delete it.
-local lasts = { false, false }
-local reply, replies = { pack('>dB', now, 1), false, false }, 1
--- An operation's changes, as key, value and how long it matters, until it is known that they all fit.
-local staged = { false, false, false }
+-- How many times the request's cost fits, up to `times`.
+local function room(request, times)
+  if request.banned_until > now then return 0 end
+  for _, counter in ipairs(request) do
+    if counter.rate.capacity == 0 then return 0 end
+    if request.cost > 0 then times = min(times, floor((counter.rate.capacity - counter.used) / request.cost)) end
+  end
+  return max(0, times)
+end
 
-while at <= #request do
-  local kind, claims
-  kind, claims, at = unpack_at('>BH', request, at)
-  local first_at, first_reply, admitted, spend, claim, changes = at, replies, kind == 1, kind == 1, 1, 0
+local function charge(request, cost)
+  for _, counter in ipairs(request) do
+    counter.rate.algorithm.add(counter, cost)
+    store(counter)
+  end
+  if request.open_log then
+    ban_state.open(request, cost)
+    store_ban_state(request)
+  end
+end
 
-  while claim <= claims do
-    local claim_at, claim_reply, claim_changes = at, replies, changes
-    local guard_key, flags, cost, ban, counters
-    guard_key, flags, cost, ban, counters, at = unpack_at('>HBddH', request, at)
-    local ban_left, pending, over, never = 0, 0, 0, false
-    if values[guard_key] then ban_left, pending = guard(values[guard_key]) end
-    local fits, charge = ban_left == 0, spend and ban_left == 0 and cost > 0
+-- A ban is earned by a cost that could fit, and would not even if every open charge were refunded.
+local function has_earned_ban(request)
+  local earned = false
+  for _, counter in ipairs(request) do
+    if request.cost > counter.rate.capacity or counter.rate.capacity == 0 then return false end
+    earned = earned or shortfall(counter, request.cost) > request.open
+  end
+  return earned and ban_state.ban_start(request) + request.ban > now
+end
 
-    for _ = 1, counters do
-      local key, index
-      key, index, at = unpack_at('>HH', request, at)
-      local quota, value, reset = quotas[index], false, 0
-      if kind <= 2 then
-        local used, retry, more, generation, mark, drained
-        seed = seed + 1
-        value, reset, used, retry, more, generation, mark, drained = quota.algorithm(values[key], quota, cost, charge and seed)
-        if not value then
-          never = never or cost > quota.capacity or quota.capacity == 0
-          if cost > 0 then over = math.max(over, used + cost - quota.capacity) end
-          fits = fits and not never and over == 0
-        end
-        replies = replies + 1
-        reply[replies] = pack('>ddddddd', used, retry, more, reset, generation, mark, drained)
-      elseif kind == 3 then
-        local receipt = {}
-        receipt.generation, receipt.mark, receipt.drained, at = unpack_at('>ddd', request, at)
-        if flags >= 2 then value, reset = quota.algorithm(values[key], quota, cost, false, receipt) end
-      end
-      if value or kind == 5 then
-        staged[changes + 1], staged[changes + 2], staged[changes + 3], changes = key, value, reset, changes + 3
-      end
+local function refuse(request)
+  local ban_started = request.ban > 0 and request.banned_until <= now and has_earned_ban(request)
+  if ban_started then
+    request.banned_until = ban_state.ban_start(request) + request.ban
+    store_ban_state(request)
+  end
+  report(request, request.cost, ban_started)
+end
+
+-- Decides `times` equal calls in one step, and returns how many it admitted. A shadow request refuses nothing, and is
+-- charged only if it fits.
+local function spend(requests, times)
+  local admitted = times
+  for _, request in ipairs(requests) do
+    if not has_flag(request, SHADOW) then admitted = room(request, admitted) end
+  end
+  for _, request in ipairs(requests) do
+    if admitted == 0 then break end
+    local fits = not has_flag(request, SHADOW) or room(request, 1) == 1
+    if fits and request.cost > 0 then charge(request, request.cost * admitted) end
+    report(request, fits and 0 or request.cost)
+  end
+  for _, request in ipairs(requests) do
+    if admitted < times then refuse(request) end
+  end
+  return admitted
+end
+
+local function look()
+end
+
+-- The request is followed by the receipt of its open charge, and then by that of each counter.
+local function settle(request)
+  local open_receipt = read_receipt()
+  for _, counter in ipairs(request) do
+    local receipt = read_receipt()
+    if has_flag(request, REFUND) and counter.used > 0 and receipt.generation == counter.generation then
+      counter.rate.algorithm.remove(counter, request.cost, receipt)
+      store(counter)
     end
+  end
+  if has_flag(request, CLOSE) then
+    ban_state.close(request, open_receipt)
+    store_ban_state(request)
+  end
+end
 
-    if spend and not fits then
-      -- Go again without charging: a shadow claim alone, an enforced one with its whole operation.
-      if flags >= 2 then
-        at, replies, changes, spend = claim_at, claim_reply, claim_changes, false
-      else
-        at, replies, changes, claim, admitted, spend = first_at, first_reply, 0, 1, false, false
-      end
-    else
-      local bans = kind == 4 or (ban > 0 and ban_left == 0 and not never and over > pending)
-      local opens = flags % 2 == 1 and (charge and cost or kind == 3 and -cost)
-      if bans or opens or kind == 5 then
-        local value, length = false, 0
-        if kind ~= 5 then ban_left, pending, value, length = guard(values[guard_key], bans and ban, opens) end
-        staged[changes + 1], staged[changes + 2], staged[changes + 3], changes = guard_key, value, length, changes + 3
-      end
-      if kind <= 2 then
-        replies = replies + 1
-        reply[replies] = charge and '\0\0\0\0\0\0\0\0\1' or pack('>dB', ban_left, bans and 2 or 0)
-      end
-      claim, spend = claim + 1, admitted
+local function ban(request)
+  request.banned_until = request.ban > 0 and now + request.ban or 0
+  store_ban_state(request)
+end
+
+local function reset(request)
+  for _, counter in ipairs(request) do
+    counter.used = 0
+    put(counter.key, false, 0)
+  end
+  request.banned_until = 0
+  put(request.ban_key, false, 0)
+  if request.open_log then put(request.open_key, false, 0) end
+end
+
+local SPEND = 1
+local OTHER_KINDS = { [2] = look, [3] = settle, [4] = ban, [5] = reset }
+
+local function run_operation()
+  local kind, times, count
+  kind, times, count, at = unpack_at('>BHH', input, at)
+  local requests, admitted, admitted_at = {}, 0, #reply + 1
+  for index = 1, count do requests[index] = read_request() end
+  reply[admitted_at] = ''
+  if kind == SPEND then
+    admitted = spend(requests, times)
+  else
+    for _, request in ipairs(requests) do
+      OTHER_KINDS[kind](request)
+      report(request, request.cost)
     end
   end
-
-  for index = 1, changes, 3 do
-    local key, length = staged[index], staged[index + 2]
-    values[key], lasts[key] = length > 0 and staged[index + 1], length
-  end
+  reply[admitted_at] = pack('>H', admitted)
 end
 
--- Deletions come last: a full Redis refuses only a script's first write, and never refuses a deletion.
-local deletions = false
-for key = 1, #KEYS do
-  local length = lasts[key]
-  if length and length > 0 then
-    redis.call('SET', KEYS[key], values[key], 'PXAT', string.format('%d', (now + length) / 1000 + 1))
-  end
-  deletions = deletions or length == 0
+-- Redis may run this script after the node has stopped waiting for it. The deadline makes such a script write nothing.
+local deadline, rate_count
+deadline, last_generation, rate_count, at = unpack_at('>ddH', input)
+if now > deadline then return reply[1] end
+for index = 1, rate_count do
+  rates[index] = read_rate()
+  if not rates[index] then return reply[1] end
 end
-for key = 1, deletions and #KEYS or 0 do
-  if lasts[key] == 0 then redis.call('DEL', KEYS[key]) end
-end
-
-return table.concat(reply, '', 1, replies)
+while at <= #input do run_operation() end
+write_all()
+return table.concat(reply)

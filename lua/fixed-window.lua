@@ -1,30 +1,34 @@
--- A count that returns all at once, when the window that its first grant opened ends. The twin of FixedWindow.java.
--- Key: <namespace>:v1:{<policy>:<caller>}:fw:<period>
+-- A count that returns all at once, when its window ends: a period after the first charge, or for a calendar rate on
+-- the next boundary. The twin of FixedWindow.java.
+-- Key: <namespace>:v1:{<policy>:<caller>}:fw:<period>, or :cal:<period>
 -- Value: 0xF6, generation (5 bytes), used (5), when the window ends (7). Big-endian; microseconds.
--- Arguments and reply: those of every algorithm, listed in decide.lua.
+-- Steps: those of every algorithm, listed in decide.lua.
 
-local function fixed_window(value, quota, cost, new_generation, receipt)
+local fixed_window = {}
+
+function fixed_window.advance(value, rate)
   local generation, used, ends = 0, 0, 0
-
-  -- Advance.
   if value and #value == 18 and value:byte() == 0xF6 then
     generation, used, ends = unpack_at('>I5I5I7', value, 2)
-    if now >= ends then used = 0 end
   end
+  return { rate = rate, generation = generation, used = now < ends and used or 0, ends = ends }
+end
 
-  local fits = used + cost <= quota.capacity
-  if receipt then
-    -- Remove.
-    if used == 0 or receipt.generation ~= generation then return end
-    used = math.max(0, used - cost)
-  elseif new_generation and fits then
-    -- Add.
-    if used == 0 then generation, ends = new_generation, quota.end_of_window or now + quota.period end
-    used = used + cost
+function fixed_window.wait_for(counter)
+  return counter.ends - now
+end
+
+function fixed_window.add(counter, cost)
+  if counter.used == 0 then
+    counter.generation, counter.ends = new_generation(), counter.rate.calendar_end or now + counter.rate.period
   end
-  local changed = (receipt or (new_generation and fits)) and pack('>BI5I5I7', 0xF6, generation, used, ends)
+  counter.used = counter.used + cost
+end
 
-  -- Wait for.
-  local wait = used > 0 and ends - now or 0
-  return changed, wait, used, (fits or cost == 0) and 0 or wait, wait, generation, 0, 0
+function fixed_window.remove(counter, cost)
+  counter.used = max(0, counter.used - cost)
+end
+
+function fixed_window.value(counter)
+  return pack('>BI5I5I7', 0xF6, counter.generation, counter.used, counter.ends)
 end

@@ -1,71 +1,64 @@
--- A log of grants, oldest first. The twin of SlidingWindow.java.
+-- A log of charges, oldest first. The twin of SlidingWindow.java.
 -- Key: <namespace>:v1:{<policy>:<caller>}:sw:<period>
 -- Value: 0xF5, generation (5 bytes), used (5), then entries of time (7) and count (5). Big-endian; microseconds.
--- Arguments and reply: those of every algorithm, listed in decide.lua. A receipt's mark is its grant's time.
+-- Steps: those of every algorithm, listed in decide.lua. A counter's mark is the time of its newest entry.
 
--- The time of the entry, from `at` on, that brings the count up to `permits`.
-local function time_of_permit(log, at, permits)
-  local time, count
-  repeat
-    time, count, at = unpack_at('>I7I5', log, at)
-    permits = permits - count
-  until permits <= 0 or at > #log
-  return time
+local sliding_window = {}
+
+function sliding_window.advance(value, rate)
+  local generation, used, lapsed, newest, log = 0, 0, 0, 0, ''
+  if value and #value >= 23 and #value % 12 == 11 and value:byte() == 0xF5 then
+    generation, used = unpack_at('>I5I5', value, 2)
+    local at = 12
+    while at < #value do
+      local time, count = unpack_at('>I7I5', value, at)
+      if time + rate.period > now then break end
+      lapsed, at = lapsed + count, at + 12
+    end
+    log = value:sub(at)
+    if log == '' then used = 0 else used, newest = used - lapsed, unpack_at('>I7', log, #log - 11) end
+  end
+  return { rate = rate, generation = generation, used = used, mark = newest, log = log, lapsed = lapsed }
 end
 
-local function sliding_window(value, quota, cost, new_generation, receipt)
-  local period, capacity = quota.period, quota.capacity
-  local generation, used, newest, count, head, changed = 0, 0, 0, 0, 12, nil
+function sliding_window.wait_for(counter, permits)
+  local time, count, at = counter.mark, 0, 1
+  if permits < counter.used then
+    repeat
+      time, count, at = unpack_at('>I7I5', counter.log, at)
+      permits = permits - count
+    until permits <= 0 or at > #counter.log
+  end
+  return time + counter.rate.period - now
+end
 
-  -- Advance.
-  if value and #value >= 23 and #value % 12 == 11 and value:byte() == 0xF5 then
-    newest, count = unpack_at('>I7I5', value, #value - 11)
-    if newest + period > now then
-      local time, lapsed
-      generation, used, time, lapsed = unpack_at('>I5I5I7I5', value, 2)
-      while time + period <= now do
-        used, head = used - lapsed, head + 12
-        time, lapsed = unpack_at('>I7I5', value, head)
-      end
+-- Above 100 permits, charges in the same hundredth of the period share an entry.
+function sliding_window.add(counter, cost)
+  local rate, log, count = counter.rate, counter.log, cost
+  local time = max(now, counter.mark)
+  if counter.used == 0 then
+    counter.generation, log = new_generation(), ''
+  elseif time - fmod(time, rate.permits > 100 and rate.period / 100 or 1) <= counter.mark then
+    count, log = cost + unpack_at('>I5', log, #log - 4), log:sub(1, -13)
+  end
+  counter.used, counter.mark, counter.log = counter.used + cost, time, pack('>c0I7I5', log, time, count)
+end
+
+-- The charge is in the first entry that is not older than its receipt.
+function sliding_window.remove(counter, cost, receipt)
+  if receipt.mark + counter.rate.period <= max(now, counter.mark) then return end
+  local log = counter.log
+  for at = 1, #log, 12 do
+    local time, count = unpack_at('>I7I5', log, at)
+    if time >= receipt.mark then
+      log = log:sub(1, at - 1) .. (count > cost and pack('>I7I5', time, count - cost) or '') .. log:sub(at + 12)
+      counter.used, counter.log = counter.used - min(cost, count), log
+      counter.mark = log == '' and 0 or unpack_at('>I7', log, #log - 11)
+      return
     end
   end
+end
 
-  if receipt then
-    -- Remove.
-    if used == 0 or receipt.generation ~= generation or receipt.mark + period <= math.max(now, newest) then return end
-    for at = head, #value, 12 do
-      local time, held = unpack_at('>I7I5', value, at)
-      if time >= receipt.mark then
-        local removed = math.min(cost, held)
-        local log = value:sub(head, at - 1) .. (held > removed and pack('>I7I5', time, held - removed) or '')
-          .. value:sub(at + 12)
-        local reset = log == '' and 0 or unpack_at('>I7', log, #log - 11) + period - now
-        return pack('>BI5I5c0', 0xF5, generation, used - removed, log), reset
-      end
-    end
-    return
-  elseif new_generation and used + cost <= capacity then
-    -- Add. Above 100 permits, grants in the same hundredth of the period share an entry.
-    local time, older = now, ''
-    if used == 0 then
-      generation, count = new_generation, 0
-    else
-      if newest > now then time = newest end
-      if time - fmod(time, quota.permits > 100 and period / 100 or 1) <= newest then
-        older = head + 12 > #value and '' or value:sub(head, -13)
-      else
-        older, count = value:sub(head), 0
-      end
-    end
-    used, count, newest, head, cost = used + cost, count + cost, time, 12, 0
-    changed = pack('>BI5I5c0I7I5', 0xF5, generation, used, older, time, count)
-    value = changed
-  end
-
-  -- Wait for.
-  if used == 0 then return nil, 0, 0, 0, 0, 0, 0, 0 end
-  local over, from = used + cost - capacity, period - now
-  local retry = cost > 0 and over > 0 and time_of_permit(value, head, over) + from or 0
-  local more = (head + 12 > #value and newest or time_of_permit(value, head, used > capacity and used - capacity + 1 or 1))
-  return changed, newest + from, used, retry, more + from, generation, newest, 0
+function sliding_window.value(counter)
+  return pack('>BI5I5c0', 0xF5, counter.generation, counter.used, counter.log)
 end

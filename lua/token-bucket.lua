@@ -2,42 +2,51 @@
 -- Key: <namespace>:v1:{<policy>:<caller>}:tb:<period>
 -- Value: 0xF7, generation (5 bytes), used (5), credit (6), stamp (7), tokens charged (7) and drained (7) in this
 -- generation. Big-endian; microseconds.
--- Arguments and reply: those of every algorithm, listed in decide.lua. A receipt's mark is the tokens charged.
+-- Steps: those of every algorithm, listed in decide.lua. A counter's mark is the tokens charged.
 
-local function token_bucket(value, quota, cost, new_generation, receipt)
-  local period, permits, capacity = quota.period, quota.permits, quota.capacity
-  local generation, used, credit, stamp, charged, drained, changed = 0, 0, 0, 0, 0, 0, false
+local token_bucket = {}
 
-  -- Advance.
+function token_bucket.advance(value, rate)
+  local generation, used, credit, stamp, charged, drained = 0, 0, 0, 0, 0, 0
   if value and #value == 38 and value:byte() == 0xF7 then
     generation, used, credit, stamp, charged, drained = unpack_at('>I5I5I6I7I7I7', value, 2)
     if now > stamp then
       local tokens
-      tokens, credit = divide(now - stamp, permits, credit, period)
-      used, drained, stamp = tokens < used and used - tokens or 0, drained + tokens, now
+      tokens, credit = divide(now - stamp, rate.permits, credit, rate.period)
+      used, drained, stamp = max(0, used - tokens), drained + tokens, now
     end
   end
+  return { rate = rate, generation = generation, used = used, credit = credit, stamp = stamp, mark = charged,
+    drained = drained }
+end
 
-  if receipt then
-    -- Remove. Time may have returned the grant's tokens already, and later grants' tokens are not its to give back.
-    if used == 0 or receipt.generation ~= generation then return end
-    local as_old = used - (charged - receipt.mark)
-    local removed = math.max(0, math.min(cost, used, math.max(cost - (drained - receipt.drained), as_old)))
-    if receipt.mark == charged then charged = charged - cost end
-    if removed > 0 and removed >= as_old then credit = 0 end
-    used, changed = used - removed, true
-  elseif new_generation and used + cost <= capacity then
-    -- Add. The running totals start again before they could lose a digit.
-    if used == 0 then credit, stamp = 0, now end
-    if used == 0 or charged > 2 ^ 52 then generation, charged, drained = new_generation, 0, 0 end
-    used, charged, cost, changed = used + cost, charged + cost, 0, true
+-- Round up, or a punctual client is refused twice.
+function token_bucket.wait_for(counter, permits)
+  local rate = counter.rate
+  return counter.stamp - now
+    + divide(permits - 1, rate.period, rate.period - counter.credit + rate.permits - 1, rate.permits)
+end
+
+-- The running totals start again before they could lose a digit.
+function token_bucket.add(counter, cost)
+  if counter.used == 0 then counter.credit, counter.stamp = 0, now end
+  if counter.used == 0 or counter.mark > 2 ^ 52 then
+    counter.generation, counter.mark, counter.drained = new_generation(), 0, 0
   end
-  changed = changed and pack('>BI5I5I6I7I7I7', 0xF7, generation, used, credit, stamp, charged, drained)
+  counter.used, counter.mark = counter.used + cost, counter.mark + cost
+end
 
-  -- Wait for. Round up, or a punctual client is refused twice.
-  if used == 0 or permits == 0 then return changed, 0, used, 0, 0, 0, 0, 0 end
-  local ahead, first, over = stamp - now, period - credit + permits - 1, used + cost - capacity
-  local retry = cost > 0 and over > 0 and ahead + divide(over - 1, period, first, permits) or 0
-  local more = ahead + divide(used > capacity and used - capacity or 0, period, first, permits)
-  return changed, ahead + divide(used - 1, period, first, permits), used, retry, more, generation, charged, drained
+-- TokenBucket.java says why these two amounts are safe to give back.
+function token_bucket.remove(counter, cost, receipt)
+  local undrained = cost - (counter.drained - receipt.drained)
+  local not_of_later_charges = counter.used - (counter.mark - receipt.mark)
+  local removed = max(0, min(cost, counter.used, max(undrained, not_of_later_charges)))
+  if removed > 0 and removed >= not_of_later_charges then counter.credit = 0 end
+  if receipt.mark == counter.mark then counter.mark = counter.mark - cost end
+  counter.used = counter.used - removed
+end
+
+function token_bucket.value(counter)
+  return pack('>BI5I5I6I7I7I7', 0xF7, counter.generation, counter.used, counter.credit, counter.stamp, counter.mark,
+    counter.drained)
 end

@@ -206,7 +206,7 @@ public final class Policy {
         }
 
         /**
-         * {@return this builder, with the outcomes that {@link RateLimiter#settle} refunds}
+         * {@return this builder, with the statuses that {@link RateLimiter#settle} refunds}
          *
          * @param statuses such as {@code 2xx, 304}
          */
@@ -236,12 +236,12 @@ public final class Policy {
         }
 
         /**
-         * {@return this builder, with how many threads may wait at once}
+         * {@return this builder, with how many calls may wait at once}
          *
-         * @param threads 16 if only {@link #maxWait} is set
+         * @param calls if only {@link #maxWait} is set, 16 threads and any number of asynchronous calls
          */
-        public Builder maxWaiting(int threads) {
-            draft.maxWaiting(threads);
+        public Builder maxWaiting(int calls) {
+            draft.maxWaiting(calls);
             return this;
         }
 

@@ -1,6 +1,9 @@
 package dev.weir;
 
 import jakarta.ejb.ApplicationException;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A limited method was refused, and its body did not run. Left uncaught in a request, it becomes a 429. */
 @ApplicationException
@@ -8,6 +11,9 @@ public final class RateLimitExceededException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final transient Decision decision;
+
+    /** What a serialized exception has in place of the decision. */
+    private @Nullable DecisionCopy copy;
 
     /**
      * Turns a refusal into an exception, without a stack trace, which a flood would make costly.
@@ -19,8 +25,19 @@ public final class RateLimitExceededException extends RuntimeException {
         this.decision = decision;
     }
 
-    /** {@return the refusal; it is not kept when the exception is serialized} */
+    /** {@return the refusal; after serialization, a copy of what it says} */
     public Decision decision() {
-        return decision;
+        return decision != null || copy == null ? decision : copy;
+    }
+
+    /**
+     * Writes a copy of the decision.
+     *
+     * @param out the stream
+     * @throws IOException if it cannot be written
+     */
+    private void writeObject(ObjectOutputStream out) throws IOException {
+        copy = copy != null || decision == null ? copy : DecisionCopy.of(decision);
+        out.defaultWriteObject();
     }
 }

@@ -6,7 +6,8 @@ import java.time.Duration;
  * Is told what the limiter decides. Make one a CDI bean, list it for {@code ServiceLoader}, or pass it to
  * {@link RateLimiter.Builder#listener}.
  *
- * <p>Methods run on the deciding thread, so they must be quick and thread-safe. What they throw is logged and fails
+ * <p>Methods run on the calling thread, or for {@code acquireAsync} on one of Weir's, so
+ * they must be quick and thread-safe. What they throw is logged and fails
  * no request. A {@code caller} is the text in the Redis key, such as {@code user=alice}: escaped, and with secrets
  * replaced by digests.
  *

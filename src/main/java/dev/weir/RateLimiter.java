@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 
 /**
  * Decides whether calls may go ahead. Thread-safe. Only Weir implements it.
@@ -24,7 +26,8 @@ import java.util.Map;
  * <p>{@code @Inject RateLimiter} gives the engine behind the filter and the annotation. A {@code String} key is of
  * the first kind in the policy's key expression; a {@link Key} says it in full.
  *
- * <p>On Redis a call blocks for one round trip, and no longer than the store's timeout. An unknown policy, or a cost
+ * <p>On Redis a call blocks for one round trip, or until Redis has been silent for the store's timeout;
+ * {@link #acquireAsync} does not block. An unknown policy, or a cost
  * outside 0 to 10<sup>12</sup>, is an {@link IllegalArgumentException}. A policy that denies on store failure throws
  * {@link RateLimiterUnavailableException} while Redis does not answer.
  */
@@ -90,7 +93,7 @@ public interface RateLimiter extends AutoCloseable {
      *
      * @param policy the policy's name
      * @param key the caller
-     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many threads wait
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many calls wait
      * @throws InterruptedException if interrupted while waiting; nothing was spent
      */
     Decision acquire(String policy, String key) throws InterruptedException;
@@ -102,7 +105,7 @@ public interface RateLimiter extends AutoCloseable {
      * @param key the caller
      * @param cost how many permits
      * @param maxWait the longest wait
-     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many threads wait
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many calls wait
      * @throws InterruptedException if interrupted while waiting; nothing was spent
      */
     Decision acquire(String policy, String key, long cost, Duration maxWait) throws InterruptedException;
@@ -114,10 +117,36 @@ public interface RateLimiter extends AutoCloseable {
      * @param key the caller
      * @param cost how many permits
      * @param maxWait the longest wait
-     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many threads wait
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many calls wait
      * @throws InterruptedException if interrupted while waiting; nothing was spent
      */
     Decision acquire(String policy, Key key, long cost, Duration maxWait) throws InterruptedException;
+
+    /**
+     * Takes several permits, waiting up to a given time, and holds no thread while Redis answers or while it waits.
+     * Calls that wait on this node are served in the order in which they came.
+     *
+     * <p>The stage is complete at once if the answer is at hand. Otherwise it completes on a thread of Weir's, never on
+     * one of Netty's. It fails where the blocking methods throw, except that a wrong argument is thrown here. Cancelling
+     * its {@code CompletableFuture} ends the wait, and nothing stays spent.
+     *
+     * @param policy the policy's name
+     * @param key the caller
+     * @param cost how many permits
+     * @param maxWait the longest wait; zero only tries
+     * @return the decision; a refusal if the wait is too long, the cost can never fit or too many calls wait
+     */
+    default CompletionStage<Decision> acquireAsync(String policy, Key key, long cost, Duration maxWait) {
+        // Only an application's own wrapper gets here, which has nothing but the blocking methods.
+        try {
+            return CompletableFuture.completedFuture(acquire(policy, key, cost, maxWait));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return CompletableFuture.failedFuture(e);
+        } catch (RateLimiterUnavailableException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
 
     /**
      * Tells whether the policy's cost would fit, and spends nothing.
@@ -147,7 +176,7 @@ public interface RateLimiter extends AutoCloseable {
 
     /**
      * Reports how a call ended. Policies whose {@code refund-on} names the status give their charge back; for the
-     * others it becomes final, and can start a ban.
+     * others it becomes final, and can start a ban. Only the first report counts.
      *
      * @param decision a decision of this limiter
      * @param status an HTTP status
@@ -192,7 +221,7 @@ public interface RateLimiter extends AutoCloseable {
      */
     void ban(String policy, Key key, Duration length);
 
-    /** Closes the store. An injected limiter ignores this, and stops with its application. */
+    /** Refuses the calls that wait, and closes the store. An injected limiter ignores this, and stops with its application. */
     @Override
     void close();
 
@@ -244,7 +273,7 @@ public interface RateLimiter extends AutoCloseable {
         public RateLimiter build() {
             Engine engine = new Engine(store.backend(), listeners);
             engine.install(policies);
-            return new EngineLimiter(engine, store::close);
+            return new EngineLimiter(engine, () -> engine.close(store::close));
         }
     }
 }

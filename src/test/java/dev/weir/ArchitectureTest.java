@@ -45,6 +45,30 @@ class ArchitectureTest {
         }
     }
 
+    @Test
+    void configDoesNotImportRedis() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(List.of("config")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(List.of("redis")))
+                .check(WEIR);
+    }
+
+    @Test
+    void ofThePublicTypesOnlyBuildersAndFactoriesReachInward() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.weir")
+                .and()
+                .haveNameNotMatching("dev\\.weir\\.(Policy|Policy.Builder|Rate|RateLimiter.Builder|Store)")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.weir.*..")
+                .check(WEIR);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "org.redisson.., redis",

@@ -3,6 +3,9 @@ package dev.weir;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.config.Policies;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
+import dev.weir.internal.support.Warnings;
 import dev.weir.testing.Local;
 import java.io.StringReader;
 import java.time.Duration;
@@ -63,5 +66,11 @@ public final class Fixtures {
                         ? String.valueOf((char) random.nextInt(0x10000))
                         : pieces[random.nextInt(pieces.length)])
                 .collect(joining());
+    }
+
+    /** A policy of this name, for reaching what a store keeps under it. */
+    public static CompiledPolicy compiled(String name) {
+        return new CompiledPolicy(
+                Policy.named(name).rate("1/s").build().definition(), new PolicyMetrics(), new Warnings());
     }
 }

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.function.IntFunction;
 
-/** One seeded run of random costs, waits, refunds, bans, resets and changes of limit, checked against the model. */
+/** One seeded run of random costs, looks, waits, refunds, bans, resets and changes of limit, checked against the model. */
 final class ModelRun {
     private final Random random;
     private final TestClock clock;
@@ -41,8 +41,9 @@ final class ModelRun {
         this.refunds = random.nextBoolean();
         this.capacities = new long[] {random.nextLong(scale) + 1, random.nextLong(scale) + 1};
         long refill = random.nextLong(scale / 2, scale) + 1;
+        long[] refills = {refill, random.nextInt(3) == 0 ? refill : random.nextLong(scale) + 1};
         IntFunction<String> rate = i -> algorithm == Algorithm.TOKEN_BUCKET
-                ? refill + "/" + millis + "ms burst " + capacities[i]
+                ? refills[i] + "/" + millis + "ms burst " + capacities[i]
                 : capacities[i] + "/" + millis + "ms";
         this.limiter = RateLimiter.builder(store)
                 .policy(Policy.named("model")
@@ -53,13 +54,15 @@ final class ModelRun {
                         .ban(ofNanos(ban * 1000))
                         .build())
                 .build();
-        this.model = new ReferenceModel(algorithm, period, refill, scale > 100);
+        this.model = new ReferenceModel(algorithm, period, refills, scale > 100);
     }
 
     void run(int steps) {
         for (int step = 0; step < steps; step++) {
             int choice = random.nextInt(100);
-            if (choice < 55) {
+            if (choice < 12) {
+                look(random.nextInt(2));
+            } else if (choice < 55) {
                 acquire(Math.min(
                         1_000_000_000_000L,
                         pick(
@@ -86,13 +89,25 @@ final class ModelRun {
         }
     }
 
+    /** The model is not told, because a look must change nothing, under whichever plan. */
+    private void look(int asPlan) {
+        long now = now();
+        long capacity = bannedUntil > now ? 0 : capacities[asPlan];
+        assertThat(limiter.peek("model", key().withPlan(Integer.toString(asPlan)))
+                        .remaining())
+                .as(caller + ": a look")
+                .isBetween(
+                        Math.max(0, capacity - model.mostUsed(now, asPlan)),
+                        Math.max(0, capacity - model.leastUsed(now, asPlan)));
+    }
+
     private Decision check(long cost) {
         long now = now();
         long capacity = capacities[plan];
-        long least = model.leastUsed(now);
-        long most = model.mostUsed(now);
+        long least = model.leastUsed(now, plan);
+        long most = model.mostUsed(now, plan);
         boolean banned = bannedUntil > now;
-        // A text key takes the short cut, where the store has one.
+
         Decision decision =
                 plan == 0 ? limiter.tryAcquire("model", caller, cost) : limiter.tryAcquire("model", key(), cost);
         String story = caller + ": cost " + cost + " of " + capacity + " with " + least + " to " + most + " used gave "
@@ -106,7 +121,7 @@ final class ModelRun {
                     .as(story)
                     .isBetween(Math.max(0, capacity - most - cost), Math.max(0, capacity - least - cost));
             if (cost > 0) {
-                grants.put(decision, model.grant(now, cost));
+                grants.put(decision, model.grant(now, cost, plan));
             }
         } else {
             assertThat(banned || (cost > 0 && most + cost > capacity))
@@ -121,7 +136,9 @@ final class ModelRun {
     }
 
     private void acquire(long cost) {
-        Optional<Duration> wait = check(cost).retryAfter().filter(any -> random.nextInt(3) == 0);
+        // No wait is reported as longer than 100 years, though a slow refill can take longer.
+        Optional<Duration> wait =
+                check(cost).retryAfter().filter(length -> length.toDays() < 36_525 && random.nextInt(3) == 0);
         if (wait.isPresent()) {
             pass(wait.get().toNanos() / 1000 - 1);
             // With a ban of its own, one try too early could start another.

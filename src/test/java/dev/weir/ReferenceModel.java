@@ -14,9 +14,11 @@ final class ReferenceModel {
         final long time;
         final long cost;
         final long windowEnd;
+        final long refill;
         boolean refunded;
 
-        Grant(long time, long cost, long windowEnd) {
+        Grant(long time, long cost, long windowEnd, long refill) {
+            this.refill = refill;
             this.time = time;
             this.cost = cost;
             this.windowEnd = windowEnd;
@@ -25,18 +27,18 @@ final class ReferenceModel {
 
     private final Algorithm algorithm;
     private final long period;
-    private final long refill;
+    private final long[] refills;
     private final long lateness;
     private final List<Grant> grants = new ArrayList<>();
 
-    ReferenceModel(Algorithm algorithm, long periodMicros, long refill, boolean mayShareEntries) {
+    ReferenceModel(Algorithm algorithm, long periodMicros, long[] refills, boolean mayShareEntries) {
         this.algorithm = algorithm;
         this.period = periodMicros;
-        this.refill = refill;
+        this.refills = refills;
         this.lateness = mayShareEntries ? periodMicros / 100 : 0;
     }
 
-    Grant grant(long now, long cost) {
+    Grant grant(long now, long cost, int plan) {
         long end = algorithm == Algorithm.CALENDAR
                 ? (now / period + 1) * period
                 : grants.stream()
@@ -44,7 +46,7 @@ final class ReferenceModel {
                         .mapToLong(earlier -> earlier.windowEnd)
                         .findFirst()
                         .orElse(now + period);
-        Grant grant = new Grant(now, cost, end);
+        Grant grant = new Grant(now, cost, end, refills[plan]);
         grants.add(grant);
         return grant;
     }
@@ -53,12 +55,12 @@ final class ReferenceModel {
         grants.clear();
     }
 
-    long leastUsed(long now) {
-        return algorithm == Algorithm.TOKEN_BUCKET ? debt(now, false) : counted(now, 0);
+    long leastUsed(long now, int plan) {
+        return algorithm == Algorithm.TOKEN_BUCKET ? debt(now, plan, false) : counted(now, 0);
     }
 
-    long mostUsed(long now) {
-        return algorithm == Algorithm.TOKEN_BUCKET ? debt(now, true) : counted(now, lateness);
+    long mostUsed(long now, int plan) {
+        return algorithm == Algorithm.TOKEN_BUCKET ? debt(now, plan, true) : counted(now, lateness);
     }
 
     private long counted(long now, long late) {
@@ -69,25 +71,31 @@ final class ReferenceModel {
                 .sum();
     }
 
-    /** Replays the grants through a bucket, in exact fractions of a token. */
-    private long debt(long now, boolean withRefunded) {
+    /**
+     * Replays the grants through a bucket, in exact fractions of a token. Each span refills at the rate of the plan that
+     * ends it. A refund ends a span too, so after one the least is by the faster plan and the most by the slower.
+     */
+    private long debt(long now, int plan, boolean withRefunded) {
+        long bound = withRefunded ? Math.min(refills[0], refills[1]) : Math.max(refills[0], refills[1]);
+        boolean exact = grants.stream().noneMatch(grant -> grant.refunded);
         BigInteger token = BigInteger.valueOf(period);
         BigInteger debt = BigInteger.ZERO;
         long then = 0;
         for (Grant grant : grants) {
             if (withRefunded || !grant.refunded) {
-                debt = drained(debt, grant.time - then).add(token.multiply(BigInteger.valueOf(grant.cost)));
+                debt = drained(debt, grant.time - then, exact ? grant.refill : bound)
+                        .add(token.multiply(BigInteger.valueOf(grant.cost)));
                 then = grant.time;
             }
         }
-        return drained(debt, now - then)
+        return drained(debt, now - then, exact ? refills[plan] : bound)
                 .add(token)
                 .subtract(BigInteger.ONE)
                 .divide(token)
                 .longValueExact();
     }
 
-    private BigInteger drained(BigInteger debt, long micros) {
+    private static BigInteger drained(BigInteger debt, long micros, long refill) {
         return debt.subtract(BigInteger.valueOf(micros).multiply(BigInteger.valueOf(refill)))
                 .max(BigInteger.ZERO);
     }

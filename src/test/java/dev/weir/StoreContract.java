@@ -12,8 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.internal.policy.LiveOverride;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -305,6 +307,142 @@ public abstract class StoreContract {
     }
 
     @Test
+    void oneChargeThatIsNeverSettledDoesNotShieldLaterGuesses() {
+        given("p.rate=5/30s", "p.ban=1d", "p.refund-on=2xx");
+        take(1);
+        int seconds = 0;
+        for (Decision guess = take(1); !guess.banned() && seconds < 300; guess = take(1)) {
+            limiter.settle(guess, 401);
+            clock.advance(ofSeconds(1));
+            seconds++;
+        }
+        assertThat(seconds).isBetween(60, 70);
+    }
+
+    @Test
+    void chargesThatOverlapForMinutesAndAreAllRefundedStartNoBan() {
+        given("p.rate=2/h", "p.ban=2h", "p.refund-on=2xx");
+        Decision older = take(1);
+        for (int i = 0; i < 10; i++) {
+            clock.advance(ofSeconds(20));
+            Decision newer = take(1);
+            assertThat(take(1)).matches(third -> !third.allowed() && !third.banned());
+            limiter.settle(older, 200);
+            older = newer;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sliding-window, 15", "sliding-window, 60", "fixed-window, 60", "token-bucket, 60"})
+    void whereOnlyFailuresCountABanRunsFromTheLastOfThem(String algorithm, int minutes) {
+        given("p.rate=5/15min", "p.ban=" + minutes + "min", "p.refund-on=2xx", "p.algorithm=" + algorithm);
+        Stream.generate(() -> take(1)).limit(5).forEach(failure -> limiter.settle(failure, 401));
+        clock.advance(ofMinutes(2));
+        Decision rightPassword = take(1);
+        assertThat(rightPassword.banned()).isTrue();
+        assertThat(rightPassword.retryAfter()).contains(ofMinutes(minutes - 2));
+        clock.advance(ofMinutes(minutes - 2));
+        assertThat(admitted(1)).isEqualTo(1);
+    }
+
+    @Test
+    void theFirstSettlementIsFinal() {
+        given("p.rate=5/h", "p.refund-on=2xx");
+        Decision decision = take(1);
+        limiter.settle(decision, 401);
+        limiter.settle(decision, 200);
+        assertThat(remaining()).isEqualTo(4);
+        limiter.refund(decision);
+        assertThat(remaining()).isEqualTo(5);
+    }
+
+    @Test
+    void aLookUnderAFasterPlanChangesNothing() {
+        given("p.rate=1/min burst 5", "p.rate.pro=600/min burst 5", "p.key=user");
+        take(5);
+        clock.advance(ofMillis(700));
+        assertThat(limiter.peek("p", Key.of("user", "ana").withPlan("pro")).remaining())
+                .isEqualTo(5);
+        assertThat(admitted(5)).isZero();
+    }
+
+    private CompletableFuture<Decision> waitFor(long cost, Duration patience) {
+        CompletableFuture<Decision> waiting =
+                limiter.acquireAsync("p", Key.of("ip", "ana"), cost, patience).toCompletableFuture();
+        // The store answers in order, so the call has its first answer once this look has.
+        remaining();
+        return waiting;
+    }
+
+    private static void assertAdmitted(CompletableFuture<Decision> waiting) {
+        assertThat(waiting).succeedsWithin(ofSeconds(10)).matches(Decision::allowed);
+    }
+
+    @Test
+    void smallCallsDoNotOvertakeALargeOneThatWaits() {
+        given("p.rate=1/min burst 5");
+        take(5);
+        CompletableFuture<Decision> large = waitFor(5, ofHours(1));
+        List<CompletableFuture<Decision>> small = new ArrayList<>();
+        for (int minute = 1; minute < 5; minute++) {
+            clock.advance(ofMinutes(1));
+            small.add(waitFor(1, ofHours(1)));
+            Decision impatient = waitFor(1, ofSeconds(1)).join();
+            assertThat(impatient.retryAfter()).contains(ofMinutes(5 - minute));
+            assertThat(remaining()).isEqualTo(minute);
+        }
+        clock.advance(ofMinutes(1));
+        assertAdmitted(large);
+        for (int next = 0; next < small.size(); next++) {
+            assertThat(small.subList(next, small.size())).noneMatch(CompletableFuture::isDone);
+            clock.advance(ofMinutes(1));
+            assertAdmitted(small.get(next));
+        }
+    }
+
+    @Test
+    void aWaiterWakesOnARefundASettlementAResetAndALiftedBan() {
+        given("p.rate=1/h", "p.refund-on=5xx");
+        Decision first = take(1);
+        CompletableFuture<Decision> second = waitFor(1, ofDays(1));
+        limiter.refund(first);
+        assertAdmitted(second);
+        CompletableFuture<Decision> third = waitFor(1, ofDays(1));
+        limiter.settle(second.join(), 500);
+        assertAdmitted(third);
+        CompletableFuture<Decision> fourth = waitFor(1, ofDays(1));
+        limiter.reset("p", "ana");
+        assertAdmitted(fourth);
+        limiter.reset("p", "ana");
+        limiter.ban("p", "ana", ofHours(2));
+        CompletableFuture<Decision> fifth = waitFor(1, ofDays(1));
+        limiter.ban("p", "ana", Duration.ZERO);
+        assertAdmitted(fifth);
+    }
+
+    @Test
+    void aBanThatEndsWithinTheWaitIsWaitedOut() {
+        given("p.rate=5/s");
+        limiter.ban("p", "ana", ofSeconds(3));
+        assertThat(waitFor(1, ofSeconds(2)).join().banned()).isTrue();
+        CompletableFuture<Decision> patient = waitFor(1, ofSeconds(5));
+        assertThat(patient).isNotDone();
+        clock.advance(ofSeconds(3));
+        assertAdmitted(patient);
+    }
+
+    @Test
+    void aCancelledWaitSpendsNothingAndLetsTheNextOneGo() {
+        given("p.rate=5/h");
+        take(2);
+        CompletableFuture<Decision> large = waitFor(5, ofDays(1));
+        CompletableFuture<Decision> small = waitFor(1, ofDays(1));
+        large.cancel(false);
+        assertAdmitted(small);
+        assertThat(remaining()).isEqualTo(2);
+    }
+
+    @Test
     void aShadowPolicyRefusesNothingAndLeavesTheOthersAlone() {
         given("p.rate=3/h", "trial.rate=1/h", "trial.mode=shadow", "trial.ban=1h");
         Key ana = Key.of("ip", "ana");
@@ -356,12 +494,12 @@ public abstract class StoreContract {
         LiveOverride brief =
                 new LiveOverride("1/s", "", clock.instant().plusSeconds(5).toEpochMilli(), "a\nb");
         LiveOverride lasting = new LiveOverride("", "off", 0, "é");
-        store.backend().override("brief", brief);
-        store.backend().override("lasting", lasting);
-        assertThat(store.backend().overrides()).isEqualTo(Map.of("brief", brief, "lasting", lasting));
+        store.backend().override("brief", brief).join();
+        store.backend().override("lasting", lasting).join();
+        assertThat(store.backend().overrides().join()).isEqualTo(Map.of("brief", brief, "lasting", lasting));
         clock.advance(ofSeconds(5));
-        assertThat(store.backend().overrides()).containsOnlyKeys("lasting");
-        store.backend().override("lasting", null);
-        assertThat(store.backend().overrides()).isEmpty();
+        assertThat(store.backend().overrides().join()).containsOnlyKeys("lasting");
+        store.backend().override("lasting", null).join();
+        assertThat(store.backend().overrides().join()).isEmpty();
     }
 }

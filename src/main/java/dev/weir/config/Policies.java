@@ -6,10 +6,10 @@ import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Warnings;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -35,13 +35,14 @@ public final class Policies implements Iterable<Policy> {
     }
 
     /**
-     * Reads the properties whose names begin with {@code ratelimit.}. It sees no annotations, so each policy needs
-     * its rate here.
+     * Reads the properties whose names begin with {@code ratelimit.}. It sees no annotations, so a policy
+     * that has no rate here is checked and then left out. Warnings are logged.
      *
      * @param properties the settings
      * @param resolvers the key resolvers that the settings name, besides those listed for {@code ServiceLoader}
      * @return the policies
-     * @throws IllegalArgumentException with one message that lists every wrong setting
+     * @throws IllegalArgumentException with one message that lists every wrong setting; with
+     *     {@code ratelimit.strict}, also for a warning
      */
     public static Policies from(Properties properties, KeyResolver... resolvers) {
         Set<String> names = Stream.concat(
@@ -49,7 +50,13 @@ public final class Policies implements Iterable<Policy> {
                         ServiceLoader.load(KeyResolver.class).stream().map(ServiceLoader.Provider::get))
                 .map(resolver -> Text.canonical(resolver.name()))
                 .collect(Collectors.toSet());
-        return new Policies(SettingsReader.read(Sources.of(properties).entries(), List.of(), names));
+        Settings settings =
+                SettingsReader.readWithoutAnnotations(Sources.of(properties).entries(), names);
+        if (settings.fixed().strict()) {
+            Warnings.refuse(settings.warnings());
+        }
+        settings.warnings().forEach(new Warnings()::add);
+        return new Policies(settings);
     }
 
     /**

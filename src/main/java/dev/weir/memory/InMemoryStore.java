@@ -2,14 +2,16 @@ package dev.weir.memory;
 
 import dev.weir.Store;
 import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.store.StoreOptions;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 
 /**
- * Counts in this JVM's heap. It starts no thread.
+ * Counts in this JVM's heap. It has a thread, to free the memory of idle callers, only while a policy has over a thousand.
  *
  * <p>Each policy keeps a bounded number of callers. Past the bound it forgets callers with nothing in use, and then
- * those who have used least.
+ * those who have used least, with a warning.
  *
  * <pre>{@code
  * Store store = InMemoryStore.create(() -> Instant.parse("2030-01-31T23:59:00Z"));   // a clock that a test owns
@@ -33,7 +35,7 @@ public final class InMemoryStore implements Store {
      * @param clock the time that it counts by
      */
     public static InMemoryStore create(InstantSource clock) {
-        return create(clock, MemoryBackend.DEFAULT_MAX_KEYS);
+        return create(clock, StoreOptions.DEFAULT_MAX_KEYS);
     }
 
     /**
@@ -43,7 +45,7 @@ public final class InMemoryStore implements Store {
      * @param maxKeys how many callers of each policy it keeps, at least 1
      */
     public static InMemoryStore create(InstantSource clock, int maxKeys) {
-        return new InMemoryStore(new MemoryBackend(clock, maxKeys));
+        return new InMemoryStore(new MemoryBackend(clock, maxKeys, new StoreHealth("memory")));
     }
 
     /**
@@ -56,7 +58,9 @@ public final class InMemoryStore implements Store {
         return backend;
     }
 
-    /** Does nothing: the store holds nothing but heap. */
+    /** Ends the store's thread, if it has one. The store can still be used. */
     @Override
-    public void close() {}
+    public void close() {
+        backend.close();
+    }
 }

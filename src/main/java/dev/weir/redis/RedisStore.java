@@ -6,7 +6,7 @@ import dev.weir.Store;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.redis.internal.Connector;
-import dev.weir.redis.internal.RedisBackend;
+import dev.weir.redis.internal.RedisCounters;
 import java.time.Duration;
 import org.redisson.api.RedissonClient;
 
@@ -21,9 +21,9 @@ import org.redisson.api.RedissonClient;
  * }</pre>
  */
 public final class RedisStore implements Store {
-    private final RedisBackend backend;
+    private final Backend backend;
 
-    private RedisStore(RedisBackend backend) {
+    private RedisStore(Backend backend) {
         this.backend = backend;
     }
 
@@ -61,7 +61,8 @@ public final class RedisStore implements Store {
         return backend;
     }
 
-    /** Ends the store's threads, and its connections unless they are the application's. Blocks for about a second. */
+    /** Ends the store's threads, and its connections unless they are the application's. Blocks for about a second.
+     * A later decision is an {@link IllegalStateException}. */
     @Override
     public void close() {
         backend.close();
@@ -84,7 +85,7 @@ public final class RedisStore implements Store {
         }
 
         /**
-         * {@return this builder, with the whole wait of one decision}
+         * {@return this builder, with how long Redis may leave a call unanswered}
          *
          * @param longest by default 250 ms
          */
@@ -110,7 +111,7 @@ public final class RedisStore implements Store {
          * @throws IllegalArgumentException if the URL is malformed
          */
         public RedisStore connect(String url) {
-            return new RedisStore(new RedisBackend(Connector.toUrl(url), options));
+            return new RedisStore(RedisCounters.open(Connector.toUrl(url), options));
         }
 
         /**
@@ -119,7 +120,7 @@ public final class RedisStore implements Store {
          * @param client a client that Weir never closes
          */
         public RedisStore using(RedissonClient client) {
-            return new RedisStore(new RedisBackend(Connector.borrowing(requireNonNull(client)), options));
+            return new RedisStore(RedisCounters.open(Connector.borrowing(requireNonNull(client)), options));
         }
     }
 }

@@ -2,13 +2,19 @@ package dev.weir.redis;
 
 import static dev.weir.Fixtures.admitted;
 import static dev.weir.Fixtures.admittedInRace;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.weir.Algorithm;
 import dev.weir.Decision;
 import dev.weir.Fixtures;
 import dev.weir.Key;
+import dev.weir.Policy;
+import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisCli;
@@ -17,6 +23,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,7 +87,7 @@ class RedisStoreTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sliding-window", "token-bucket"})
-    void claimsThatTravelAsASumAreEachAnsweredAndRefundedAsTheirOwn(String algorithm) {
+    void requestsThatAreMergedAreEachAnsweredAndRefundedAsTheirOwn(String algorithm) {
         RateLimiter limiter = node(0, "p.rate=100/week", "p.algorithm=" + algorithm);
         cli.call("CLIENT", "PAUSE", 500);
         List<Decision> decisions = Local.race(40, thread -> limiter.tryAcquire("p", "ana", 2));
@@ -133,6 +142,62 @@ class RedisStoreTest {
         Local.sleep(refused.retryAfter().orElseThrow());
         assertThat(limiter.tryAcquire("p", "ana").allowed()).isTrue();
         Local.await("the keys expire", ofSeconds(5), () -> cli.list("KEYS", "*").isEmpty());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"AUTO", "TOKEN_BUCKET", "REDISSON"})
+    void oneThreadKeepsAThousandCallsInFlightAndExactlyTheLimitIsAdmitted(Algorithm algorithm) {
+        Set<String> threads = ConcurrentHashMap.newKeySet();
+        RateLimiter limiter = RateLimiter.builder(stores.get(0))
+                .policy(Policy.named("p").rate("100/week").algorithm(algorithm).build())
+                .listener(new RateLimitListener() {
+                    @Override
+                    public void onGranted(String policy, String caller, Decision decision) {
+                        threads.add(Thread.currentThread().getName());
+                    }
+                })
+                .build();
+        redis.freeze();
+        List<CompletableFuture<Boolean>> calls = Stream.generate(() -> limiter.acquireAsync(
+                                "p", Key.global(), 1, Duration.ZERO)
+                        .thenApply(decision -> {
+                            threads.add(Thread.currentThread().getName());
+                            return decision.allowed() && !decision.degraded();
+                        })
+                        .toCompletableFuture())
+                .limit(1000)
+                .toList();
+        long answeredEarly = calls.stream().filter(CompletableFuture::isDone).count();
+        redis.thaw();
+        Local.await("all are answered", ofSeconds(30), () -> calls.stream().allMatch(CompletableFuture::isDone));
+        assertThat(answeredEarly).isZero();
+        assertThat(calls).filteredOn(CompletableFuture::join).hasSize(100);
+        assertThat(threads).containsOnly("weir-callbacks");
+    }
+
+    @Test
+    void theRedissonAlgorithmNamesItsTrueWait() throws InterruptedException {
+        RateLimiter limiter = node(0, "p.rate=1/3s", "p.algorithm=redisson");
+        limiter.tryAcquire("p", "ana");
+        Local.sleep(ofSeconds(2));
+        assertThat(limiter.acquire("p", "ana", 1, ofMillis(1500)).allowed()).isTrue();
+    }
+
+    @Test
+    void closingWakesWaitersAndThenEveryDecisionIsAnError() {
+        RateLimiter limiter = Fixtures.limiter(RedisStore.connect(redis.url()), "p.rate=1/h");
+        Decision granted = limiter.tryAcquire("p", "ana");
+        CompletionStage<Decision> waiting = limiter.acquireAsync("p", Key.of("ip", "ana"), 1, ofDays(1));
+        limiter.close();
+        assertThat(waiting).succeedsWithin(ofSeconds(5)).matches(decision -> !decision.allowed());
+        assertThatIllegalStateException()
+                .isThrownBy(() -> limiter.tryAcquire("p", "bob"))
+                .withMessageContaining("closed");
+        assertThat(limiter.acquireAsync("p", Key.of("ip", "bob"), 1, Duration.ZERO))
+                .failsWithin(Duration.ZERO)
+                .withThrowableThat()
+                .withCauseInstanceOf(IllegalStateException.class);
+        assertThatNoException().isThrownBy(() -> limiter.refund(granted));
     }
 
     @Test
@@ -205,7 +270,11 @@ class RedisStoreTest {
         Set<Thread> threads = Thread.getAllStackTraces().keySet();
         long clients = cli.otherClients();
         try (RateLimiter limiter = Fixtures.limiter(RedisStore.connect(redis.url()), "p.rate=2/h")) {
-            limiter.tryAcquire("p", "ana");
+            limiter.acquireAsync("p", Key.of("ip", "ana"), 2, ofDays(1))
+                    .toCompletableFuture()
+                    .join();
+            assertThat(limiter.acquireAsync("p", Key.of("ip", "ana"), 2, ofDays(1)))
+                    .isNotDone();
         }
         assertThat(threads).containsAll(Thread.getAllStackTraces().keySet());
         assertThat(cli.otherClients()).isLessThanOrEqualTo(clients);

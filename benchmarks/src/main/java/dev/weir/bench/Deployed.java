@@ -14,8 +14,8 @@ final class Deployed {
     private Deployed() {}
 
     static RateLimiter limiter(Store store, Policy policy, RateLimitListener... listeners) {
-        Engine engine = Engine.metered(store.backend(), List.of(listeners));
-        engine.watchRefusals(new TopRefused());
+        Engine engine = new Engine(store.backend(), List.of(listeners));
+        engine.subscribeToRefusals(new TopRefused());
         engine.install(List.of(policy.definition()));
         return new EngineLimiter(engine, () -> {});
     }

@@ -34,9 +34,7 @@ public class MemoryBench {
     private String[] names = {};
     private final RateLimiter bucket = Deployed.limiter(InMemoryStore.create(), policy(Algorithm.TOKEN_BUCKET));
     private final RateLimiter auto = Deployed.limiter(InMemoryStore.create(), policy(Algorithm.AUTO));
-    private final RateLimiter bucketWithoutMetrics = RateLimiter.builder(InMemoryStore.create())
-            .policy(policy(Algorithm.TOKEN_BUCKET))
-            .build();
+
     private final Map<String, com.google.common.util.concurrent.RateLimiter> guava = new ConcurrentHashMap<>();
     private final Map<String, Bucket> bucket4j = new ConcurrentHashMap<>();
     private final Map<String, AtomicRateLimiter> resilience4j = new ConcurrentHashMap<>();
@@ -82,11 +80,6 @@ public class MemoryBench {
     @Benchmark
     public boolean weirTokenBucket() {
         return Jmh.mustAdmit(bucket.tryAcquire("api", caller()).allowed());
-    }
-
-    @Benchmark
-    public boolean weirTokenBucketWithoutMetrics() {
-        return Jmh.mustAdmit(bucketWithoutMetrics.tryAcquire("api", caller()).allowed());
     }
 
     @Benchmark

@@ -46,7 +46,7 @@ final class RedisBench {
             Map<String, Supplier<IntPredicate>> limiters = new LinkedHashMap<>();
             limiters.put("Weir, auto", () -> contenders.weir(keys, limit, false));
             limiters.put("Weir, token bucket", () -> contenders.weir(keys, limit, true));
-            limiters.put("Weir, auto, without metrics", () -> contenders.weirWithoutMetrics(keys, limit));
+
             limiters.put(BASELINE, () -> contenders.bucket4j(keys, limit, Optimizations.batching()));
             if (keyCount > 1) {
                 limiters.put("Bucket4j, plain", () -> contenders.bucket4j(keys, limit, Optimization.NONE_OPTIMIZED));

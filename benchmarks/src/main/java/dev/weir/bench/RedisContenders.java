@@ -64,11 +64,6 @@ final class RedisContenders implements AutoCloseable {
         return acquiring(Deployed.limiter(weir, policy, new RateLimitListener() {}), keys);
     }
 
-    IntPredicate weirWithoutMetrics(List<String> keys, long limit) {
-        Policy policy = Policy.named("api").rate(limit + "/h").build();
-        return acquiring(RateLimiter.builder(weir).policy(policy).build(), keys);
-    }
-
     private static IntPredicate acquiring(RateLimiter limiter, List<String> keys) {
         return key -> {
             Decision decision = limiter.tryAcquire("api", keys.get(key));

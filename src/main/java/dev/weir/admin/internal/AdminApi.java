@@ -7,6 +7,7 @@ import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
@@ -69,10 +70,10 @@ final class AdminApi {
     AdminApi(Weir weir) {
         this.weir = weir;
         this.engine = weir.engine;
-        engine.watchRefusals(topRefused);
+        engine.subscribeToRefusals(topRefused);
         traffic.sample(engine.policies());
-        weir.every(() -> Traffic.STEP, () -> traffic.sample(weir.engine.policies()));
-        weir.every(() -> REFUSALS_HALVE_EVERY, topRefused::fade);
+        weir.every(Traffic.STEP, () -> traffic.sample(weir.engine.policies()));
+        weir.every(REFUSALS_HALVE_EVERY, topRefused::fade);
     }
 
     Object state(Command command) {
@@ -88,6 +89,8 @@ final class AdminApi {
                         .toList(),
                 "traffic",
                 traffic.series(command.get("policy").isBlank() ? "" : policy(command).id),
+                "warnings",
+                engine.warnings().list(),
                 "mostRefused",
                 topRefused
                         .rows()
@@ -107,7 +110,7 @@ final class AdminApi {
                 .flatMap(policy -> spellings(policy, key).map(caller -> look(policy, caller, command)))
                 .filter(look -> look.policyResults[0].banMicros > 0
                         || Stream.of(look.policyResults[0].rateResults).anyMatch(rateResult -> rateResult.used() > 0))
-                .sorted(Comparator.comparing((CallResult look) -> look.policyResults[0].retry() == 0)
+                .sorted(Comparator.comparing((CallResult look) -> look.policyResults[0].retryMicros() == 0)
                         .thenComparing(look -> look.policyResults[0].permitRequest.caller.equals(CallerId.GLOBAL)))
                 .toList();
         return found.isEmpty() && !command.get("policy").isBlank()
@@ -126,7 +129,7 @@ final class AdminApi {
     private Object reset(Command command) {
         CompiledPolicy policy = policy(command);
         CallerId caller = caller(policy, command);
-        engine.backend().reset(policy, caller);
+        engine.reset(policy, caller);
         audit(command, "reset " + caller, policy);
         Object view = view(policy, command);
         topRefused.forget(policy, caller);
@@ -200,7 +203,7 @@ final class AdminApi {
         String plan = command.get("plan").isBlank()
                 ? topRefused.planOf(policy, caller).orElse(null)
                 : command.get("plan");
-        return engine.peek(policy.permitRequest(caller, plan, policy.cost));
+        return engine.peek(PermitRequest.of(policy, caller, plan, policy.cost));
     }
 
     private CompiledPolicy policy(Command command) {
@@ -212,9 +215,7 @@ final class AdminApi {
             return CallerId.parse(command.get("id"));
         }
         String key = command.require("key");
-        return command.get("kind").isBlank()
-                ? policy.identify(key)
-                : policy.definition.key().identify(Key.of(command.get("kind"), key));
+        return command.get("kind").isBlank() ? policy.identify(key) : policy.identify(Key.of(command.get("kind"), key));
     }
 
     private static void audit(Command command, String what, CompiledPolicy policy) {

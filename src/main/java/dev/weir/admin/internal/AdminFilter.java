@@ -8,6 +8,7 @@ import dev.weir.RateLimiterUnavailableException;
 import dev.weir.http.internal.Rejection;
 import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Resources;
+import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Weir;
 import dev.weir.servlet.internal.RequestPaths;
 import dev.weir.servlet.internal.WebStart;
@@ -55,7 +56,7 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
 
     @Override
     public void init(FilterConfig config) {
-        running = Weir.current();
+        running = Application.weir();
     }
 
     @Override

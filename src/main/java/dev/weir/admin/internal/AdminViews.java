@@ -93,17 +93,17 @@ final class AdminViews {
         return view;
     }
 
-    /** A look at one claim, shown as if the policy were enforced. */
+    /** A look at one request for permits, shown as if the policy were enforced. */
     static Map<String, @Nullable Object> caller(CallResult look) {
         PolicyResult policyResult = look.policyResults[0];
         Map<String, @Nullable Object> view = who(policyResult.permitRequest);
         view.putAll(Json.object(
                 "refused",
-                policyResult.retry() > 0,
+                policyResult.retryMicros() > 0,
                 "mode",
                 Text.word(policyResult.permitRequest.policy.definition.mode()),
                 "retryAfterSeconds",
-                policyResult.retry() == RateResult.NEVER ? null : seconds(policyResult.retry()),
+                policyResult.retryMicros() == RateResult.NEVER ? null : seconds(policyResult.retryMicros()),
                 "bannedForSeconds",
                 seconds(policyResult.banMicros),
                 "degraded",
@@ -118,7 +118,7 @@ final class AdminViews {
                                 "remaining",
                                 rateResult.remaining(),
                                 "resetAfterSeconds",
-                                seconds(rateResult.reset())))
+                                seconds(rateResult.resetMicros())))
                         .toList()));
         return view;
     }
@@ -132,7 +132,7 @@ final class AdminViews {
                 "caller",
                 permitRequest.caller.display(),
                 "plan",
-                permitRequest.policy.planOf(permitRequest));
+                permitRequest.plan());
     }
 
     private static long seconds(long micros) {

@@ -105,4 +105,9 @@ final class JmxMetrics implements RateLimiterMXBean {
     public long getDegradedDecisions() {
         return health.degraded.sum();
     }
+
+    @Override
+    public long getDroppedCallers() {
+        return health.droppedCallers.sum();
+    }
 }

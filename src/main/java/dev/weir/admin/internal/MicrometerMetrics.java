@@ -43,7 +43,7 @@ final class MicrometerMetrics {
                 new MicrometerMetrics(weir.components.one(MeterRegistry.class).orElse(Metrics.globalRegistry));
         metrics.addStore(weir.engine.backend().health());
         metrics.follow(weir.engine.policies());
-        weir.every(() -> NEW_POLICIES_EVERY, () -> metrics.follow(weir.engine.policies()));
+        weir.every(NEW_POLICIES_EVERY, () -> metrics.follow(weir.engine.policies()));
         return metrics::removeAll;
     }
 
@@ -53,6 +53,8 @@ final class MicrometerMetrics {
         meters.add(FunctionCounter.builder("ratelimit.store.outages", health, store -> (double) store.outages())
                 .register(registry));
         meters.add(FunctionCounter.builder("ratelimit.degraded.decisions", health.degraded, LongAdder::doubleValue)
+                .register(registry));
+        meters.add(FunctionCounter.builder("ratelimit.dropped.callers", health.droppedCallers, LongAdder::doubleValue)
                 .register(registry));
         meters.add(FunctionTimer.builder(
                         "ratelimit.store.latency",

@@ -21,7 +21,7 @@ public final class Monitoring implements Addon {
         publish(
                 "JMX",
                 () -> stops.add(JmxMetrics.register(
-                        weir.engine, weir.settings.fixed().redis().namespace())));
+                        weir.engine, weir.settings.fixed().store().namespace())));
         if (Resources.hasClass("io.micrometer.core.instrument.MeterRegistry")) {
             publish("Micrometer", () -> stops.add(MicrometerMetrics.register(weir)));
         }

@@ -44,6 +44,12 @@ final class PrometheusText {
         sample(
                 family("ratelimit_degraded_decisions_total", "counter", "Calls decided without the store."),
                 health.degraded.sum());
+        sample(
+                family(
+                        "ratelimit_dropped_callers_total",
+                        "counter",
+                        "Callers whose usage was dropped for want of memory."),
+                health.droppedCallers.sum());
         String latency = family(
                 "ratelimit_store_latency_seconds", "histogram", "Round trips to Redis; one may carry many decisions.");
         long[] calls = health.callsByLatency();

@@ -23,4 +23,6 @@ public interface RateLimiterMXBean {
     double getStoreCallSeconds();
 
     long getDegradedDecisions();
+
+    long getDroppedCallers();
 }

@@ -77,7 +77,6 @@ public final class TopRefused implements Consumer<PermitRequest> {
 
     /** The plan that a caller was refused on, which the store does not know. */
     Optional<String> planOf(CompiledPolicy policy, CallerId caller) {
-        return Optional.ofNullable(counts.get(new Who(policy.id, caller)))
-                .map(count -> count.first.policy.planOf(count.first));
+        return Optional.ofNullable(counts.get(new Who(policy.id, caller))).map(count -> count.first.plan());
     }
 }

@@ -2,8 +2,7 @@ package dev.weir.caller.internal;
 
 import dev.weir.internal.key.IpAddress;
 import dev.weir.internal.key.Network;
-import dev.weir.internal.support.ThrottledLog;
-import java.lang.System.Logger.Level;
+import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +12,11 @@ public final class ClientAddresses {
     private final List<Network> trusted;
     private final String header;
     private final int ipv6Prefix;
+    private final Warnings warnings;
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    public ClientAddresses(List<Network> trusted, String header, int ipv6Prefix) {
+    public ClientAddresses(List<Network> trusted, String header, int ipv6Prefix, Warnings warnings) {
+        this.warnings = warnings;
         this.trusted = trusted;
         this.header = header;
         this.ipv6Prefix = ipv6Prefix;
@@ -56,11 +57,9 @@ public final class ClientAddresses {
                 ? header
                 : request.headerLines("Forwarded").isEmpty() ? null : "Forwarded";
         if (sent != null && !warned.getAndSet(true)) {
-            ThrottledLog.LOG.log(
-                    Level.WARNING,
-                    peer + " sends " + sent + " but is no trusted proxy, so everyone behind"
-                            + " it shares one budget. If it is your proxy, set ratelimit.trusted-proxies=" + peer
-                            + " (or its CIDR, or \"private\") and ratelimit.forwarded-header=" + sent + ".");
+            warnings.add(peer + " sends " + sent + " but is no trusted proxy, so everyone behind"
+                    + " it shares one budget. If it is your proxy, set ratelimit.trusted-proxies=" + peer
+                    + " (or its CIDR, or \"private\") and ratelimit.forwarded-header=" + sent + ".");
         }
     }
 }

@@ -38,7 +38,8 @@ public final class Rule {
         }
         try {
             CallerId caller = key.identify(call);
-            return policy.permitRequest(
+            return PermitRequest.of(
+                    policy,
                     preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller,
                     plan == null ? null : plan.value(call),
                     cost.getAsLong());

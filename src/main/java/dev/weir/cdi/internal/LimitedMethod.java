@@ -6,11 +6,13 @@ import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.Request;
 import dev.weir.caller.internal.Rule;
+import dev.weir.internal.engine.Engine;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.rest.internal.RestStatus;
 import dev.weir.runtime.internal.ActiveSettings;
+import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
 import java.util.ArrayList;
@@ -27,20 +29,20 @@ record LimitedMethod(List<Charge> charges, boolean returnsStage) {
     @SuppressWarnings("FutureReturnValueIgnored") // The future is the method's result.
     @Nullable
     Object call(@Nullable Object[] arguments, Callable<@Nullable Object> body) throws Exception {
+        Weir weir = Application.weir();
         CallResult decision;
         try {
-            decision = admit(arguments);
+            decision = admit(weir, arguments);
         } catch (RateLimitExceededException | RateLimiterUnavailableException | BadCallException e) {
             if (returnsStage) {
                 return CompletableFuture.failedFuture(e);
             }
             throw e;
         }
-        return decision.awaitsStatus() ? callAndSettle(decision, body) : body.call();
+        return decision.awaitsStatus() ? callAndSettle(weir.engine, decision, body) : body.call();
     }
 
-    private CallResult admit(@Nullable Object[] arguments) {
-        Weir weir = Weir.current();
+    private CallResult admit(Weir weir, @Nullable Object[] arguments) {
         ActiveSettings active = weir.settings.active();
         Exchange exchange = Exchange.CURRENT.get();
         Call call = new Call(exchange == null ? Request.NONE : exchange, arguments, active.addresses);
@@ -67,7 +69,7 @@ record LimitedMethod(List<Charge> charges, boolean returnsStage) {
         CallResult decision = weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
         if (!decision.allowed()) {
             // The filter's part of the cost goes back too, because a refusal spends nothing.
-            toppedUp.forEach(PolicyResult::refund);
+            weir.engine.awaitSettled(weir.engine.refund(CallResult.partOf(toppedUp)));
             throw new RateLimitExceededException(decision);
         }
         if (exchange != null) {
@@ -76,20 +78,22 @@ record LimitedMethod(List<Charge> charges, boolean returnsStage) {
         return decision;
     }
 
-    private static @Nullable Object callAndSettle(CallResult decision, Callable<@Nullable Object> body)
+    @SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
+    private static @Nullable Object callAndSettle(Engine engine, CallResult decision, Callable<@Nullable Object> body)
             throws Exception {
         Object result;
         try {
             result = body.call();
         } catch (Exception | Error e) {
-            decision.settle(RestStatus.ofFailure(e));
+            engine.awaitSettled(engine.settle(decision, RestStatus.ofFailure(e)));
             throw e;
         }
         if (result instanceof CompletionStage<?> stage) {
-            stage.whenComplete((value, failure) ->
-                    decision.settle(failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure)));
+            // The thread that completes the stage may be an event loop, so it does not wait.
+            stage.whenComplete((value, failure) -> engine.settle(
+                    decision, failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure)));
         } else {
-            decision.settle(RestStatus.ofResult(result));
+            engine.awaitSettled(engine.settle(decision, RestStatus.ofResult(result)));
         }
         return result;
     }

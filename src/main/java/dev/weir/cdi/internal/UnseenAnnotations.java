@@ -3,7 +3,7 @@ package dev.weir.cdi.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cdi.RateLimited;
-import dev.weir.runtime.internal.Weir;
+import dev.weir.runtime.internal.Application;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
@@ -40,7 +40,7 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
     }
 
     private static void check(List<Class<?>> annotated) {
-        try (Weir.Member member = Weir.join()) {
+        try (Application.Member member = Application.join()) {
             Set<Class<?>> beans = member.weir()
                     .service(Intercepted.class, unused -> new Intercepted(Set.of()))
                     .classes();

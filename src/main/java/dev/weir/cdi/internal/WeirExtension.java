@@ -2,7 +2,7 @@ package dev.weir.cdi.internal;
 
 import dev.weir.RateLimiter;
 import dev.weir.config.internal.AnnotatedPolicy;
-import dev.weir.runtime.internal.Weir;
+import dev.weir.runtime.internal.Application;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -66,7 +66,7 @@ public class WeirExtension implements Extension {
                 .types(RateLimiter.class, Object.class)
                 .qualifiers(Default.Literal.INSTANCE, Any.Literal.INSTANCE)
                 .scope(ApplicationScoped.class)
-                .createWith(context -> Weir.current().limiter);
+                .createWith(context -> Application.weir().limiter);
     }
 
     void start(@Observes AfterDeploymentValidation event, BeanManager manager) {
@@ -76,7 +76,7 @@ public class WeirExtension implements Extension {
                 .toList();
         BeanComponents components = new BeanComponents(manager, List.copyOf(discovered));
         try {
-            Weir.Member member = Weir.join(components, annotations);
+            Application.Member member = Application.join(components, annotations);
             stop = () -> {
                 member.close();
                 components.release();

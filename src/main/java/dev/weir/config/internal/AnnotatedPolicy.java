@@ -25,6 +25,12 @@ public record AnnotatedPolicy(
         String where,
         List<String> faults) {
 
+    /** For a policy whose annotation cannot be seen, so that its other settings can be checked. */
+    static AnnotatedPolicy standIn(String name) {
+        return new AnnotatedPolicy(
+                name, List.of(name), name, true, "unlimited", "", Algorithm.AUTO, "", name, List.of());
+    }
+
     public String id() {
         return Text.canonical(name);
     }

@@ -1,5 +1,6 @@
 package dev.weir.config.internal;
 
+import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.Algorithm;
@@ -13,6 +14,7 @@ import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.policy.Statuses;
 import dev.weir.internal.support.Text;
+import java.lang.System.Logger.Level;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -77,6 +79,38 @@ final class PolicyReader {
                         .flatMap(policy -> policy)
                         .stream())
                 .toList();
+    }
+
+    /** Checks every policy, and leaves out those without a rate, since an annotation may give it. */
+    static List<PolicySettings> readThoseWithRates(SettingsTable table, Defaults defaults) {
+        List<PolicyReader> readers = table.policyNames().values().stream()
+                .map(name -> new PolicyReader(table, defaults, name, List.of()))
+                .toList();
+        List<AnnotatedPolicy> standIns = readers.stream()
+                .filter(reader ->
+                        reader.locate("rate").isEmpty() && readers.stream().noneMatch(reader::isSlipOf))
+                .map(reader -> AnnotatedPolicy.standIn(reader.name))
+                .toList();
+        Set<String> leftOut = standIns.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
+        standIns.forEach(policy -> LOG.log(
+                Level.WARNING,
+                "Weir: policy " + Text.quote(policy.name())
+                        + " has no rate in these settings, and is left out. A deployment"
+                        + " takes the rate from @RateLimited; to use the policy here, add its rate."));
+        return readAll(table, defaults, standIns).stream()
+                .filter(policy -> !leftOut.contains(policy.definition().id()))
+                .toList();
+    }
+
+    /** Paths without a rate, one letter from a rate without paths, are the two halves of one policy. */
+    private boolean isSlipOf(PolicyReader other) {
+        return locate("paths").isPresent()
+                && other.locate("paths").isEmpty()
+                && other.locate("rate").isPresent()
+                && Text.distance(
+                                ids.get(0).replaceAll("\\d", ""),
+                                other.ids.get(0).replaceAll("\\d", ""))
+                        == 1;
     }
 
     private Optional<PolicySettings> read(List<String> allNames) {

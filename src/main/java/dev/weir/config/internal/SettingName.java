@@ -1,5 +1,6 @@
 package dev.weir.config.internal;
 
+import dev.weir.internal.policy.PlanNames;
 import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.regex.Pattern;
 public record SettingName(String policy, String setting, String qualifier) {
     public static final List<String> GLOBAL = List.of(
             "enabled",
+            "strict",
             "default-rate",
             "namespace",
             "redis.url",
@@ -161,6 +163,9 @@ public record SettingName(String policy, String setting, String qualifier) {
 
     /** The same setting under any spelling gives the same value here. */
     SettingName canonical() {
-        return new SettingName(Text.canonical(policy), setting, Text.canonical(qualifier));
+        return new SettingName(
+                Text.canonical(policy),
+                setting,
+                setting.equals("rate") ? PlanNames.id(qualifier) : Text.canonical(qualifier));
     }
 }

@@ -19,13 +19,14 @@ public record Settings(
     public record Fixed(
             @Nullable String redisUrl,
             @Nullable String redisYaml,
-            StoreOptions redis,
+            StoreOptions store,
+            boolean strict,
             boolean autoRegister,
             @Nullable String adminRole,
             String adminPath) {
         @Override
         public String toString() {
-            return "Fixed[" + redis + "]";
+            return "Fixed[" + store + "]";
         }
     }
 

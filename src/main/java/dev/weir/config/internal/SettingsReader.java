@@ -8,10 +8,10 @@ import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.RateSyntax;
+import dev.weir.internal.store.ConnectionCheck;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
-import dev.weir.redis.internal.Connector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns entries and annotations into {@link Settings}, or into one message that lists every problem. */
 public final class SettingsReader {
@@ -57,7 +58,12 @@ public final class SettingsReader {
         return new SettingsReader(new SettingsTable(entries, declared)).read(annotations, resolvers);
     }
 
-    private Settings read(List<AnnotatedPolicy> annotations, Set<String> resolvers) {
+    /** Reads settings with no sight of the application's annotations, which may hold a policy's rate. */
+    public static Settings readWithoutAnnotations(List<ConfigEntry> entries, Set<String> resolvers) {
+        return new SettingsReader(new SettingsTable(entries, List.of())).read(null, resolvers);
+    }
+
+    private Settings read(@Nullable List<AnnotatedPolicy> annotations, Set<String> resolvers) {
         Settings.Fixed fixed = fixed();
         Settings.Proxies proxies = proxies();
         Settings.Http http = http();
@@ -68,16 +74,18 @@ public final class SettingsReader {
                 table.global("on-store-failure", text -> Text.choice(Policy.OnStoreFailure.class, text))
                         .orElse(Policy.OnStoreFailure.LOCAL),
                 keyParser(resolvers, proxies.ipv6Prefix()));
-        List<PolicySettings> policies = PolicyReader.readAll(table, defaults, annotations);
+        List<PolicySettings> policies = annotations == null
+                ? PolicyReader.readThoseWithRates(table, defaults)
+                : PolicyReader.readAll(table, defaults, annotations);
         table.throwIfWrong();
         table.warnings.addAll(Advice.on(policies));
         return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(table.warnings));
     }
 
     private Settings.Fixed fixed() {
-        String url = table.global("redis.url", text -> checked(text, Connector::toUrl))
+        String url = table.global("redis.url", text -> checked(text, ConnectionCheck.load()::checkUrl))
                 .orElse(null);
-        String yaml = table.global("redis.config", place -> checked(readFile(place), Connector::toYaml))
+        String yaml = table.global("redis.config", place -> checked(readFile(place), ConnectionCheck.load()::checkFile))
                 .orElse(null);
         if (url != null && yaml != null) {
             table.problem("ratelimit.redis.url and ratelimit.redis.config are both set; keep one");
@@ -94,6 +102,7 @@ public final class SettingsReader {
                 url,
                 yaml,
                 redis,
+                table.global("strict", SettingsReader::flag).orElse(false),
                 table.global("http.auto-register", SettingsReader::flag).orElse(true),
                 table.global("admin.role", SettingsReader::role).orElse(null),
                 table.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"));

@@ -22,7 +22,7 @@ public final class LimitHeaders {
 
     private final List<Item> items = new ArrayList<>();
 
-    /** Adds an outcome's enforced rates, in place of any earlier state of the same ones. */
+    /** Adds a result's enforced rates, in place of any earlier state of the same ones. */
     public LimitHeaders add(CallResult result) {
         for (PolicyResult policyResult : result.policyResults) {
             RateResult[] rateResults = policyResult.rateResults;

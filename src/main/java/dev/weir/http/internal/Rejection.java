@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * @param refusal the decision, if a limit was the reason
  */
 public record Rejection(
-        int status, String title, String detail, @Nullable CallResult refusal) {
+        int status, String title, String detail, @Nullable Decision refusal) {
     public static final String PROBLEM_JSON = "application/problem+json";
 
     private static final String QUOTA_EXCEEDED = "https://iana.org/assignments/http-problem-types#quota-exceeded";
     private static final int DEEPEST_CAUSE = 16;
 
-    public static Rejection of(CallResult refusal) {
+    public static Rejection of(Decision refusal) {
         return new Rejection(429, "Quota Exceeded", refusal.message().orElse(""), refusal);
     }
 
@@ -35,11 +35,11 @@ public record Rejection(
         Throwable cause = thrown;
         for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
             if (cause instanceof RateLimitExceededException refused) {
-                // A remote EJB's exception has lost its decision on the way.
+                // An exception that an older Weir serialized has lost its decision on the way.
                 Decision decision = refused.decision();
                 return decision == null
                         ? new Rejection(429, "Too Many Requests", String.valueOf(refused.getMessage()), null)
-                        : of(CallResult.of(decision));
+                        : of(decision);
             }
             if (cause instanceof RateLimiterUnavailableException) {
                 return new Rejection(
@@ -60,7 +60,9 @@ public record Rejection(
     public void writeHeaders(Settings.Http style, LimitHeaders earlier, BiConsumer<String, String> setHeader) {
         setHeader.accept("Cache-Control", "no-store");
         if (refusal != null) {
-            earlier.add(refusal).write(style, true, setHeader);
+            if (refusal instanceof CallResult result) {
+                earlier.add(result).write(style, true, setHeader);
+            }
             refusal.retryAfter()
                     .ifPresent(wait -> setHeader.accept("Retry-After", Long.toString(Durations.secondsUp(wait))));
         } else if (status == 503) {

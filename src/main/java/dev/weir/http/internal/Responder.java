@@ -1,8 +1,8 @@
 package dev.weir.http.internal;
 
+import dev.weir.Decision;
 import dev.weir.config.internal.Settings;
 import dev.weir.http.RefusalWriter;
-import dev.weir.internal.store.CallResult;
 import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.http.HttpServletRequest;
@@ -29,7 +29,7 @@ public final class Responder {
 
     public Reply reply(
             Rejection rejection, Settings.Http style, HttpServletRequest request, HttpServletResponse response) {
-        CallResult refusal = rejection.refusal();
+        Decision refusal = rejection.refusal();
         if (writer != null && refusal != null) {
             try {
                 RecordedResponse recorded = new RecordedResponse(response, rejection.status());

@@ -4,33 +4,41 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Algorithm;
 import dev.weir.Decision;
-import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.Grant;
 import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Warnings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Puts claims to a store and reports what it decided. The Java API, the filter and the interceptor all end here. */
+/**
+ * Puts requests for permits to a store, and reports what it decided. The Java API, the filter and the interceptor all
+ * end here. Every answer is a future: the blocking methods wait for it and report on their own thread, and
+ * {@link #decideAsync} reports on a thread of {@link Callbacks}.
+ */
 public final class Engine {
     private final Backend backend;
+    private final Callbacks callbacks = new Callbacks();
     private final Reporter reporter;
     private final WaitingRoom waitingRoom;
     private volatile Installed installed = new Installed(List.of(), Map.of());
@@ -38,25 +46,17 @@ public final class Engine {
     /** {@code byName} has each policy under its name and under its id. */
     private record Installed(List<CompiledPolicy> all, Map<String, CompiledPolicy> byName) {}
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to wait for that refund.
     public Engine(Backend backend, List<RateLimitListener> listeners) {
-        this(backend, listeners, false);
-    }
-
-    private Engine(Backend backend, List<RateLimitListener> listeners, boolean metered) {
         this.backend = backend;
-        this.reporter = new Reporter(listeners, metered);
-        this.waitingRoom = new WaitingRoom(backend);
+        this.reporter = new Reporter(listeners);
+        this.waitingRoom = new WaitingRoom(backend, result -> refund(result));
         if (!listeners.isEmpty()) {
-            backend.health().watch(reporter);
+            backend.health().subscribe(failure -> callbacks.executeInOrder(() -> reporter.reportStore(failure)));
         }
     }
 
-    /** The engine of a deployed application, which has metrics and a log. */
-    public static Engine metered(Backend backend, List<RateLimitListener> listeners) {
-        return new Engine(backend, listeners, true);
-    }
-
-    /** Replaces the policies, keeping their usage and tallies. */
+    /** Replaces the policies, keeping their usage and metrics. */
     public synchronized void install(Collection<PolicyDefinition> definitions) {
         List<CompiledPolicy> all = new ArrayList<>();
         Map<String, CompiledPolicy> byName = new HashMap<>();
@@ -64,14 +64,14 @@ public final class Engine {
             CompiledPolicy before = installed.byName.get(definition.id());
             CompiledPolicy policy = before != null && before.definition.equals(definition)
                     ? before
-                    : new CompiledPolicy(definition, before == null ? new PolicyMetrics() : before.metrics, backend);
-            // Interned, because callers pass literals, which then match without being read.
-            if (byName.put(policy.id.intern(), policy) != null) {
+                    : new CompiledPolicy(definition, before == null ? new PolicyMetrics() : before.metrics, warnings());
+            if (byName.put(policy.id, policy) != null) {
                 throw new IllegalArgumentException("two policies are named " + Text.quote(policy.name())
                         + "; names are compared ignoring case and punctuation");
             }
-            byName.put(policy.name().intern(), policy);
+            byName.put(policy.name(), policy);
             all.add(policy);
+            definition.warnings().forEach(warnings()::add);
         }
         installed = new Installed(List.copyOf(all), byName);
     }
@@ -81,12 +81,9 @@ public final class Engine {
     }
 
     public CompiledPolicy policy(String name) {
-        CompiledPolicy policy = installed.byName.get(name);
-        return policy != null ? policy : policySpeltOtherwise(name);
-    }
-
-    private CompiledPolicy policySpeltOtherwise(String name) {
-        CompiledPolicy policy = installed.byName.get(Text.canonical(name));
+        Map<String, CompiledPolicy> byName = installed.byName;
+        CompiledPolicy policy = byName.get(name);
+        policy = policy != null ? policy : byName.get(Text.canonical(name));
         if (policy == null) {
             throw new IllegalArgumentException("there is no policy " + Text.quote(name)
                     + Text.suggestion(
@@ -99,53 +96,46 @@ public final class Engine {
         return backend;
     }
 
-    /** Has one watcher told of every refused claim, on the deciding thread. */
-    public void watchRefusals(Consumer<PermitRequest> watcher) {
-        reporter.watchRefusals(watcher);
+    public Warnings warnings() {
+        return backend.health().warnings;
     }
 
-    /** Decides at once for one caller on the policy's own rates. */
-    Decision decide(CompiledPolicy policy, String key, long cost) {
-        CompiledRate sole = policy.soleQuota;
-        Grant grant = sole != null && cost > 0 ? backend.tryGrant(policy, sole, key, cost) : null;
-        if (grant == null) {
-            return decideUnlessOff(policy.permitRequest(policy.identify(key), null, cost));
-        }
-        reporter.reportGrant(policy, key, grant);
-        return grant;
+    /** Has one subscriber told of every refused request, on the reporting thread. */
+    public void subscribeToRefusals(Consumer<PermitRequest> subscriber) {
+        reporter.subscribeToRefusals(subscriber);
     }
 
-    Decision decideUnlessOff(PermitRequest permitRequest) {
-        return permitRequest.policy.off ? CallResult.UNLIMITED : decide(permitRequest);
+    /** Decides at once. The requests are of different policies, none of which is off. */
+    CallResult decide(PermitRequest... permitRequests) {
+        return report(permitRequests, backend.decide(permitRequests, Backend.Intent.SPEND));
     }
 
-    /** Decides at once. The claims are of different policies, none of which is off. */
-    public CallResult decide(PermitRequest... permitRequests) {
-        try {
-            return reporter.report(backend.decide(permitRequests, true));
-        } catch (RateLimiterUnavailableException e) {
-            throw countUnavailable(permitRequests, e);
-        }
-    }
-
-    CallResult decide(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
+    /** Decides, waiting for the permits. {@code patience} gives each policy's longest wait. */
+    CallResult await(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
             throws InterruptedException {
+        CompletableFuture<CallResult> decided = waitingRoom.decide(permitRequests, patience, true);
         try {
-            return reporter.report(waitingRoom.decide(permitRequests, patience));
-        } catch (RateLimiterUnavailableException e) {
-            throw countUnavailable(permitRequests, e);
+            decided.get();
+        } catch (InterruptedException e) {
+            if (decided.cancel(false)) {
+                throw e;
+            }
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException e) {
+            // Counted and thrown below.
         }
+        return report(permitRequests, decided);
     }
 
     /** Decides for a request thread: it waits if {@code max-wait} says so, and an interrupt ends only the wait. */
     public CallResult admit(PermitRequest[] permitRequests) {
         for (PermitRequest permitRequest : permitRequests) {
-            if (!maxWait(permitRequest.policy).isZero()) {
+            if (!maxWait(permitRequest.policy).isZero()
+                    && !Thread.currentThread().isInterrupted()) {
                 try {
-                    return decide(permitRequests, Engine::maxWait);
+                    return await(permitRequests, Engine::maxWait);
                 } catch (InterruptedException e) {
                     Thread.currentThread().interrupt();
-                    break;
                 }
             }
         }
@@ -156,31 +146,86 @@ public final class Engine {
         return requireNonNullElse(policy.definition.maxWait(), Duration.ZERO);
     }
 
-    private static RateLimiterUnavailableException countUnavailable(
-            PermitRequest[] permitRequests, RateLimiterUnavailableException e) {
-        for (PermitRequest permitRequest : permitRequests) {
-            if (permitRequest.policy.onStoreFailure() == Policy.OnStoreFailure.DENY) {
-                permitRequest
-                        .policy
-                        .metrics
-                        .of(PolicyMetrics.Outcome.UNAVAILABLE)
-                        .increment();
-            }
+    /** Holds no thread. If the caller completes or cancels the future first, nothing stays spent. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in the future that is returned.
+    CompletableFuture<Decision> decideAsync(PermitRequest permitRequest, Duration maxWait) {
+        PermitRequest[] permitRequests = {permitRequest};
+        CompletableFuture<CallResult> decided = waitingRoom.decide(permitRequests, policy -> maxWait, false);
+        CompletableFuture<Decision> told = new CompletableFuture<>();
+        decided.whenCompleteAsync(
+                (result, failure) -> {
+                    told.completeAsync(() -> report(permitRequests, decided), Runnable::run);
+                    if (failure == null && (told.isCompletedExceptionally() || !result.equals(told.getNow(result)))) {
+                        refund(result);
+                    }
+                },
+                decided.isDone() ? Runnable::run : callbacks);
+        told.whenComplete((decision, failure) -> decided.cancel(false));
+        return told;
+    }
+
+    private CallResult report(PermitRequest[] permitRequests, CompletableFuture<CallResult> decided) {
+        try {
+            return reporter.report(Futures.join(decided));
+        } catch (RateLimiterUnavailableException e) {
+            reporter.reportUnavailable(permitRequests);
+            throw e;
         }
-        return e;
     }
 
     public CallResult peek(PermitRequest permitRequest) {
-        return backend.decide(new PermitRequest[] {permitRequest.withoutBan()}, false);
+        return Futures.join(backend.decide(new PermitRequest[] {permitRequest.withoutBan()}, Backend.Intent.LOOK));
+    }
+
+    /** Refunds the policies whose {@code refund-on} names the status, and makes the other charges final. */
+    public CompletableFuture<?> settle(CallResult result, int status) {
+        return endCharges(
+                result,
+                charge -> charge.settle(
+                        charge.permitRequest.policy.definition.refundOn().contains(status)));
+    }
+
+    public CompletableFuture<?> refund(CallResult result) {
+        return endCharges(result, PolicyResult::refund);
+    }
+
+    private CompletableFuture<?> endCharges(CallResult result, Function<PolicyResult, CompletableFuture<?>> end) {
+        return CompletableFuture.allOf(Stream.of(result.policyResults)
+                .filter(PolicyResult::isCharged)
+                .map(charge -> end.apply(charge).thenRun(() -> {
+                    if (charge.isRefunded()) {
+                        waitingRoom.wake(charge.permitRequest.policy, charge.permitRequest.caller);
+                    }
+                }))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Waits until every node can see a settlement, except on a thread that the store's reply may need. */
+    public void awaitSettled(CompletableFuture<?> settlement) {
+        if (!backend.mustNotBlock()) {
+            Futures.join(settlement);
+        }
+    }
+
+    public void reset(CompiledPolicy policy, CallerId caller) {
+        Futures.join(backend.reset(policy, caller).whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
     }
 
     public void ban(CompiledPolicy policy, CallerId caller, Duration length) {
         if (policy.definition.algorithm() == Algorithm.REDISSON) {
             throw new IllegalArgumentException("the redisson algorithm takes no bans");
         }
-        backend.ban(policy, caller, Durations.micros(Bounds.span("a ban", length)));
+        Futures.join(backend.ban(policy, caller, Durations.micros(Bounds.span("a ban", length)))
+                .whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
         if (!length.isZero()) {
-            reporter.onBanned(policy.name(), caller.toString(), length);
+            reporter.reportBan(policy, caller, length);
         }
+    }
+
+    /** Refuses the calls that wait, has {@code closeStore} run, and ends the engine's threads. */
+    public void close(Runnable closeStore) {
+        waitingRoom.dismissAll();
+        closeStore.run();
+        callbacks.stop();
     }
 }

@@ -1,6 +1,8 @@
 package dev.weir.internal.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.Decision;
 import dev.weir.Key;
@@ -8,15 +10,15 @@ import dev.weir.RateLimiter;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
 
-/** The Java API: turns names and keys into claims for the engine. */
+/** The Java API: turns names and keys into requests for the engine. */
 public final class EngineLimiter implements RateLimiter {
     private static final Duration AS_LONG_AS_IT_TAKES = Durations.ofMicros(Bounds.LONGEST_WAIT_MICROS);
 
@@ -28,82 +30,107 @@ public final class EngineLimiter implements RateLimiter {
         this.onClose = onClose;
     }
 
+    private PermitRequest permitRequest(String name, String key) {
+        CompiledPolicy policy = engine.policy(name);
+        return PermitRequest.of(policy, policy.identify(requireNonNull(key)), null, policy.cost);
+    }
+
+    private PermitRequest permitRequest(String name, Key key) {
+        CompiledPolicy policy = engine.policy(name);
+        return PermitRequest.of(policy, policy.identify(key), key.plan().orElse(null), policy.cost);
+    }
+
+    private static PermitRequest costing(long cost, PermitRequest permitRequest) {
+        return permitRequest.withCost(Bounds.count("the cost", cost));
+    }
+
     @Override
     public Decision tryAcquire(String name, String key) {
-        CompiledPolicy policy = engine.policy(name);
-        return engine.decide(policy, key, policy.cost);
+        return decide(permitRequest(name, key));
     }
 
     @Override
     public Decision tryAcquire(String name, String key, long cost) {
-        return engine.decide(engine.policy(name), key, checked(cost));
+        return decide(costing(cost, permitRequest(name, key)));
     }
 
     @Override
     public Decision tryAcquire(String name, Key key) {
-        CompiledPolicy policy = engine.policy(name);
-        return engine.decideUnlessOff(policy.permitRequest(key, policy.cost));
+        return decide(permitRequest(name, key));
     }
 
     @Override
     public Decision tryAcquire(String name, Key key, long cost) {
-        return engine.decideUnlessOff(engine.policy(name).permitRequest(key, checked(cost)));
+        return decide(costing(cost, permitRequest(name, key)));
+    }
+
+    private Decision decide(PermitRequest permitRequest) {
+        return permitRequest.policy.off ? CallResult.UNLIMITED : engine.decide(permitRequest);
     }
 
     @Override
     public Decision tryAcquire(Map<String, Key> keysByPolicy) {
-        Map<String, PermitRequest> permitRequests = new LinkedHashMap<>();
+        Map<String, PermitRequest> byPolicy = new LinkedHashMap<>();
         keysByPolicy.forEach((name, key) -> {
-            CompiledPolicy policy = engine.policy(name);
-            if (!policy.off && permitRequests.put(policy.id, policy.permitRequest(key, policy.cost)) != null) {
+            PermitRequest permitRequest = permitRequest(name, key);
+            if (!permitRequest.policy.off && byPolicy.put(permitRequest.policy.id, permitRequest) != null) {
                 throw new IllegalArgumentException("policy " + Text.quote(name) + " is named twice");
             }
         });
-        return permitRequests.isEmpty()
+        return byPolicy.isEmpty()
                 ? CallResult.UNLIMITED
-                : engine.decide(permitRequests.values().toArray(PermitRequest[]::new));
+                : engine.decide(byPolicy.values().toArray(PermitRequest[]::new));
     }
 
     @Override
     public Decision acquire(String name, String key) throws InterruptedException {
-        CompiledPolicy policy = engine.policy(name);
-        return await(
-                permitRequest(policy, key, policy.cost),
-                requireNonNullElse(policy.definition.maxWait(), AS_LONG_AS_IT_TAKES));
+        PermitRequest permitRequest = permitRequest(name, key);
+        return await(permitRequest, requireNonNullElse(permitRequest.policy.definition.maxWait(), AS_LONG_AS_IT_TAKES));
     }
 
     @Override
     public Decision acquire(String name, String key, long cost, Duration maxWait) throws InterruptedException {
-        return await(permitRequest(engine.policy(name), key, checked(cost)), maxWait);
+        return await(costing(cost, permitRequest(name, key)), maxWait);
     }
 
     @Override
     public Decision acquire(String name, Key key, long cost, Duration maxWait) throws InterruptedException {
-        return await(engine.policy(name).permitRequest(key, checked(cost)), maxWait);
+        return await(costing(cost, permitRequest(name, key)), maxWait);
     }
 
     private Decision await(PermitRequest permitRequest, Duration maxWait) throws InterruptedException {
-        if (maxWait.isNegative()) {
-            throw new IllegalArgumentException("a wait must not be negative");
-        }
+        requireNotNegative(maxWait);
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
         return permitRequest.policy.off
                 ? CallResult.UNLIMITED
-                : engine.decide(new PermitRequest[] {permitRequest}, policy -> maxWait);
+                : engine.await(new PermitRequest[] {permitRequest}, policy -> maxWait);
+    }
+
+    @Override
+    public CompletionStage<Decision> acquireAsync(String name, Key key, long cost, Duration maxWait) {
+        PermitRequest permitRequest = costing(cost, permitRequest(name, key));
+        requireNotNegative(maxWait);
+        return permitRequest.policy.off
+                ? completedFuture(CallResult.UNLIMITED)
+                : engine.decideAsync(permitRequest, maxWait);
+    }
+
+    private static void requireNotNegative(Duration maxWait) {
+        if (maxWait.isNegative()) {
+            throw new IllegalArgumentException("a wait must not be negative");
+        }
     }
 
     @Override
     public Decision peek(String name, String key) {
-        CompiledPolicy policy = engine.policy(name);
-        return peek(permitRequest(policy, key, policy.cost));
+        return peek(permitRequest(name, key));
     }
 
     @Override
     public Decision peek(String name, Key key) {
-        CompiledPolicy policy = engine.policy(name);
-        return peek(policy.permitRequest(key, policy.cost));
+        return peek(permitRequest(name, key));
     }
 
     private Decision peek(PermitRequest permitRequest) {
@@ -112,50 +139,40 @@ public final class EngineLimiter implements RateLimiter {
 
     @Override
     public void refund(Decision decision) {
-        for (PolicyResult policyResult : CallResult.of(decision).policyResults) {
-            policyResult.refund();
-        }
+        engine.awaitSettled(engine.refund(CallResult.of(decision)));
     }
 
     @Override
     public void settle(Decision decision, int status) {
-        CallResult.of(decision).settle(status);
+        engine.awaitSettled(engine.settle(CallResult.of(decision), status));
     }
 
     @Override
     public void reset(String name, String key) {
         CompiledPolicy policy = engine.policy(name);
-        engine.backend().reset(policy, policy.identify(key));
+        engine.reset(policy, policy.identify(requireNonNull(key)));
     }
 
     @Override
     public void reset(String name, Key key) {
         CompiledPolicy policy = engine.policy(name);
-        engine.backend().reset(policy, policy.definition.key().identify(key));
+        engine.reset(policy, policy.identify(key));
     }
 
     @Override
     public void ban(String name, String key, Duration length) {
         CompiledPolicy policy = engine.policy(name);
-        engine.ban(policy, policy.identify(key), length);
+        engine.ban(policy, policy.identify(requireNonNull(key)), length);
     }
 
     @Override
     public void ban(String name, Key key, Duration length) {
         CompiledPolicy policy = engine.policy(name);
-        engine.ban(policy, policy.definition.key().identify(key), length);
+        engine.ban(policy, policy.identify(key), length);
     }
 
     @Override
     public void close() {
         onClose.run();
-    }
-
-    private static PermitRequest permitRequest(CompiledPolicy policy, String key, long cost) {
-        return policy.permitRequest(policy.identify(key), null, cost);
-    }
-
-    private static long checked(long cost) {
-        return Bounds.count("the cost", cost);
     }
 }

@@ -1,116 +1,103 @@
 package dev.weir.internal.engine;
 
-import dev.weir.Decision;
+import static dev.weir.internal.support.ThrottledLog.LOG;
+
+import dev.weir.Policy;
 import dev.weir.RateLimitListener;
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.Grant;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.ThrottledLog;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Counts each decision and tells the listeners of it. A listener that throws fails nothing. */
-final class Reporter implements RateLimitListener {
+/** Counts each decision, logs it below INFO, and tells the listeners of it. A listener that throws fails nothing. */
+final class Reporter {
     private final List<RateLimitListener> listeners;
-    /** Whether grants are counted and decisions logged. */
-    private final boolean metered;
-    /** Whether the application has a listener. If not, a caller's text is made only when the log would show it. */
-    private final boolean heard;
-
     private final ThrottledLog failures = new ThrottledLog();
-    private volatile @Nullable Consumer<PermitRequest> refusalWatcher;
+    private volatile Consumer<PermitRequest> refusalSubscriber = permitRequest -> {};
 
-    Reporter(List<RateLimitListener> listeners, boolean metered) {
-        this.listeners = Stream.concat(listeners.stream(), metered ? Stream.of(new DecisionLog()) : Stream.empty())
-                .toList();
-        this.metered = metered;
-        this.heard = !listeners.isEmpty();
+    Reporter(List<RateLimitListener> listeners) {
+        this.listeners = List.copyOf(listeners);
     }
 
-    void watchRefusals(Consumer<PermitRequest> watcher) {
-        refusalWatcher = watcher;
+    void subscribeToRefusals(Consumer<PermitRequest> subscriber) {
+        refusalSubscriber = subscriber;
     }
 
     CallResult report(CallResult result) {
         for (PolicyResult policyResult : result.policyResults) {
-            PermitRequest permitRequest = policyResult.permitRequest;
-            if (policyResult.retry() > 0) {
-                reportRefusal(result, policyResult);
+            PermitRequest asked = policyResult.permitRequest;
+            CompiledPolicy policy = asked.policy;
+            if (policyResult.retryMicros() > 0) {
+                refusalSubscriber.accept(asked);
+                report(
+                        asked,
+                        policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED,
+                        result);
             } else if (result.allowed()) {
-                countGrant(permitRequest.policy);
-                if (tellsOfGrants()) {
-                    onGranted(permitRequest.policy.name(), permitRequest.caller.toString(), result);
-                }
+                report(asked, PolicyMetrics.Outcome.ALLOWED, result);
+            }
+            if (policyResult.banStarted && !result.isRepeat()) {
+                reportBan(policy, asked.caller, policy.definition.ban());
             }
         }
         return result;
     }
 
-    void reportGrant(CompiledPolicy policy, String key, Grant grant) {
-        countGrant(policy);
-        if (tellsOfGrants()) {
-            onGranted(policy.name(), policy.identify(key).toString(), grant);
-        }
-    }
-
-    private void countGrant(CompiledPolicy policy) {
-        if (metered) {
-            policy.metrics.of(PolicyMetrics.Outcome.ALLOWED).increment();
-        }
-    }
-
-    private boolean tellsOfGrants() {
-        return heard || (metered && DecisionLog.showsGrants());
-    }
-
-    private void reportRefusal(CallResult result, PolicyResult policyResult) {
-        PermitRequest permitRequest = policyResult.permitRequest;
-        CompiledPolicy policy = permitRequest.policy;
-        policy.metrics
-                .of(policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED)
-                .increment();
-        Consumer<PermitRequest> watcher = refusalWatcher;
-        if (watcher != null) {
-            watcher.accept(permitRequest);
-        }
-        if (!heard && !(metered && DecisionLog.showsRefusals())) {
-            return;
-        }
-        String caller = permitRequest.caller.toString();
-        if (policy.shadow) {
-            tell(listener -> listener.onShadowRefused(policy.name(), caller, result));
+    private void report(PermitRequest asked, PolicyMetrics.Outcome outcome, CallResult result) {
+        asked.policy.metrics.of(outcome).increment();
+        String policy = asked.policy.name();
+        boolean allowed = outcome == PolicyMetrics.Outcome.ALLOWED;
+        if (allowed) {
+            log(Level.TRACE, policy, "admitted", asked.caller);
         } else {
-            tell(listener -> listener.onRefused(policy.name(), caller, result));
+            log(Level.DEBUG, policy, asked.policy.shadow ? "would have refused" : "refused", asked.caller);
         }
-        if (policyResult.banStarted && !result.isRepeat()) {
-            onBanned(policy.name(), caller, policy.definition.ban());
+        if (!listeners.isEmpty()) {
+            String caller = asked.caller.toString();
+            tell(listener -> {
+                switch (outcome) {
+                    case ALLOWED -> listener.onGranted(policy, caller, result);
+                    case SHADOW_REFUSED -> listener.onShadowRefused(policy, caller, result);
+                    default -> listener.onRefused(policy, caller, result);
+                }
+            });
         }
     }
 
-    @Override
-    public void onGranted(String policy, String caller, Decision decision) {
-        tell(listener -> listener.onGranted(policy, caller, decision));
+    void reportUnavailable(PermitRequest[] permitRequests) {
+        for (PermitRequest permitRequest : permitRequests) {
+            if (permitRequest.policy.onStoreFailure() == Policy.OnStoreFailure.DENY) {
+                permitRequest
+                        .policy
+                        .metrics
+                        .of(PolicyMetrics.Outcome.UNAVAILABLE)
+                        .increment();
+            }
+        }
     }
 
-    @Override
-    public void onBanned(String policy, String caller, Duration length) {
-        tell(listener -> listener.onBanned(policy, caller, length));
+    void reportBan(CompiledPolicy policy, CallerId caller, Duration length) {
+        log(Level.DEBUG, policy.name(), "banned", caller);
+        tell(listener -> listener.onBanned(policy.name(), caller.toString(), length));
     }
 
-    @Override
-    public void onStoreFailure(Throwable cause) {
-        tell(listener -> listener.onStoreFailure(cause));
+    /** Takes the store's failure, or null when it has recovered. */
+    void reportStore(@Nullable Throwable failure) {
+        tell(failure == null ? RateLimitListener::onStoreRecovered : listener -> listener.onStoreFailure(failure));
     }
 
-    @Override
-    public void onStoreRecovered() {
-        tell(RateLimitListener::onStoreRecovered);
+    private static void log(Level level, String policy, String verb, CallerId caller) {
+        if (LOG.isLoggable(level)) {
+            LOG.log(level, "Policy " + policy + " " + verb + " " + caller);
+        }
     }
 
     private void tell(Consumer<RateLimitListener> event) {

@@ -1,149 +1,273 @@
 package dev.weir.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.Changes;
 import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
-import dev.weir.internal.support.Durations;
+import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.Scheduler;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Lets refused calls wait for their permit. Those that wait for the same counter form a line, and only the first in
- * line asks the store, after sleeping for as long as the store said. So turns are fair, and nobody polls.
+ * Lets refused calls wait for their permits, first come, first served, and holds no thread for them.
+ *
+ * <p>Calls that wait for the same caller and policy form a {@link Line}. Only its front asks the store, at the moment
+ * that the store named, so nobody polls. A newcomer who finds a line goes to its back even if its own cost would fit,
+ * or small calls would starve a large one. Whoever cannot outlast the line's next turn is refused at once. A refund,
+ * reset or lifted ban on this node brings that turn forward.
+ *
+ * <p>This object's lock guards the lines. Neither the store nor a waiter's future is called while it is held.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in a waiter's own future.
 final class WaitingRoom {
-    private record Counter(String policyId, CallerId caller) {}
-
-    private static final class Line {
-        final ReentrantLock first = new ReentrantLock(true);
-        int length;
-    }
-
     private final Backend backend;
-    private final ConcurrentHashMap<Counter, Line> lines = new ConcurrentHashMap<>();
+    private final MicroClock clock;
+    private final Scheduler scheduler;
+    private final Consumer<CallResult> refund;
+    private final Changes changes = new Changes();
+    private final Map<PolicyCaller, Line> lines = new ConcurrentHashMap<>();
+    private final Seats seats = new Seats();
+    private final AtomicLong tickets = new AtomicLong();
 
-    WaitingRoom(Backend backend) {
+    /** No waiter up to this ticket may wait any more. */
+    private long dismissedTicket;
+
+    /** {@code refund} undoes a grant that came after its caller had gone. */
+    WaitingRoom(Backend backend, Consumer<CallResult> refund) {
         this.backend = backend;
+        this.clock = backend.clock();
+        this.scheduler = new Scheduler("weir-waiting", clock);
+        this.refund = refund;
     }
 
     /** Decides, waiting if every refusing policy allows it. {@code patience} gives each policy's longest wait. */
-    CallResult decide(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
-            throws InterruptedException {
-        Visit visit = new Visit(permitRequests, patience);
-        CallResult result = visit.ask();
-        List<PermitRequest> refusing = Stream.of(result.policyResults)
-                .filter(PolicyResult::refuses)
-                .map(policyResult -> policyResult.permitRequest)
-                .toList();
-        if (visit.isWorthWaiting(result)) {
-            List<PolicyMetrics> seats = new ArrayList<>();
-            try {
-                if (takeSeats(refusing, seats)) {
-                    result = waitInLine(new Counter(refusing.get(0).policy.id, refusing.get(0).caller), visit, result);
-                }
-            } finally {
-                seats.forEach(seat -> seat.waiting.decrementAndGet());
-            }
+    CompletableFuture<CallResult> decide(
+            PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience, boolean holdsThread) {
+        Waiter waiter = new Waiter(permitRequests, patience, holdsThread, tickets.incrementAndGet(), clock.now());
+        if (Stream.of(permitRequests).noneMatch(waiter::waitsFor)) {
+            askForTheLastTime(waiter);
+            return waiter.decided;
         }
-        // The caller gives up only now, so only now may the refusal start a ban.
-        boolean banIsDue =
-                !result.allowed() && Stream.of(permitRequests).anyMatch(permitRequest -> permitRequest.mayBan);
-        return banIsDue ? backend.decide(permitRequests, true) : result;
+        PermitRequest lineAhead = Stream.of(permitRequests)
+                .filter(one -> waiter.waitsFor(one) && one.takesPermits() && lines.containsKey(PolicyCaller.of(one)))
+                .findFirst()
+                .orElse(null);
+        // Behind a line it may not spend yet, but it learns at once if waiting would be in vain.
+        ask(waiter, lineAhead == null ? Backend.Intent.SPEND : Backend.Intent.PREVIEW)
+                .thenRun(() -> {
+                    if (!waiter.decided.isDone()) {
+                        queueOrGiveUp(waiter, waiter.slowest().orElseGet(() -> requireNonNull(lineAhead)));
+                        waiter.decided.whenComplete((result, cancelled) -> leave(waiter));
+                    }
+                });
+        return waiter.decided;
     }
 
-    private static boolean takeSeats(List<PermitRequest> refusing, List<PolicyMetrics> taken) {
-        for (PermitRequest permitRequest : refusing) {
-            int most = permitRequest.policy.definition.maxWaiting();
-            if (permitRequest.policy.metrics.waiting.getAndUpdate(waiting -> waiting < most ? waiting + 1 : waiting)
-                    >= most) {
-                return false;
+    /** Ends the waiter's stay if it is granted or the store fails, and otherwise leaves the answer with it. */
+    private CompletableFuture<?> ask(Waiter waiter, Backend.Intent intent) {
+        waiter.version = changes.version(waiter.permitRequests);
+        long askedMicros = clock.now();
+        return backend.decide(waiter.withoutBans(), intent).handle((result, failure) -> {
+            if (failure == null) {
+                // A test may move its clock while the answer is on its way, which must not put the turn off.
+                waiter.answered(result, clock.canJump() ? askedMicros : clock.now());
             }
-            taken.add(permitRequest.policy.metrics);
+            if (failure != null || (intent == Backend.Intent.SPEND && result.allowed())) {
+                leave(waiter);
+                finish(waiter, result, failure);
+            }
+            return true;
+        });
+    }
+
+    /** Only a caller who will not wait any more can start a ban. */
+    private void askForTheLastTime(Waiter waiter) {
+        backend.decide(waiter.permitRequests, Backend.Intent.SPEND)
+                .whenComplete((result, failure) -> finish(waiter, result, failure));
+    }
+
+    private void finish(Waiter waiter, CallResult result, @Nullable Throwable failure) {
+        if (!Futures.complete(waiter.decided, result, failure) && failure == null) {
+            refund.accept(result);
+        }
+    }
+
+    private void queueOrGiveUp(Waiter waiter, PermitRequest reason) {
+        Line ahead;
+        synchronized (this) {
+            if (queue(waiter, reason)) {
+                return;
+            }
+            ahead = waiter.answer().allowed() ? lineOf(reason) : lines.get(PolicyCaller.of(reason));
+        }
+        giveUp(waiter, ahead);
+    }
+
+    private Line lineOf(PermitRequest reason) {
+        PolicyCaller place = PolicyCaller.of(reason);
+        return requireNonNullElseGet(lines.get(place), () -> new Line(place));
+    }
+
+    private boolean queue(Waiter waiter, PermitRequest reason) {
+        Line line = lineOf(reason);
+        boolean isNew = !lines.containsKey(line.place);
+        waiter.deadlineMicros = waiter.deadlineFor(reason.policy);
+        long soonest = waiter.answer().allowed() ? Long.MIN_VALUE : waiter.fitsAtMicros();
+        if (waiter.decided.isDone()
+                || waiter.ticket <= dismissedTicket
+                || Math.max(soonest, isNew ? soonest : line.turnMicros) > waiter.deadlineMicros
+                || !seats.take(reason.policy, waiter.holdsThread)) {
+            return false;
+        }
+        line.add(waiter);
+        waiter.line = line;
+        if (isNew) {
+            lines.put(line.place, line);
+            startTurnAt(line, nextTry(waiter), 0);
         }
         return true;
     }
 
-    private CallResult waitInLine(Counter counter, Visit visit, CallResult refusal) throws InterruptedException {
-        Line line = requireNonNull(lines.compute(counter, (unused, existing) -> {
-            Line joined = existing == null ? new Line() : existing;
-            joined.length++;
-            return joined;
-        }));
-        try {
-            if (!line.first.tryLock(visit.microsLeft(refusal), TimeUnit.MICROSECONDS)) {
-                return visit.ask();
-            }
-            try {
-                CallResult result = refusal;
-                do {
-                    visit.sleepUntilRetry(result);
-                    result = visit.ask();
-                } while (visit.isWorthWaiting(result));
-                return result;
-            } finally {
-                line.first.unlock();
-            }
-        } finally {
-            lines.computeIfPresent(counter, (unused, left) -> --left.length == 0 ? null : left);
+    /** A refund that crossed the store's answer has found no line to wake, so it is looked for here. */
+    private long nextTry(Waiter waiter) {
+        return waiter.version == changes.version(waiter.permitRequests) ? waiter.fitsAtMicros() : clock.now();
+    }
+
+    private void giveUp(Waiter waiter, @Nullable Line ahead) {
+        if (waiter.hasEarnedBan() && !waiter.decided.isDone()) {
+            askForTheLastTime(waiter);
+        } else {
+            waiter.decided.complete(refusalOf(waiter, ahead));
         }
     }
 
-    /** One call's stay. */
-    private final class Visit {
-        private final PermitRequest[] permitRequests;
-        private final Function<CompiledPolicy, Duration> patience;
-        private final long arrivedNanos = System.nanoTime();
-        private long answeredNanos;
+    private synchronized CallResult refusalOf(Waiter waiter, @Nullable Line ahead) {
+        return waiter.refusal(ahead, clock.now());
+    }
 
-        Visit(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience) {
-            this.permitRequests =
-                    Stream.of(permitRequests).map(PermitRequest::withoutBan).toArray(PermitRequest[]::new);
-            this.patience = patience;
+    private synchronized void leave(Waiter waiter) {
+        Line line = waiter.line;
+        if (line != null) {
+            boolean wasFirst = waiter.equals(line.first());
+            waiter.line = null;
+            line.remove(waiter);
+            seats.free(line.place.policyId(), waiter.holdsThread);
+            if (wasFirst) {
+                bringTurnForward(line);
+            }
         }
+    }
 
-        CallResult ask() {
-            CallResult result = backend.decide(permitRequests, true);
-            answeredNanos = System.nanoTime();
-            return result;
+    private void bringTurnForward(Line line) {
+        if (line.alarm != null) {
+            line.alarm.cancel();
+            startTurnAt(line, clock.now(), 0);
         }
+    }
 
-        boolean isWorthWaiting(CallResult result) {
-            long retry = result.retryMicros();
-            return retry > 0 && retry != RateResult.NEVER && !result.banned() && retry <= microsLeft(result);
+    private void startTurnAt(Line line, long micros, long permitsLeft) {
+        line.turnMicros = micros;
+        line.alarm = scheduler.at(micros, () -> takeTurn(line, permitsLeft));
+    }
+
+    private void takeTurn(Line line, long permitsLeft) {
+        List<Waiter> front;
+        synchronized (this) {
+            // An alarm that was cancelled too late rings beside the one that replaced it.
+            if (line.alarm == null) {
+                return;
+            }
+            line.alarm.cancel();
+            line.alarm = null;
+            front = line.front(permitsLeft);
         }
+        CompletableFuture.allOf(front.stream()
+                        .map(waiter -> ask(waiter, Backend.Intent.SPEND))
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenRun(() -> endTurn(line, front));
+    }
 
-        long microsLeft(CallResult refusal) {
-            long longest = Stream.of(refusal.policyResults)
-                    .filter(PolicyResult::refuses)
-                    .mapToLong(policyResult -> Durations.micros(patience.apply(policyResult.permitRequest.policy)))
-                    .min()
-                    .orElse(0);
-            return longest - (System.nanoTime() - arrivedNanos) / 1000;
+    private void endTurn(Line line, List<Waiter> front) {
+        // Those who now wait longest for another policy move to its line, and those who cannot wait so long go.
+        for (Waiter waiter : front) {
+            PermitRequest reason = waiter.slowest().orElse(null);
+            if (reason != null
+                    && !waiter.decided.isDone()
+                    && (!PolicyCaller.of(reason).equals(line.place)
+                            || waiter.fitsAtMicros() > waiter.deadlineFor(reason.policy))) {
+                leave(waiter);
+                queueOrGiveUp(waiter, reason);
+            }
         }
+        planNextTurn(line, front).forEach(waiter -> giveUp(waiter, line));
+    }
 
-        /** Parks, because {@code Thread.sleep} rounds to milliseconds and so would slow a fast pace. */
-        void sleepUntilRetry(CallResult refusal) throws InterruptedException {
-            long until = answeredNanos + refusal.retryMicros() * 1000;
-            do {
-                LockSupport.parkNanos(until - System.nanoTime());
-                if (Thread.interrupted()) {
-                    throw new InterruptedException();
+    /** Returns the waiters who cannot outlast it, having taken them out of the line. */
+    private synchronized List<Waiter> planNextTurn(Line line, List<Waiter> asked) {
+        Waiter first = line.first();
+        if (first == null) {
+            lines.remove(line.place, line);
+            return List.of();
+        }
+        if (!asked.contains(first)) {
+            startTurnAt(
+                    line,
+                    clock.now(),
+                    asked.stream()
+                            .mapToLong(waiter -> waiter.answer().remaining())
+                            .min()
+                            .orElse(0));
+            return List.of();
+        }
+        startTurnAt(line, nextTry(first), 0);
+        List<Waiter> impatient = line.impatient(line.turnMicros);
+        impatient.forEach(this::leave);
+        return impatient;
+    }
+
+    /** A caller's permits may have returned. */
+    void wake(CompiledPolicy policy, CallerId caller) {
+        changes.note(policy, caller);
+        Line line = lines.get(new PolicyCaller(policy.id, caller));
+        if (line != null) {
+            synchronized (this) {
+                bringTurnForward(line);
+            }
+        }
+    }
+
+    /** Refuses everyone who waits, and ends the thread. */
+    void dismissAll() {
+        Map<Waiter, CallResult> refusals = new LinkedHashMap<>();
+        synchronized (this) {
+            dismissedTicket = tickets.get();
+            for (Line line : lines.values()) {
+                line.alarm = null;
+                for (Waiter waiter : line.impatient(Long.MAX_VALUE)) {
+                    refusals.put(waiter, refusalOf(waiter, line));
+                    leave(waiter);
                 }
-            } while (until - System.nanoTime() > 0);
+            }
+            lines.clear();
         }
+        scheduler.stop();
+        refusals.forEach((waiter, refusal) -> waiter.decided.complete(refusal));
     }
 }

@@ -37,6 +37,27 @@ public record KeyExpression(List<List<KeyTerm>> alternatives, int ipv6Prefix) {
         return CallerId.join(parts);
     }
 
+    /** Whether some request could be counted under this plain text, which is of the first kind. */
+    public boolean canBe(String value) {
+        return alternatives.get(0).size() == 1
+                || (first().source() == KeySource.IP
+                        ? IpAddress.parse(value.strip()) != null
+                        : hasAlternative(List.of(first().kind())));
+    }
+
+    /** Whether some request could be counted under this key. Any can fall back to its address. */
+    public boolean canBe(Key key) {
+        List<String> kinds =
+                key.parts().stream().map(part -> termFor(part.getKey()).kind()).toList();
+        return hasAlternative(kinds) || kinds.equals(List.of("ip")) || equals(VERBATIM);
+    }
+
+    private boolean hasAlternative(List<String> kinds) {
+        return alternatives.stream()
+                .anyMatch(terms ->
+                        terms.size() == kinds.size() && terms.stream().allMatch(term -> kinds.contains(term.kind())));
+    }
+
     private KeyTerm termFor(String kind) {
         KeyTerm first = first();
         if (first.kind().equals(kind)) {

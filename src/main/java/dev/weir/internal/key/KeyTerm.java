@@ -49,10 +49,6 @@ public record KeyTerm(KeySource source, String name, String kind, String alias, 
         return folded ? Text.lower(Text.lower(value.strip()).toUpperCase(Locale.ROOT)) : value;
     }
 
-    public boolean isVerbatim() {
-        return !folded && source != KeySource.GLOBAL && source != KeySource.IP && !source.isSecret();
-    }
-
     public CallerId identify(String value) {
         if (source == KeySource.GLOBAL) {
             return CallerId.GLOBAL;

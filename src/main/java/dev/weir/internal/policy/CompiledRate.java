@@ -24,20 +24,20 @@ public final class CompiledRate {
     public final long periodMicros;
     /** The period as text: {@code 1s}, {@code 5min}, {@code 1month}. */
     public final String span;
-    /** Names the state that this quota reads. It leaves the limit out, so that changing the limit keeps usage. */
+    /** Names the state that this rate reads. It leaves the limit out, so that changing the limit keeps usage. */
     public final String shape;
 
     private final @Nullable CalendarUnit unit;
     private final ZoneId zone;
 
-    CompiledRate(Rate rate, Algorithm named, ZoneId zone) {
+    public CompiledRate(Rate rate, Algorithm named, ZoneId zone) {
         this.written = rate;
         this.algorithm = choose(rate, named);
         this.permits = rate.permits();
         this.capacity = rate.burst().orElse(permits);
         this.periodMicros = Durations.micros(rate.period());
         this.span = rate.isMonthly() ? "1month" : Durations.format(rate.period());
-        this.shape = (code(algorithm) + ":" + span).intern();
+        this.shape = code(algorithm) + ":" + span;
         this.unit = algorithm == Algorithm.CALENDAR ? CalendarUnit.of(rate) : null;
         this.zone = zone;
     }

@@ -8,4 +8,8 @@ package dev.weir.internal.policy;
  * @param untilMillis when it ends, by the store's clock; zero if it lasts until reverted
  * @param author who made it
  */
-public record LiveOverride(String rate, String mode, long untilMillis, String author) {}
+public record LiveOverride(String rate, String mode, long untilMillis, String author) {
+    public boolean hasEnded(long nowMillis) {
+        return untilMillis != 0 && untilMillis <= nowMillis;
+    }
+}

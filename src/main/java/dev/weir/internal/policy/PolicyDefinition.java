@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id what counters are filed under: the name without case or punctuation
  * @param label what callers are told: the name, unless that would show a class name
- * @param plans rates by canonical plan name
+ * @param plans rates by {@link PlanNames#id}
  * @param maxWait null if the policy does not say
+ * @param maxWaiting likewise
  */
 public record PolicyDefinition(
         String name,
@@ -34,8 +35,9 @@ public record PolicyDefinition(
         Set<Integer> refundOn,
         Duration ban,
         @Nullable Duration maxWait,
-        int maxWaiting,
-        Policy.OnStoreFailure onStoreFailure) {
+        @Nullable Integer maxWaiting,
+        Policy.OnStoreFailure onStoreFailure,
+        List<String> warnings) {
 
     CompiledRate[] compile(List<Rate> of) {
         return of.stream().map(rate -> new CompiledRate(rate, algorithm, zone)).toArray(CompiledRate[]::new);

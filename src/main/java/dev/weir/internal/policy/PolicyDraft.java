@@ -12,6 +12,7 @@ import dev.weir.internal.support.Text;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy being written, by the public builder or from settings. Holds the defaults and the checks of both. */
 public final class PolicyDraft {
-    private static final int DEFAULT_MAX_WAITING = 16;
+
     /** {@code RRateLimiter} packs a count into 32 bits. */
     private static final long MOST_FOR_REDISSON = 0xffff_ffffL;
 
     private final String name;
     private final Map<String, List<Rate>> plans = new TreeMap<>();
+    private final Map<String, String> planSpellings = new HashMap<>();
+    private final List<String> warnings = new ArrayList<>();
     private String label;
     private @Nullable List<Rate> rates;
     private Algorithm algorithm = Algorithm.AUTO;
@@ -47,13 +50,11 @@ public final class PolicyDraft {
         this.label = this.name;
     }
 
-    private static String requireName(String name) {
-        String id = Text.canonical(name);
-        if (id.isEmpty() || name.strip().chars().anyMatch(Character::isISOControl)) {
+    private static void requireName(String name) {
+        if (Text.canonical(name).isEmpty() || name.strip().chars().anyMatch(Character::isISOControl)) {
             throw new IllegalArgumentException(
                     Text.quote(name) + " is no name; it needs a letter or a digit, and stands on one line");
         }
-        return id;
     }
 
     public void label(String label) {
@@ -65,7 +66,13 @@ public final class PolicyDraft {
     }
 
     public void plan(String plan, List<Rate> planRates) {
-        plans.put(requireName(plan), bounded(planRates));
+        requireName(plan);
+        List<Rate> replaced = plans.put(PlanNames.id(plan), bounded(planRates));
+        String spelt = requireNonNullElse(planSpellings.put(PlanNames.id(plan), plan), plan);
+        if (!spelt.equals(plan) && !planRates.equals(replaced)) {
+            warnings.add("policy " + Text.quote(name) + " has the plans " + Text.quote(spelt) + " and "
+                    + Text.quote(plan) + ", which count as one name, so both get the rates of the second. Rename one.");
+        }
     }
 
     private static List<Rate> bounded(List<Rate> rates) {
@@ -111,11 +118,11 @@ public final class PolicyDraft {
         this.maxWait = Bounds.span("max-wait", maxWait);
     }
 
-    public void maxWaiting(long threads) {
-        if (threads < 0 || threads > Integer.MAX_VALUE) {
-            throw new IllegalArgumentException("max-waiting is a number of threads, such as 16");
+    public void maxWaiting(long calls) {
+        if (calls < 0 || calls > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("max-waiting is a number of calls, such as 16");
         }
-        this.maxWaiting = (int) threads;
+        this.maxWaiting = (int) calls;
     }
 
     public void onStoreFailure(Policy.OnStoreFailure onStoreFailure) {
@@ -126,7 +133,7 @@ public final class PolicyDraft {
         if (rates == null) {
             throw new IllegalArgumentException("policy " + Text.quote(name) + " needs a rate, such as \"100/min\"");
         }
-        int waiting = requireNonNullElse(maxWaiting, maxWait == null ? Integer.MAX_VALUE : DEFAULT_MAX_WAITING);
+
         PolicyDefinition policy = new PolicyDefinition(
                 name,
                 Text.canonical(name),
@@ -142,8 +149,9 @@ public final class PolicyDraft {
                 refundOn,
                 ban,
                 maxWait,
-                waiting,
-                onStoreFailure);
+                maxWaiting,
+                onStoreFailure,
+                List.copyOf(warnings));
         requireSeparateState(policy.compile(rates));
         plans.values().forEach(planRates -> requireSeparateState(policy.compile(planRates)));
         if (algorithm == Algorithm.REDISSON) {

@@ -1,8 +1,12 @@
 package dev.weir.internal.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.internal.support.Text;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 
 /** What one policy has decided on this node. It outlives changes to the policy's settings. */
 public final class PolicyMetrics {
@@ -18,18 +22,13 @@ public final class PolicyMetrics {
         }
     }
 
-    /** How many threads are waiting for a permit. */
-    public final AtomicInteger waiting = new AtomicInteger();
+    private final Map<Outcome, LongAdder> counts = new EnumMap<>(Outcome.class);
 
-    private final LongAdder allowed = new LongAdder();
-    private final LongAdder refused = new LongAdder();
-    private final LongAdder shadowRefused = new LongAdder();
-    private final LongAdder unavailable = new LongAdder();
+    public PolicyMetrics() {
+        Stream.of(Outcome.values()).forEach(outcome -> counts.put(outcome, new LongAdder()));
+    }
 
     public LongAdder of(Outcome outcome) {
-        if (outcome == Outcome.ALLOWED) {
-            return allowed;
-        }
-        return outcome == Outcome.REFUSED ? refused : outcome == Outcome.SHADOW_REFUSED ? shadowRefused : unavailable;
+        return requireNonNull(counts.get(outcome));
     }
 }

@@ -2,51 +2,51 @@ package dev.weir.internal.store;
 
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.support.MicroClock;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** What the engine needs of a store. Thread-safe. */
-public interface Backend {
-    /** A store's own place for one policy, kept by the engine so that no call has to look it up. */
-    interface Ledger {}
-
-    /** The ledger of a policy, most of whose callers are of the given kind. */
-    Ledger ledger(String policyId, String usualKind);
-
-    /**
-     * Checks claims, each of a different policy. If {@code spend} is set and no enforced claim is refused, charges
-     * all that fit; otherwise charges none.
-     */
-    CallResult decide(PermitRequest[] permitRequests, boolean spend);
-
-    /**
-     * A short cut for a call with one enforced quota and a cost above zero: charges it if the store can see at once
-     * that it fits. Null means that nothing was done, and the call is to be decided in full.
-     */
-    default @Nullable Grant tryGrant(CompiledPolicy policy, CompiledRate rate, String key, long cost) {
-        return null;
+/**
+ * What the engine needs of a store. Thread-safe, and no method blocks. A future always completes, perhaps on a thread
+ * of the store's own, where no code of the application may run.
+ */
+public interface Backend extends Settler {
+    /** Why a store is asked. */
+    enum Intent {
+        /** To charge all the requests that fit, unless an enforced one does not. */
+        SPEND,
+        /** To learn what spending would do. Like a spend, it may be answered with a recent refusal. */
+        PREVIEW,
+        /** To see the present state. */
+        LOOK
     }
 
-    /**
-     * Ends a charge that this store took. Does nothing if the store cannot be reached.
-     *
-     * @param refund whether to give the permits back
-     * @param close whether the charge was still provisional
-     */
-    void settle(PolicyResult policyResult, boolean refund, boolean close);
+    /** Decides requests, each of a different policy. */
+    CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent);
 
-    void reset(CompiledPolicy policy, CallerId caller);
+    CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller);
 
     /** Bans a caller from now on, for the given time; zero lifts a ban. */
-    void ban(CompiledPolicy policy, CallerId caller, long micros);
+    CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros);
 
     /** The live overrides that have not ended, by policy id. */
-    Map<String, LiveOverride> overrides();
+    CompletableFuture<Map<String, LiveOverride>> overrides();
 
     /** Keeps an override for the whole fleet, or with null removes it. */
-    void override(String policyId, @Nullable LiveOverride override);
+    CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
+
+    /** The clock by which the waits that this store names pass on this node. */
+    MicroClock clock();
 
     StoreHealth health();
+
+    /** Whether this thread may be the one that reads the store's replies, and so must not wait for one. */
+    default boolean mustNotBlock() {
+        return false;
+    }
+
+    /** Ends the store's threads and connections, and waits for that. */
+    void close();
 }

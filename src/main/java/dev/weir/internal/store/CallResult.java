@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The verdicts of one call, read as one decision. */
+/** The results of all the policies of one call, read as one decision. */
 public final class CallResult implements Decision {
     public static final CallResult UNLIMITED = new CallResult(new PolicyResult[0], true, false, 0);
 
@@ -36,41 +36,41 @@ public final class CallResult implements Decision {
         return new CallResult(policyResults, allowed, degraded, 0);
     }
 
-    /** The verdicts behind a decision that a user hands back. */
+    /** The results behind a decision that a user hands back. */
     public static CallResult of(Decision decision) {
         if (decision instanceof CallResult result) {
             return result;
         }
-        if (decision instanceof Grant grant) {
-            return grant.result();
-        }
+
         throw new IllegalArgumentException("this decision was not made by Weir");
     }
 
     /** The same refusal, with its waits shortened by the time that has passed. */
     public CallResult repeatedAfter(long micros) {
-        return new CallResult(policyResults, allowed, degraded, Math.max(1, micros));
+        return new CallResult(policyResults, allowed, degraded, ageMicros + micros);
+    }
+
+    /** This uncharged result, with one policy refusing for at least so long. */
+    public CallResult heldBack(String policyId, long micros) {
+        PolicyResult[] held = Stream.of(policyResults)
+                .map(one -> one.permitRequest.policy.id.equals(policyId) ? one.heldBack(ageMicros + micros) : one)
+                .toArray(PolicyResult[]::new);
+        return new CallResult(held, false, degraded, ageMicros);
+    }
+
+    /** The part of this result that some of its policies make up. */
+    public static CallResult partOf(List<PolicyResult> policyResults) {
+        return of(policyResults.toArray(PolicyResult[]::new), false);
     }
 
     public boolean isRepeat() {
         return ageMicros > 0;
     }
 
-    /** Refunds the policies whose {@code refund-on} names the status, and makes the other charges final. */
-    public void settle(int status) {
-        for (PolicyResult policyResult : policyResults) {
-            if (policyResult.permitRequest.policy.definition.refundOn().contains(status)) {
-                policyResult.refund();
-            } else {
-                policyResult.keep();
-            }
-        }
-    }
-
-    /** Whether {@link #settle} could have anything to do. */
+    /** Whether settling could have anything to do. */
     public boolean awaitsStatus() {
         for (PolicyResult policyResult : policyResults) {
-            if (policyResult.charged()
+            if (policyResult.isCharged()
                     && !policyResult.permitRequest.policy.definition.refundOn().isEmpty()) {
                 return true;
             }
@@ -82,7 +82,7 @@ public final class CallResult implements Decision {
     public long retryMicros() {
         long longest = 0;
         for (PolicyResult policyResult : policyResults) {
-            longest = Math.max(longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retry());
+            longest = Math.max(longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retryMicros());
         }
         return longest == 0 || longest == RateResult.NEVER ? longest : Math.max(1, longest - ageMicros);
     }
@@ -139,13 +139,15 @@ public final class CallResult implements Decision {
 
     @Override
     public Optional<String> message() {
-        return refusals().max(Comparator.comparingLong(PolicyResult::retry)).map(this::explain);
+        return refusals()
+                .max(Comparator.comparingLong(PolicyResult::retryMicros))
+                .map(this::explain);
     }
 
     private String explain(PolicyResult refusal) {
         String own = refusal.permitRequest.policy.definition.message();
         for (RateResult rateResult : refusal.rateResults) {
-            if (rateResult.retry() == RateResult.NEVER && rateResult.rate().capacity > 0) {
+            if (rateResult.retryMicros() == RateResult.NEVER && rateResult.rate().capacity > 0) {
                 return (own == null ? "" : own + " ") + "This request costs more than the limit of "
                         + rateResult.rate().capacity + " and can never be admitted.";
             }
@@ -172,17 +174,19 @@ public final class CallResult implements Decision {
 
     public Limit limit(PolicyResult policyResult, RateResult rateResult) {
         long ban = policyResult.banMicros;
-        long more = ban == 0 ? rateResult.more() : Math.max(ban, rateResult.remaining() == 0 ? rateResult.more() : 0);
+        long more = ban == 0
+                ? rateResult.moreMicros()
+                : Math.max(ban, rateResult.remaining() == 0 ? rateResult.moreMicros() : 0);
         return new RateState(
                 policyResult.permitRequest.policy.definition.label(),
                 rateResult.rate().written,
-                ban > 0 || rateResult.retry() > 0,
+                ban > 0 || rateResult.retryMicros() > 0,
                 ban > 0 ? 0 : rateResult.remaining(),
                 aged(more),
-                aged(Math.max(ban, rateResult.reset())));
+                aged(Math.max(ban, rateResult.resetMicros())));
     }
 
-    private Stream<PolicyResult> refusals() {
+    public Stream<PolicyResult> refusals() {
         return Stream.of(policyResults).filter(PolicyResult::refuses);
     }
 

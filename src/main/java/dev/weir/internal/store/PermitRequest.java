@@ -16,12 +16,30 @@ public final class PermitRequest {
     /** Whether a refusal may start the policy's ban: not for a look, nor while the caller may still wait. */
     public final boolean mayBan;
 
-    public PermitRequest(CompiledPolicy policy, CallerId caller, CompiledRate[] rates, long cost, boolean mayBan) {
+    private PermitRequest(CompiledPolicy policy, CallerId caller, CompiledRate[] rates, long cost, boolean mayBan) {
         this.policy = policy;
         this.caller = caller;
         this.rates = rates;
         this.cost = cost;
         this.mayBan = mayBan;
+    }
+
+    public static PermitRequest of(CompiledPolicy policy, CallerId caller, @Nullable String plan, long cost) {
+        return new PermitRequest(policy, caller, policy.ratesOf(plan), cost, policy.banMicros > 0);
+    }
+
+    /** Asks for nothing, and names all the state that a caller can have. */
+    public static PermitRequest forAllPlans(CompiledPolicy policy, CallerId caller) {
+        return new PermitRequest(policy, caller, policy.ratesOfAllPlans(), 0, false);
+    }
+
+    /** The plan whose rates this request carries; empty for the policy's own. */
+    public String plan() {
+        return policy.planOf(rates);
+    }
+
+    public boolean takesPermits() {
+        return cost > 0 && rates.length > 0;
     }
 
     public PermitRequest withoutBan() {
@@ -42,7 +60,7 @@ public final class PermitRequest {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // Changed settings make new policies and quotas.
+    @SuppressWarnings("ReferenceEquality") // Changed settings make new policies and rates.
     public boolean equals(@Nullable Object other) {
         return other instanceof PermitRequest that
                 && policy == that.policy

@@ -1,12 +1,13 @@
 package dev.weir.internal.store;
 
-import dev.weir.RateLimitListener;
+import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -21,22 +22,27 @@ public final class StoreHealth {
     /** Decisions made without Redis. */
     public final LongAdder degraded = new LongAdder();
 
+    /** Callers whose usage or ban was forgotten for want of room. */
+    public final LongAdder droppedCallers = new LongAdder();
+
+    /** The store starts first, so the list of all warnings lives here. */
+    public final Warnings warnings = new Warnings();
+
     private final AtomicLongArray calls = new AtomicLongArray(LATENCY_BOUNDS.size() + 1);
     private final AtomicLong callMicros = new AtomicLong();
     private final AtomicLong outages = new AtomicLong();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    private final List<RateLimitListener> watchers = new CopyOnWriteArrayList<>();
+    private final List<Consumer<@Nullable Throwable>> subscribers = new CopyOnWriteArrayList<>();
 
     public StoreHealth(String kind) {
         this.kind = kind;
     }
 
-    /** Tells a listener of outages from now on, and of one that is under way. */
-    public void watch(RateLimitListener watcher) {
-        watchers.add(watcher);
-        Throwable current = failure.get();
-        if (current != null) {
-            watcher.onStoreFailure(current);
+    /** Tells a subscriber of each failure and, with null, of each recovery; at once if the store is down. */
+    public synchronized void subscribe(Consumer<@Nullable Throwable> subscriber) {
+        subscribers.add(subscriber);
+        if (!isUp()) {
+            subscriber.accept(failure());
         }
     }
 
@@ -49,23 +55,17 @@ public final class StoreHealth {
         return failure.get() == null;
     }
 
-    /** Marks the store down, and tells whether that begins an outage. */
-    public boolean markDown(Throwable cause) {
-        boolean begins = failure.compareAndSet(null, cause);
-        if (begins) {
-            outages.incrementAndGet();
-            watchers.forEach(watcher -> watcher.onStoreFailure(cause));
+    synchronized void markDown(StoreFailure cause) {
+        if (failure.getAndSet(cause.unsent()) == null) {
+            outages.addAndGet(cause.kind == StoreFailure.Kind.OUTAGE ? 1 : 0);
+            subscribers.forEach(subscriber -> subscriber.accept(cause));
         }
-        return begins;
     }
 
-    /** Marks the store up, and tells whether that ends an outage. */
-    public boolean markUp() {
-        boolean ends = failure.getAndSet(null) != null;
-        if (ends) {
-            watchers.forEach(RateLimitListener::onStoreRecovered);
+    synchronized void markUp() {
+        if (failure.getAndSet(null) != null) {
+            subscribers.forEach(subscriber -> subscriber.accept(null));
         }
-        return ends;
     }
 
     public long outages() {

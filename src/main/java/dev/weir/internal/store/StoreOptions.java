@@ -1,17 +1,17 @@
 package dev.weir.internal.store;
 
 import dev.weir.internal.support.Bounds;
-import dev.weir.memory.internal.MemoryBackend;
 import java.time.Duration;
 
 /**
- * A Redis store's settings.
+ * A store's settings.
  *
- * @param maxLocalKeys how many callers of each policy the fallback keeps
+ * @param maxLocalKeys how many callers of each policy are kept in memory
  */
 public record StoreOptions(String namespace, Duration timeout, Duration refusalCache, int maxLocalKeys) {
-    public static final StoreOptions DEFAULTS = new StoreOptions(
-            "ratelimit", Duration.ofMillis(250), Duration.ofSeconds(1), MemoryBackend.DEFAULT_MAX_KEYS);
+    public static final int DEFAULT_MAX_KEYS = 100_000;
+    public static final StoreOptions DEFAULTS =
+            new StoreOptions("ratelimit", Duration.ofMillis(250), Duration.ofSeconds(1), StoreOptions.DEFAULT_MAX_KEYS);
 
     public StoreOptions {
         // A brace would move the hash tag, and with it every key into one Cluster slot.
@@ -22,6 +22,11 @@ public record StoreOptions(String namespace, Duration timeout, Duration refusalC
             throw new IllegalArgumentException("the timeout is at least 1 ms, such as \"250ms\"");
         }
         Bounds.span("the refusal cache", refusalCache);
+    }
+
+    /** How long a call may queue on this node while the store answers others. Past it, the node is asking too much. */
+    public Duration longestBacklog() {
+        return timeout.plusSeconds(5);
     }
 
     public StoreOptions withNamespace(String prefix) {

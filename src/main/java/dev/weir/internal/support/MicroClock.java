@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Time in microseconds. The system's is read from the monotonic clock, so that setting the date grants nothing. */
 public final class MicroClock {
+    public static final MicroClock SYSTEM = new MicroClock(InstantSource.system());
+
     private final @Nullable InstantSource given;
     private final long startNanos = System.nanoTime();
 
@@ -21,8 +23,13 @@ public final class MicroClock {
         return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
     }
 
-    /** The date at a reading that was just taken, in microseconds since the epoch. */
+    /** The date at a moment that was just read, in microseconds since the epoch. */
     public long date(long now) {
         return given == null ? System.currentTimeMillis() * 1000 : now;
+    }
+
+    /** Whether someone else sets this clock, so that it can jump at any moment. */
+    public boolean canJump() {
+        return given != null;
     }
 }

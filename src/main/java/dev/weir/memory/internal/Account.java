@@ -1,147 +1,154 @@
 package dev.weir.memory.internal;
 
+import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
+import dev.weir.internal.store.Receipt;
+import dev.weir.internal.store.Settler;
 import dev.weir.internal.support.MicroClock;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Arrays;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** One caller's state under one policy, with the lock that guards it. The steps are those of {@code decide.lua}. */
+/**
+ * One caller's state under one policy. The steps are those of {@code decide.lua}. Its own monitor guards it, and
+ * {@link MemoryBackend} holds that around every method that is not synchronized itself.
+ */
 final class Account {
-    private static final VarHandle LOCKED;
+    /** Makes a microsecond of ban worth more than any usage. */
+    private static final double BAN_WORTH = 1e27;
 
-    static {
-        try {
-            LOCKED = MethodHandles.lookup().findVarHandle(Account.class, "locked", boolean.class);
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
+    private static final Usage[] NO_USAGE = {};
 
-    @SuppressWarnings("UnusedVariable") // Used through LOCKED.
-    private volatile boolean locked;
+    /** A counter, with the rate that last changed it. */
+    private record Usage(CompiledRate rate, Counter counter) {}
+
+    /** The order in which one decision locks the accounts of several policies. */
+    final int lockOrder;
 
     /** Set when the account leaves its table; whoever then gets the lock must look again. */
     boolean evicted;
 
-    /** When its caller last came. */
-    long touched;
+    private final MicroClock clock;
+    private Usage[] usages = NO_USAGE;
+    private BanState banState = BanState.NONE;
 
-    private @Nullable Counter counters;
-    private @Nullable BanState guard;
+    /** When the last of its permits returns. */
+    private long idleMicros = Long.MIN_VALUE;
 
-    boolean tryLock() {
-        return LOCKED.compareAndSet(this, false, true);
+    Account(int lockOrder, MicroClock clock) {
+        this.lockOrder = lockOrder;
+        this.clock = clock;
     }
 
-    /** The lock is held for nanoseconds and never across a wait, so stepping aside is cheaper than queueing. */
-    void lock() {
-        if (!tryLock()) {
-            waitForLock();
+    /** A calendar alone counts by the date. */
+    private long timeFor(CompiledRate rate, long now) {
+        return rate.algorithm == Algorithm.CALENDAR ? clock.date(now) : now;
+    }
+
+    private int indexOf(CompiledRate rate) {
+        int index = 0;
+        while (index < usages.length && !usages[index].rate.shape.equals(rate.shape)) {
+            index++;
         }
+        return index;
     }
 
-    private void waitForLock() {
-        do {
-            LockSupport.parkNanos(1000);
-        } while (!tryLock());
+    private Counter counter(CompiledRate rate, long time) {
+        int index = indexOf(rate);
+        return index == usages.length ? Counter.empty(rate) : usages[index].counter.advance(rate, time);
     }
 
-    void unlock() {
-        LOCKED.setRelease(this, false);
+    private void store(Usage usage) {
+        int index = indexOf(usage.rate);
+        Usage[] room = index == usages.length ? Arrays.copyOf(usages, index + 1) : usages;
+        room[index] = usage;
+        usages = room;
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    Counter counter(CompiledRate rate, MicroClock clock) {
-        Counter first = counters;
-        return first != null && first.rate == rate ? first : findOrAddCounter(rate, clock);
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Shapes are interned.
-    private Counter findOrAddCounter(CompiledRate rate, MicroClock clock) {
-        Counter counter = counters;
-        while (counter != null && counter.rate.shape != rate.shape) {
-            counter = counter.next;
+    /** The request's state, with nothing changed. */
+    PolicyResult look(PermitRequest asked, long now) {
+        RateResult[] results = new RateResult[asked.rates.length];
+        for (int i = 0; i < results.length; i++) {
+            CompiledRate rate = asked.rates[i];
+            long time = timeFor(rate, now);
+            results[i] = counter(rate, time).read(rate, time, asked.cost, false);
         }
-        if (counter == null) {
-            counter = Counter.create(rate, clock);
-            counter.next = counters;
-            counters = counter;
-        } else if (counter.rate != rate) {
-            counter.rate = rate;
-        }
-        return counter;
+        return PolicyResult.uncharged(asked, results, banState.banLeft(now), false);
     }
 
-    BanState guard() {
-        if (guard == null) {
-            guard = new BanState();
-        }
-        return guard;
-    }
-
-    long banLeft(long now) {
-        return guard == null ? 0 : guard.banLeft(now);
-    }
-
-    /** Brings the claim's counters up to date, and tells whether it fits. */
-    boolean check(PermitRequest permitRequest, long now, MicroClock clock) {
-        touched = now;
-        boolean fits = banLeft(now) == 0;
-        for (CompiledRate rate : permitRequest.rates) {
-            Counter counter = counter(rate, clock);
-            counter.advance(now);
-            fits &= counter.fits(permitRequest.cost);
-        }
-        return fits;
-    }
-
-    /** After {@link #check}: charges the claim in the given store, or with null leaves it uncharged. */
-    PolicyResult conclude(PermitRequest permitRequest, long now, MicroClock clock, @Nullable Backend chargeIn) {
-        boolean charged = chargeIn != null && permitRequest.cost > 0;
-        RateResult[] rateResults = new RateResult[permitRequest.rates.length];
-        for (int i = 0; i < rateResults.length; i++) {
-            Counter counter = counter(permitRequest.rates[i], clock);
-            if (charged) {
-                counter.charge(now, permitRequest.cost);
+    boolean fits(PermitRequest asked, long now) {
+        for (CompiledRate rate : asked.rates) {
+            if (!counter(rate, timeFor(rate, now)).fits(rate, asked.cost)) {
+                return false;
             }
-            rateResults[i] = counter.read(now, permitRequest.cost, charged);
         }
-        if (charged && permitRequest.policy.provisional) {
-            guard().open(now, permitRequest.cost);
-        }
-        boolean banStarts =
-                !charged && permitRequest.mayBan && banLeft(now) == 0 && deservesBan(permitRequest, rateResults, now);
-        if (banStarts) {
-            guard().ban(now, permitRequest.policy.banMicros);
-        }
-        return new PolicyResult(permitRequest, rateResults, banLeft(now), banStarts, charged ? chargeIn : null);
+        return banState.banLeft(now) == 0;
     }
 
-    private boolean deservesBan(PermitRequest permitRequest, RateResult[] rateResults, long now) {
-        long pending = guard == null ? 0 : guard.pending(now);
-        return !permitRequest.neverFits()
-                && Stream.of(rateResults)
-                        .anyMatch(rateResult ->
-                                rateResult.rate().shortfall(rateResult.used() - pending, permitRequest.cost) > 0);
+    PolicyResult charge(PermitRequest asked, long now, Settler settler) {
+        RateResult[] results = new RateResult[asked.rates.length];
+        for (int i = 0; i < results.length; i++) {
+            CompiledRate rate = asked.rates[i];
+            long time = timeFor(rate, now);
+            Counter counter = counter(rate, time).add(rate, time, asked.cost);
+            results[i] = counter.read(rate, time, asked.cost, true);
+            idleMicros = Math.max(idleMicros, now + results[i].resetMicros());
+            store(new Usage(rate, counter));
+        }
+        if (!asked.policy.opensCharges) {
+            return PolicyResult.charged(asked, results, Receipt.NONE, settler);
+        }
+        banState = banState.open(now, asked.cost);
+        return PolicyResult.charged(asked, results, banState.openCharges().receipt(), settler);
     }
 
-    /** What would be lost by forgetting this account: nothing at 0, a spent limit at 1, and more for a ban. */
-    double worth(long now) {
-        if (banLeft(now) > 0) {
-            return Double.MAX_VALUE;
+    /** The state of a request that is not charged, after starting the ban that it may have earned. */
+    PolicyResult refuse(PermitRequest asked, long now) {
+        PolicyResult found = look(asked, now);
+        if (!asked.mayBan || found.banMicros > 0 || asked.neverFits()) {
+            return found;
         }
-        double most = 0;
-        for (Counter counter = counters; counter != null; counter = counter.next) {
-            counter.advance(now);
-            most = Math.max(most, (double) counter.used / Math.max(1, counter.rate.capacity));
+        long open = banState.openPermits(now);
+        if (Stream.of(found.rateResults)
+                .anyMatch(result -> result.rate().shortfall(result.used() - open, asked.cost) > 0)) {
+            banState = banState.ban(banState.banStart(asked.policy, now), asked.policy.banMicros);
         }
-        return most;
+        long left = banState.banLeft(now);
+        return PolicyResult.uncharged(asked, found.rateResults, left, left > 0);
+    }
+
+    void settle(PolicyResult charge, boolean refund, boolean close, long now) {
+        long cost = charge.permitRequest.cost;
+        if (close) {
+            banState = banState.close(now, cost, charge.openReceipt);
+        }
+        for (RateResult result : charge.rateResults) {
+            CompiledRate rate = result.rate();
+            long time = timeFor(rate, now);
+            Counter counter = counter(rate, time);
+            if (refund && counter.honours(result.receipt())) {
+                store(new Usage(rate, counter.remove(rate, time, cost, result.receipt())));
+            }
+        }
+    }
+
+    void ban(long now, long micros) {
+        banState = banState.ban(now, micros);
+    }
+
+    /**
+     * What forgetting this account would give away, as the time that its rates take to earn its usage back; zero if it
+     * is idle. So a spent limit is worth its period, and a month's usage outweighs a minute's.
+     */
+    synchronized double worth(long now) {
+        double worth = BAN_WORTH * (double) banState.banLeft(now);
+        for (int i = 0; i < usages.length && now < idleMicros; i++) {
+            CompiledRate rate = usages[i].rate;
+            worth +=
+                    (double) usages[i].counter.used() * (double) rate.periodMicros / (double) Math.max(1, rate.permits);
+        }
+        return worth;
     }
 }

@@ -1,164 +1,110 @@
 package dev.weir.memory.internal;
 
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.store.Backend;
 import dev.weir.internal.support.MicroClock;
-import java.util.Collections;
-import java.util.Iterator;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One policy's accounts, bounded in number. Known callers share no lock. A new caller pays for the tidying: it moves
- * a hand over a few accounts and drops the idle ones, or if the table is full and none is idle, the one worth least.
- * So a flood of one-off keys pushes out other one-off keys, not the callers who are at their limit.
+ * One policy's accounts, bounded in number. Finding a known caller takes no lock; adding or dropping one takes the
+ * table's, and then the account's, never the other way round.
+ *
+ * <p>When a new caller finds the table full, someone must be forgotten, and whoever is gets a fresh budget. The idle go
+ * first, which gives nothing away. If they are too few, those of the least {@link Account#worth} go too. So a flood of
+ * one-off callers pushes out other one-off callers, and not the banned or those who have used much. All accounts are
+ * compared, because any sample can consist of valuable ones alone. To pay for that, each pass frees a thirty-second of
+ * the table.
  */
-final class AccountTable implements Backend.Ledger {
-    private static final int LOOKS_WITH_ROOM = 2;
-    private static final int LOOKS_WHEN_FULL = 16;
-    /** While there is room, a regular caller is not dropped between calls, only to be added again. */
-    private static final long GRACE_MICROS = 10_000_000;
+final class AccountTable {
+    private static final int SHARE_FREED = 32;
 
-    /** The order in which one decision locks accounts of several tables. */
-    final int rank;
-
-    /** Callers of the usual kind are filed under their bare value, which saves an object and a hop. */
-    private final String usualKind;
-
-    private final ConcurrentHashMap<Object, Account> accounts = new ConcurrentHashMap<>();
+    private final Map<CallerId, Account> accounts = new ConcurrentHashMap<>();
+    private final int lockOrder;
     private final int maxKeys;
     private final MicroClock clock;
-    private final ReentrantLock tidying = new ReentrantLock();
-    private Iterator<Map.Entry<Object, Account>> hand = Collections.emptyIterator();
+    private final IntConsumer onUsageDropped;
 
-    AccountTable(int rank, String usualKind, int maxKeys, MicroClock clock) {
-        this.rank = rank;
-        this.usualKind = usualKind;
+    /** {@code onUsageDropped} is told how many callers were forgotten who were not idle. */
+    AccountTable(int lockOrder, int maxKeys, MicroClock clock, IntConsumer onUsageDropped) {
+        this.lockOrder = lockOrder;
         this.maxKeys = maxKeys;
         this.clock = clock;
-    }
-
-    private Object key(CallerId caller) {
-        return usualKind.equals(caller.kind()) ? caller.value() : caller;
-    }
-
-    @Nullable
-    Account find(CallerId caller) {
-        return accounts.get(key(caller));
-    }
-
-    /** The caller's account, not locked. It may be evicted before it is. */
-    Account open(CallerId caller) {
-        Object key = key(caller);
-        Account account = accounts.get(key);
-        return account != null ? account : add(key);
-    }
-
-    /** The caller's account, locked and in the table. */
-    Account lock(CallerId caller) {
-        while (true) {
-            Account account = open(caller);
-            account.lock();
-            if (!account.evicted) {
-                return account;
-            }
-            account.unlock();
-        }
-    }
-
-    /** The same for a plain text key, which need not be read if it is already known as it stands. */
-    Account lock(CompiledPolicy policy, String key) {
-        Account account = usualKind.equals(policy.verbatimKind) ? accounts.get(key) : null;
-        if (account != null) {
-            account.lock();
-            if (!account.evicted) {
-                return account;
-            }
-            account.unlock();
-        }
-        return lock(policy.identify(key));
-    }
-
-    void forget(CallerId caller) {
-        Account account = find(caller);
-        if (account != null) {
-            account.lock();
-            evict(key(caller), account);
-            account.unlock();
-        }
+        this.onUsageDropped = onUsageDropped;
     }
 
     int size() {
         return accounts.size();
     }
 
-    private Account add(Object key) {
-        if (accounts.size() >= maxKeys) {
-            tidying.lock();
-        } else if (!tidying.tryLock()) {
-            return accounts.computeIfAbsent(key, unused -> new Account());
+    @Nullable
+    Account find(CallerId caller) {
+        return accounts.get(caller);
+    }
+
+    /** An account that is not in the table, for a look or a refund, which must not push anyone out. */
+    Account blank() {
+        return new Account(lockOrder, clock);
+    }
+
+    synchronized Account add(CallerId caller) {
+        if (accounts.size() >= maxKeys && !accounts.containsKey(caller)) {
+            makeRoom(clock.now());
         }
-        try {
-            if (!accounts.containsKey(key)) {
-                makeRoom(clock.now());
-            }
-            return accounts.computeIfAbsent(key, unused -> new Account());
-        } finally {
-            tidying.unlock();
+        return accounts.computeIfAbsent(caller, unused -> blank());
+    }
+
+    void forget(CallerId caller) {
+        Account account = find(caller);
+        if (account != null) {
+            evict(caller, account, Double.POSITIVE_INFINITY, 0);
         }
+    }
+
+    void dropIdle(long now) {
+        accounts.forEach((caller, account) -> evict(caller, account, 0, now));
     }
 
     private void makeRoom(long now) {
-        sweep(now, LOOKS_WITH_ROOM);
-        while (accounts.size() >= maxKeys) {
-            Map.Entry<Object, Account> least = sweep(now, LOOKS_WHEN_FULL);
-            if (least != null && accounts.size() >= maxKeys && least.getValue().tryLock()) {
-                evict(least.getKey(), least.getValue());
-                least.getValue().unlock();
+        int wanted = maxKeys - Math.max(1, maxKeys / SHARE_FREED);
+        while (accounts.size() > wanted) {
+            double[] worths = accounts.values().stream()
+                    .mapToDouble(account -> account.worth(now))
+                    .toArray();
+            Arrays.sort(worths);
+            double cutoff = worths.length > wanted ? worths[worths.length - wanted - 1] : 0;
+            // All who are worth less go first, and then as many of the cutoff's own worth as it takes.
+            int dropped = evictUpTo(Math.max(0, Math.nextDown(cutoff)), 0, now) + evictUpTo(cutoff, wanted, now);
+            if (dropped > 0) {
+                onUsageDropped.accept(dropped);
             }
         }
     }
 
-    /** Drops the idle among the next accounts, and returns the one worth least of the others. */
-    private Map.@Nullable Entry<Object, Account> sweep(long now, int looks) {
-        Map.Entry<Object, Account> least = null;
-        double leastWorth = Double.POSITIVE_INFINITY;
-        for (int i = 0; i < looks && moveHand(looks); i++) {
-            Map.Entry<Object, Account> entry = hand.next();
-            Account account = entry.getValue();
-            if (account.tryLock()) {
-                try {
-                    double worth = account.worth(now);
-                    if (worth == 0 && (looks == LOOKS_WHEN_FULL || now - account.touched > GRACE_MICROS)) {
-                        evict(entry.getKey(), account);
-                    } else if (worth < leastWorth) {
-                        leastWorth = worth;
-                        least = entry;
-                    }
-                } finally {
-                    account.unlock();
-                }
+    /** Stops when the table is down to a size, and returns how many of the evicted were not idle. */
+    private int evictUpTo(double mostWorth, int size, long now) {
+        int dropped = 0;
+        for (Map.Entry<CallerId, Account> entry : accounts.entrySet()) {
+            if (accounts.size() <= size) {
+                break;
             }
+            dropped += evict(entry.getKey(), entry.getValue(), mostWorth, now) ? 1 : 0;
         }
-        return least;
+        return dropped;
     }
 
-    /** The map never shrinks, so walking a nearly empty one would cost its whole length for each new caller. */
-    private boolean moveHand(int looks) {
-        if (looks == LOOKS_WITH_ROOM && accounts.size() <= maxKeys / 16) {
-            return false;
+    /** Evicts an account unless it is worth more, and tells whether usage or a ban went with it. */
+    private boolean evict(CallerId caller, Account account, double mostWorth, long now) {
+        synchronized (account) {
+            double worth = account.worth(now);
+            if (worth > mostWorth) {
+                return false;
+            }
+            accounts.remove(caller, account);
+            account.evicted = true;
+            return worth > 0;
         }
-        if (!hand.hasNext()) {
-            hand = accounts.entrySet().iterator();
-        }
-        return hand.hasNext();
-    }
-
-    private void evict(Object key, Account locked) {
-        locked.evicted = true;
-        accounts.remove(key, locked);
     }
 }

@@ -1,185 +1,176 @@
 package dev.weir.memory.internal;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.Grant;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.Text;
 import java.time.InstantSource;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.Map;
-import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The in-memory store. A decision locks its callers' accounts, reads the clock once, checks all and then charges. */
 public final class MemoryBackend implements Backend {
-    public static final int DEFAULT_MAX_KEYS = 100_000;
-
     private final MicroClock clock;
     private final int maxKeys;
-    private final Map<String, AccountTable> tables = new HashMap<>();
+    private final StoreHealth health;
+    private final Map<String, AccountTable> tables = new ConcurrentHashMap<>();
+    private final AtomicInteger lockOrders = new AtomicInteger();
     private final Map<String, LiveOverride> overrides = new ConcurrentHashMap<>();
-    private final StoreHealth health = new StoreHealth("memory");
+    private final Sweeper sweeper;
 
-    public MemoryBackend(InstantSource source, int maxKeys) {
+    /** What is done to some accounts while they are locked. */
+    private interface Step<T> {
+        T run(Account[] accounts, long now);
+    }
+
+    public MemoryBackend(InstantSource source, int maxKeys, StoreHealth health) {
         if (maxKeys < 1) {
             throw new IllegalArgumentException("the store needs room for at least one key");
         }
         this.clock = new MicroClock(source);
         this.maxKeys = maxKeys;
+        this.health = health;
+        this.sweeper = new Sweeper(tables, clock);
     }
 
-    @Override
-    public synchronized Ledger ledger(String policyId, String usualKind) {
-        return tables.computeIfAbsent(policyId, id -> new AccountTable(tables.size(), usualKind, maxKeys, clock));
+    AccountTable table(CompiledPolicy policy) {
+        AccountTable table = tables.get(policy.id);
+        return table != null
+                ? table
+                : tables.computeIfAbsent(
+                        policy.id,
+                        id -> new AccountTable(
+                                lockOrders.getAndIncrement(), maxKeys, clock, count -> reportDropped(policy, count)));
     }
 
-    private static AccountTable table(CompiledPolicy policy) {
-        return (AccountTable) policy.ledger;
+    private void reportDropped(CompiledPolicy policy, int callers) {
+        health.droppedCallers.add(callers);
+        health.warnings.add(
+                policy.id + " dropped",
+                () -> "policy " + Text.quote(policy.name()) + " has more than " + maxKeys
+                        + " callers with usage, so that of"
+                        + " the least used is being dropped and they start afresh. Raise ratelimit.memory.max-keys.");
     }
 
-    @Override
-    public CallResult decide(PermitRequest[] permitRequests, boolean spend) {
-        return CallResult.of(
-                permitRequests.length == 1 && spend
-                        ? new PolicyResult[] {decideOne(permitRequests[0])}
-                        : decideAll(permitRequests, spend),
-                false);
+    private Account account(PermitRequest permitRequest, boolean add) {
+        AccountTable table = table(permitRequest.policy);
+        Account known = table.find(permitRequest.caller);
+        if (known != null || !add) {
+            return known != null ? known : table.blank();
+        }
+        if (table.size() >= Sweeper.LARGE) {
+            sweeper.start();
+        }
+        return table.add(permitRequest.caller);
     }
 
-    @Override
-    public @Nullable Grant tryGrant(CompiledPolicy policy, CompiledRate rate, String key, long cost) {
-        long now = clock.now();
-        Account account = table(policy).lock(policy, key);
-        try {
-            account.touched = now;
-            Counter counter = account.counter(rate, clock);
-            counter.advance(now);
-            if (!counter.fits(cost) || account.banLeft(now) > 0) {
-                return null;
+    /** Runs a step on the requests' accounts. With {@code add}, those that are new join their tables. */
+    private <T> T withAccounts(PermitRequest[] permitRequests, boolean add, Step<T> step) {
+        while (true) {
+            Account[] accounts = new Account[permitRequests.length];
+            Arrays.setAll(accounts, i -> account(permitRequests[i], add));
+            // All decisions lock in the same order, so that no two hold what the other needs.
+            Account[] ordered = accounts.clone();
+            Arrays.sort(ordered, Comparator.comparingInt(account -> account.lockOrder));
+            T result = lockAndRun(ordered, 0, accounts, step);
+            if (result != null) {
+                return result;
             }
-            counter.charge(now, cost);
-            return counter.grant(policy, key, now, cost);
-        } finally {
-            account.unlock();
         }
     }
 
-    private PolicyResult decideOne(PermitRequest permitRequest) {
-        Account account = table(permitRequest.policy).lock(permitRequest.caller);
-        try {
-            long now = clock.now();
-            return account.conclude(permitRequest, now, clock, account.check(permitRequest, now, clock) ? this : null);
-        } finally {
-            account.unlock();
+    /** Returns null, having done nothing, if an account was evicted between being found and being locked. */
+    private <T> @Nullable T lockAndRun(Account[] ordered, int next, Account[] accounts, Step<T> step) {
+        if (next == ordered.length) {
+            return step.run(accounts, clock.now());
+        }
+        synchronized (ordered[next]) {
+            return ordered[next].evicted ? null : lockAndRun(ordered, next + 1, accounts, step);
         }
     }
 
-    private PolicyResult[] decideAll(PermitRequest[] permitRequests, boolean spend) {
-        Account[] accounts = lockAll(permitRequests, spend);
-        try {
-            long now = clock.now();
-            boolean[] fits = new boolean[permitRequests.length];
+    @Override
+    public CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent) {
+        boolean spend = intent == Intent.SPEND;
+        return completedFuture(withAccounts(permitRequests, spend, (accounts, now) -> {
             boolean admitted = spend;
-            for (int i = 0; i < permitRequests.length; i++) {
-                fits[i] = accounts[i].check(permitRequests[i], now, clock);
-                admitted &= fits[i] || permitRequests[i].policy.shadow;
+            for (int i = 0; i < accounts.length; i++) {
+                admitted &= permitRequests[i].policy.shadow || accounts[i].fits(permitRequests[i], now);
             }
-            PolicyResult[] policyResults = new PolicyResult[permitRequests.length];
-            for (int i = 0; i < permitRequests.length; i++) {
-                policyResults[i] =
-                        accounts[i].conclude(permitRequests[i], now, clock, admitted && fits[i] ? this : null);
-            }
-            return policyResults;
-        } finally {
-            for (Account account : accounts) {
-                account.unlock();
-            }
-        }
-    }
-
-    /** Locks in order of rank, so that two decisions never hold what each other needs. */
-    private static Account[] lockAll(PermitRequest[] permitRequests, boolean spend) {
-        long[] ranked = new long[permitRequests.length];
-        for (int i = 0; i < permitRequests.length; i++) {
-            ranked[i] = (long) table(permitRequests[i].policy).rank << 32 | i;
-        }
-        Arrays.sort(ranked);
-        Account[] accounts = new Account[permitRequests.length];
-        for (long rankAndIndex : ranked) {
-            PermitRequest permitRequest = permitRequests[(int) rankAndIndex];
-            accounts[(int) rankAndIndex] =
-                    spend ? table(permitRequest.policy).lock(permitRequest.caller) : lockWithoutAdding(permitRequest);
-        }
-        return accounts;
-    }
-
-    /** A look or a refund must not push anyone out of a full table. */
-    private static Account lockWithoutAdding(PermitRequest permitRequest) {
-        Account account =
-                Objects.requireNonNullElseGet(table(permitRequest.policy).find(permitRequest.caller), Account::new);
-        account.lock();
-        return account;
-    }
-
-    @Override
-    public void settle(PolicyResult policyResult, boolean refund, boolean close) {
-        Account account = lockWithoutAdding(policyResult.permitRequest);
-        try {
-            long now = clock.now();
-            if (close) {
-                account.guard().close(now, policyResult.permitRequest.cost);
-            }
-            if (refund) {
-                for (RateResult receipt : policyResult.rateResults) {
-                    Counter counter = account.counter(receipt.rate(), clock);
-                    counter.advance(now);
-                    counter.refund(now, policyResult.permitRequest.cost, receipt);
+            PolicyResult[] results = new PolicyResult[accounts.length];
+            for (int i = 0; i < accounts.length; i++) {
+                PermitRequest asked = permitRequests[i];
+                if (admitted && asked.cost > 0 && (!asked.policy.shadow || accounts[i].fits(asked, now))) {
+                    results[i] = accounts[i].charge(asked, now, this);
+                } else {
+                    results[i] = spend ? accounts[i].refuse(asked, now) : accounts[i].look(asked, now);
                 }
             }
-        } finally {
-            account.unlock();
-        }
+            return CallResult.of(results, false);
+        }));
     }
 
     @Override
-    public void reset(CompiledPolicy policy, CallerId caller) {
+    public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
+        return withAccounts(new PermitRequest[] {charge.permitRequest}, false, (accounts, now) -> {
+            accounts[0].settle(charge, refund, close, now);
+            return completedFuture(true);
+        });
+    }
+
+    @Override
+    public CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller) {
         table(policy).forget(caller);
+        return completedFuture(true);
     }
 
     @Override
-    public void ban(CompiledPolicy policy, CallerId caller, long micros) {
-        Account account = table(policy).lock(caller);
-        try {
-            account.guard().ban(clock.now(), micros);
-        } finally {
-            account.unlock();
-        }
+    public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
+        return withAccounts(
+                new PermitRequest[] {PermitRequest.forAllPlans(policy, caller)}, micros > 0, (accounts, now) -> {
+                    accounts[0].ban(now, micros);
+                    return completedFuture(true);
+                });
     }
 
     @Override
-    public Map<String, LiveOverride> overrides() {
+    public CompletableFuture<Map<String, LiveOverride>> overrides() {
         long nowMillis = clock.date(clock.now()) / 1000;
-        overrides.values().removeIf(override -> override.untilMillis() != 0 && override.untilMillis() <= nowMillis);
-        return Map.copyOf(overrides);
+        overrides.values().removeIf(override -> override.hasEnded(nowMillis));
+        return completedFuture(Map.copyOf(overrides));
     }
 
     @Override
-    public void override(String policyId, @Nullable LiveOverride override) {
+    public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
         overrides.compute(policyId, (id, before) -> override);
+        return completedFuture(true);
+    }
+
+    @Override
+    public MicroClock clock() {
+        return clock;
     }
 
     @Override
     public StoreHealth health() {
         return health;
+    }
+
+    @Override
+    public void close() {
+        sweeper.stop();
     }
 }

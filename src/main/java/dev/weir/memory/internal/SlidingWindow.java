@@ -1,83 +1,75 @@
 package dev.weir.memory.internal;
 
 import dev.weir.internal.policy.CompiledRate;
-import java.util.Arrays;
+import dev.weir.internal.store.Receipt;
 
 /**
- * A log of grants, oldest first. Above 100 permits, grants in the same hundredth of the period share an entry that
- * has the time of the latest, so the log stays short and a permit returns late, never early.
+ * A log of charges, each of which returns one period after it was made. Above 100 permits, charges in the same
+ * hundredth of the period share an entry that has the time of the latest, so the log stays short and a permit returns
+ * late, never early. The twin of {@code sliding-window.lua}.
  */
-final class SlidingWindow extends Counter {
-    private static final int SLOTS = 100;
+record SlidingWindow(long generation, long used, ChargeLog log) implements Counter {
+    static final SlidingWindow EMPTY = new SlidingWindow(0, 0, ChargeLog.EMPTY);
 
-    /** Pairs of time and count, from {@code head} up to {@code end}. */
-    private long[] log = new long[2];
+    private static final int MOST_ENTRIES = 100;
 
-    private int head;
-    private int end;
-
-    SlidingWindow(CompiledRate rate) {
-        super(rate);
+    @Override
+    public Receipt receipt() {
+        return new Receipt(generation, log.newestTime, 0);
     }
 
     @Override
-    void advance(long now) {
-        while (head < end && log[head] + rate.periodMicros <= now) {
-            used -= log[head + 1];
-            head += 2;
+    public Counter advance(CompiledRate rate, long now) {
+        if (used == 0 || log.newestTime + rate.periodMicros <= now) {
+            return EMPTY;
         }
+        long stillUsed = used;
+        ChargeLog rest = log;
+        for (; rest.oldestTime() + rate.periodMicros <= now; rest = rest.withoutOldest()) {
+            stillUsed -= rest.oldestCount();
+        }
+        return new SlidingWindow(generation, stillUsed, rest);
     }
 
     @Override
-    long waitFor(long now, long permits) {
-        int at = end - 2;
-        if (permits < used) {
-            at = head;
-            for (long returned = log[at + 1]; returned < permits; returned += log[at + 1]) {
-                at += 2;
+    public long waitFor(CompiledRate rate, long now, long permits) {
+        if (permits >= used) {
+            return log.newestTime + rate.periodMicros - now;
+        }
+        ChargeLog rest = log;
+        for (long returned = rest.oldestCount(); returned < permits; returned += rest.oldestCount()) {
+            rest = rest.withoutOldest();
+        }
+        return rest.oldestTime() + rate.periodMicros - now;
+    }
+
+    @Override
+    public Counter add(CompiledRate rate, long now, long cost) {
+        if (used == 0) {
+            return new SlidingWindow(Counter.newGeneration(), cost, ChargeLog.EMPTY.append(now, cost));
+        }
+        long time = Math.max(now, log.newestTime);
+        long span = rate.permits > MOST_ENTRIES ? rate.periodMicros / MOST_ENTRIES : 1;
+        boolean shares = Math.floorDiv(log.newestTime, span) == Math.floorDiv(time, span);
+        return new SlidingWindow(generation, used + cost, shares ? log.joinNewest(time, cost) : log.append(time, cost));
+    }
+
+    /** The charge is in the first entry that is not older than its receipt. */
+    @Override
+    public Counter remove(CompiledRate rate, long now, long cost, Receipt receipt) {
+        if (receipt.mark() + rate.periodMicros <= Math.max(now, log.newestTime)) {
+            return this;
+        }
+        long removed = 0;
+        ChargeLog kept = ChargeLog.EMPTY;
+        for (ChargeLog rest = log; !rest.isEmpty(); rest = rest.withoutOldest()) {
+            long count = rest.oldestCount();
+            if (removed == 0 && rest.oldestTime() >= receipt.mark()) {
+                removed = Math.min(cost, count);
+                count -= removed;
             }
+            kept = count == 0 ? kept : kept.append(rest.oldestTime(), count);
         }
-        return log[at] + rate.periodMicros - now;
-    }
-
-    @Override
-    void add(long now, long cost) {
-        long time = used == 0 ? now : Math.max(now, mark());
-        long slot = rate.permits > SLOTS ? rate.periodMicros / SLOTS : 1;
-        if (used > 0 && Math.floorDiv(mark(), slot) == Math.floorDiv(time, slot)) {
-            log[end - 2] = time;
-            log[end - 1] += cost;
-            return;
-        }
-        if (end == log.length) {
-            end -= head;
-            log = Arrays.copyOfRange(log, head, head + Math.max(2, 2 * end));
-            head = 0;
-        }
-        log[end++] = time;
-        log[end++] = cost;
-    }
-
-    @Override
-    long remove(long now, long cost, long mark, long drainedThen) {
-        int at = head;
-        while (at < end && log[at] < mark) {
-            at += 2;
-        }
-        if (at == end || mark + rate.periodMicros <= Math.max(now, mark())) {
-            return 0;
-        }
-        long removed = Math.min(cost, log[at + 1]);
-        log[at + 1] -= removed;
-        if (log[at + 1] == 0) {
-            end -= 2;
-            System.arraycopy(log, at + 2, log, at, end - at);
-        }
-        return removed;
-    }
-
-    @Override
-    long mark() {
-        return used == 0 ? 0 : log[end - 2];
+        return new SlidingWindow(generation, used - removed, kept);
     }
 }

@@ -3,7 +3,6 @@ package dev.weir.redis.internal;
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.RateResult;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,8 +13,11 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Operations that travel in one call of {@code decide.lua}, whose head describes the bytes written here. Equal claims
- * go as one that costs their sum, so a hot key costs Redis one decision a batch.
+ * Operations that travel in one call of {@code decide.lua}, whose head describes the bytes written here.
+ *
+ * <p>Equal requests are <em>merged</em>: they travel once, with their number. The script admits as many of them as fit,
+ * with one charge for their sum, and refuses the rest, so a hot key costs Redis one decision a batch and a refusal never
+ * needs a second round trip. {@link ScriptReply} then gives each caller the figures that it would have had alone.
  */
 final class Batch {
     /** These bound how long one call can block Redis. */
@@ -23,68 +25,62 @@ final class Batch {
 
     private static final int MOST_KEYS = 512;
     private static final int MOST_IN_A_GROUP = 1024;
+
     /** A calendar's boundaries are offered from this long ago, which with two of them covers as much ahead. */
     private static final long CALENDAR_SLACK_MICROS = 30_000_000;
 
     final List<List<Operation>> groups = new ArrayList<>();
     final List<Object> keys = new ArrayList<>();
 
-    private final Map<PermitRequest, List<Operation>> openGroups = new HashMap<>();
+    private final Map<List<PermitRequest>, List<Operation>> joinable = new HashMap<>();
     private final Map<String, Integer> keyIndexes = new HashMap<>();
-    private final Map<CompiledRate, Integer> quotaIndexes = new LinkedHashMap<>();
-    private int operations;
+    private final Map<CompiledRate, Integer> rateIndexes = new LinkedHashMap<>();
     private int mostKeys;
-    private long deadlineNanos;
+    private int figures;
 
     boolean isFull() {
         return groups.size() >= MOST_GROUPS || mostKeys >= MOST_KEYS;
     }
 
     void add(Operation operation) {
-        if (groups.isEmpty() || operation.deadlineNanos - deadlineNanos < 0) {
-            deadlineNanos = operation.deadlineNanos;
-        }
-        PermitRequest permitRequest = operation.mergeable();
-        List<Operation> group = permitRequest == null ? null : openGroups.get(permitRequest);
+        List<PermitRequest> mergeKey = operation.mergeKey();
+        List<Operation> group = mergeKey == null ? null : joinable.get(mergeKey);
         if (group == null || group.size() == MOST_IN_A_GROUP) {
             group = new ArrayList<>(1);
             groups.add(group);
             for (Operation.Part part : operation.parts) {
-                mostKeys += 1 + part.rates().size();
+                mostKeys += 2 + part.asked().rates.length;
+                figures += part.figures().size();
             }
-            if (permitRequest != null) {
-                openGroups.put(permitRequest, group);
+            if (mergeKey != null) {
+                joinable.put(mergeKey, group);
+            } else if (operation.kind != Operation.Kind.SPEND) {
+                // A call that came after a refund must not be merged into one that runs before it.
+                joinable.clear();
             }
         }
         group.add(operation);
-        operations++;
     }
 
-    int operations() {
-        return operations;
+    List<Operation> operations() {
+        return groups.stream().flatMap(List::stream).toList();
     }
 
-    void fail(RedisFailure failure) {
-        groups.forEach(group -> group.forEach(operation -> operation.waiter.fail(failure)));
-    }
-
-    /** Fills {@link #keys}, and returns the script's one argument. Its deadline is the earliest of the operations'. */
-    byte[] encode(RedisClock clock, long nowNanos) {
-        ByteBuffer body = ByteBuffer.allocate(3 * groups.size() + 28 * mostKeys);
+    /** Fills {@link #keys}, and returns the script's one argument. Both moments are in Redis's time. */
+    byte[] encode(long nowMicros, long deadlineMicros) {
+        ByteBuffer body = ByteBuffer.allocate(5 * groups.size() + 12 * mostKeys + 8 * figures);
         for (List<Operation> group : groups) {
             Operation first = group.get(0);
-            body.put((byte) first.kind.code).putShort((short) first.parts.size());
-            for (Operation.Part part : first.parts) {
-                write(part, group.size(), body);
-            }
+            body.put((byte) first.kind.code).putShort((short) group.size()).putShort((short) first.parts.size());
+            first.parts.forEach(part -> write(part, body));
+            first.parts.forEach(part -> part.figures().forEach(figure -> put(body, figure)));
         }
-        ByteBuffer out = ByteBuffer.allocate(18 + 49 * quotaIndexes.size() + body.position());
-        put(out, clock.at(deadlineNanos), ThreadLocalRandom.current().nextLong(1L << 39))
-                .putShort((short) quotaIndexes.size());
-        for (CompiledRate rate : quotaIndexes.keySet()) {
+        ByteBuffer out = ByteBuffer.allocate(18 + 49 * rateIndexes.size() + body.position());
+        put(out, deadlineMicros, ThreadLocalRandom.current().nextLong(1L << 39)).putShort((short) rateIndexes.size());
+        for (CompiledRate rate : rateIndexes.keySet()) {
             put(out.put(code(rate.algorithm)), rate.permits, rate.capacity, rate.periodMicros);
             if (rate.algorithm == Algorithm.CALENDAR) {
-                long from = clock.at(nowNanos) - CALENDAR_SLACK_MICROS;
+                long from = nowMicros - CALENDAR_SLACK_MICROS;
                 long boundary = rate.calendarEnd(from);
                 put(out, from, boundary, rate.calendarEnd(boundary));
             }
@@ -93,21 +89,17 @@ final class Batch {
         return Arrays.copyOf(out.array(), out.position());
     }
 
-    /** A sum that does not fit says nothing of each claim alone, so it starts no ban. */
-    private void write(Operation.Part part, int times, ByteBuffer body) {
-        body.putShort(keyIndex(part.stem() + RedisKeys.GUARD)).put((byte) part.flags());
-        put(body, part.cost() * times, times == 1 ? part.banMicros() : 0)
-                .putShort((short) part.rates().size());
-        for (int i = 0; i < part.rates().size(); i++) {
-            CompiledRate rate = part.rates().get(i);
+    private void write(Operation.Part part, ByteBuffer body) {
+        PermitRequest asked = part.asked();
+        body.putShort(keyIndex(part.stem() + RedisKeys.BAN))
+                .putShort(asked.policy.opensCharges ? keyIndex(part.stem() + RedisKeys.OPEN) : 0)
+                .put((byte) part.flags());
+        put(body, asked.cost, part.banMicros()).putShort((short) asked.rates.length);
+        for (CompiledRate rate : asked.rates) {
             body.putShort(keyIndex(part.stem() + rate.shape))
-                    .putShort(quotaIndexes
-                            .computeIfAbsent(rate, unused -> quotaIndexes.size() + 1)
+                    .putShort(rateIndexes
+                            .computeIfAbsent(rate, unused -> rateIndexes.size() + 1)
                             .shortValue());
-            if (!part.receipts().isEmpty()) {
-                RateResult receipt = part.receipts().get(i);
-                put(body, receipt.generation(), receipt.mark(), receipt.drained());
-            }
         }
     }
 

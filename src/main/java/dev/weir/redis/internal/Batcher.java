@@ -1,152 +1,157 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.store.Settler;
+import dev.weir.internal.store.StoreFailure;
+import dev.weir.internal.store.StoreOptions;
+import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.MicroClock;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.redisson.api.RScript;
 
 /**
- * Group commit for one Cluster slot, or for the whole of any other Redis. An operation leaves at once if few calls
- * are in flight. Otherwise it queues, and leaves with all the others when a call returns. There is no timer, so a
- * lone caller never waits for company, and the batches grow just as fast as the load.
+ * Group commit. An operation leaves at once if few calls are in flight for its slot. Otherwise it queues, and leaves
+ * with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the batches
+ * grow just as fast as the load. Outside a Cluster all keys count as one slot.
+ *
+ * <p>Time in this queue is the node's own, and never counts against Redis. All runs on the connection's thread.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in an operation's own future.
 final class Batcher {
-    private final RedisConnection connection;
+    private static final int MOST_IN_FLIGHT = 8;
+
+    /** A second call keeps Redis busy while the first is answered. A longer trip has room for one more for each of these. */
+    private static final long TRIP_MICROS_FOR_EACH_CALL = 200;
+
+    private static final long MOVING_PAUSE_MILLIS = 10;
+
+    private static final class Slot {
+        final Deque<Operation> queue = new ArrayDeque<>();
+
+        /** The futures, not their number: a count would stay too high for good if a full heap cost one callback. */
+        final List<CompletableFuture<byte[]>> inFlight = new ArrayList<>();
+    }
+
+    final Calls calls;
+
     private final Script script;
-    private final RedisClock clock;
-    private final StoreHealth health;
-    private final Pace pace;
-    private final Queue<Operation> queue = new ConcurrentLinkedQueue<>();
-    private final AtomicInteger inFlight = new AtomicInteger();
-    private volatile @Nullable Waiter latestLeader;
+    private final Settler settler;
+    private final long longestBacklogMicros;
+    private final Map<Integer, Slot> slots = new HashMap<>();
 
-    Batcher(RedisConnection connection, Script script, RedisClock clock, StoreHealth health) {
-        this.connection = connection;
+    Batcher(Calls calls, Script script, Settler settler, StoreOptions options) {
+        this.calls = calls;
         this.script = script;
-        this.clock = clock;
-        this.health = health;
-        this.pace = new Pace(clock);
+        this.settler = settler;
+        this.longestBacklogMicros = Durations.micros(options.longestBacklog());
     }
 
-    ScriptReply run(Operation operation) throws RedisFailure {
-        Waiter waiter = operation.waiter;
-        Waiter leader = latestLeader;
-        boolean leads = leader == null || !waiter.follow(leader);
-        try {
-            if (leads) {
-                latestLeader = waiter;
+    void add(Operation operation) {
+        operation.queuedMicros = calls.now();
+        int number = calls.connection.slotOf(operation.stem());
+        slots.computeIfAbsent(number, unused -> new Slot()).queue.add(operation);
+        sendIfRoom(number);
+    }
+
+    private void addAgain(List<Operation> operations, int number) {
+        Slot slot = slots.computeIfAbsent(number, unused -> new Slot());
+        for (int i = operations.size() - 1; i >= 0; i--) {
+            slot.queue.addFirst(operations.get(i));
+        }
+        sendIfRoom(number);
+    }
+
+    private void sendIfRoom(int number) {
+        Slot slot = slots.get(number);
+        if (slot == null) {
+            return;
+        }
+        calls.keepTime();
+        long most = Math.min(MOST_IN_FLIGHT, 2 + calls.fastestTripMicros() / TRIP_MICROS_FOR_EACH_CALL);
+        slot.inFlight.removeIf(CompletableFuture::isDone);
+        while (slot.inFlight.size() < most && !slot.queue.isEmpty()) {
+            Batch batch = nextBatch(slot.queue);
+            if (!batch.groups.isEmpty()) {
+                send(batch, slot, number);
             }
-            boolean lone = inFlight.get() == 0;
-            queue.add(operation);
-            startCallIfRoom(connection.thread);
-            pace.linger(waiter, lone);
-            return waiter.await();
-        } finally {
-            if (leads) {
-                waiter.leave();
-            }
+        }
+        if (slot.inFlight.isEmpty()) {
+            slots.remove(number, slot);
         }
     }
 
-    private void startCallIfRoom(Executor sender) {
-        int most = pace.mostInFlight();
-        for (int calls = inFlight.get(); calls < most && !queue.isEmpty(); calls = inFlight.get()) {
-            if (inFlight.compareAndSet(calls, calls + 1)) {
-                try {
-                    sender.execute(this::send);
-                } catch (RejectedExecutionException closed) {
-                    inFlight.decrementAndGet();
-                    nextBatch().fail(RedisFailure.of(closed));
-                }
-                return;
-            }
-        }
-    }
-
-    /** Leaves out operations whose callers have given up. */
-    private Batch nextBatch() {
-        latestLeader = null;
+    private Batch nextBatch(Deque<Operation> queue) {
+        StoreFailure down = calls.outageFor(queue.element().stem());
+        long now = calls.now();
         Batch batch = new Batch();
-        long now = System.nanoTime();
-        for (Operation next; !batch.isFull() && (next = queue.poll()) != null; ) {
-            if (next.deadlineNanos - now > 0) {
+        while (!batch.isFull() && !queue.isEmpty()) {
+            Operation next = queue.remove();
+            if (down != null || now - next.queuedMicros > longestBacklogMicros) {
+                next.results.completeExceptionally(
+                        down != null
+                                ? down
+                                : new StoreFailure(
+                                        StoreFailure.Kind.ONE_CALL,
+                                        "more calls are queued than Redis has time for",
+                                        false));
+            } else {
                 batch.add(next);
             }
         }
         return batch;
     }
 
-    private void send() {
-        Batch batch = nextBatch();
-        if (batch.groups.isEmpty()) {
-            endCall(connection.thread);
-            return;
-        }
-        pace.sent(batch.operations(), batch.groups.size());
-        long sent = System.nanoTime();
-        try {
-            Object argument = batch.encode(clock, sent);
-            connection
-                    .<byte[]>eval(script, RScript.ReturnType.VALUE, batch.keys, argument)
-                    .thenAccept(reply -> deliver(batch, ByteBuffer.wrap(reply), sent))
-                    .exceptionally(failure -> abandon(batch, failure));
-        } catch (RuntimeException e) {
-            abandon(batch, e);
-        }
+    private void send(Batch batch, Slot slot, int number) {
+        String stem = batch.groups.get(0).get(0).stem();
+        RedisClock clock = calls.clockFor(stem);
+        long sentMicros = MicroClock.SYSTEM.now();
+        Object argument = batch.encode(clock.at(sentMicros), clock.at(sentMicros + calls.timeoutMicros));
+        CompletableFuture<byte[]> call = calls.eval(script, RScript.ReturnType.VALUE, batch.keys, argument);
+        slot.inFlight.add(call);
+        call.whenComplete((reply, failure) -> {
+            if (failure == null) {
+                ByteBuffer bytes = ByteBuffer.wrap(reply);
+                clock.observe((long) bytes.getDouble(), sentMicros);
+                deliver(batch, bytes, number);
+            } else {
+                fail(batch, RedisErrors.of(failure), number);
+            }
+        });
     }
 
-    private void deliver(Batch batch, ByteBuffer reply, long sent) {
-        long received = System.nanoTime();
-        clock.observe((long) reply.getDouble(), sent, received);
-        health.recordCall((received - sent) / 1000);
+    private void deliver(Batch batch, ByteBuffer reply, int number) {
         if (reply.hasRemaining()) {
-            int at = reply.position() + 1;
-            for (List<Operation> group : batch.groups) {
-                int length = ScriptReply.length(group.get(0));
-                deliver(group, reply, at, length);
-                at += length;
-            }
-            try {
-                // Waking is slow, so Redis gets its next batch first.
-                endCall(connection.atOnceIfOnThread());
-            } finally {
-                // Only now, so that a leader finds its followers answered.
-                batch.groups.forEach(group -> group.forEach(operation -> operation.waiter.wake()));
-            }
+            // Waking the callers is slow, so Redis gets its next batch first.
+            sendIfRoom(number);
+            batch.groups.forEach(new ScriptReply(reply, settler)::complete);
         } else {
-            // Redis says that it was too late and did nothing, so those who still have time may safely go again.
-            batch.groups.forEach(queue::addAll);
-            endCall(connection.thread);
+            // Redis says that the batch came too late and did nothing, so it is safe to go again.
+            addAgain(batch.operations(), number);
         }
     }
 
-    private void deliver(List<Operation> group, ByteBuffer reply, int at, int length) {
-        if (group.size() > 1 && !ScriptReply.wasCharged(reply, at + length)) {
-            // Their sum did not fit and took nothing, but some of them may fit.
-            group.forEach(operation -> queue.add(operation.alone()));
-            return;
+    private void fail(Batch batch, StoreFailure failure, int number) {
+        calls.report(batch.groups.get(0).get(0).stem(), failure);
+        long now = calls.now();
+        List<Operation> again = new ArrayList<>();
+        for (Operation operation : batch.operations()) {
+            operation.movingSinceMicros = Math.min(operation.movingSinceMicros, now);
+            if (failure.kind == StoreFailure.Kind.MOVING && now - operation.movingSinceMicros < calls.timeoutMicros) {
+                again.add(operation);
+            } else {
+                operation.results.completeExceptionally(failure);
+            }
         }
-        long later = group.size();
-        for (Operation operation : group) {
-            operation.waiter.succeed(new ScriptReply(
-                    reply.slice(at, length), --later * operation.parts.get(0).cost()));
+        if (!again.isEmpty()) {
+            calls.connection.thread.schedule(() -> addAgain(again, number), MOVING_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         }
-    }
-
-    private @Nullable Void abandon(Batch batch, Throwable cause) {
-        batch.fail(RedisFailure.of(cause));
-        endCall(connection.thread);
-        return null;
-    }
-
-    private void endCall(Executor nextSender) {
-        inFlight.decrementAndGet();
-        startCallIfRoom(nextSender);
+        sendIfRoom(number);
     }
 }

@@ -28,6 +28,8 @@ final class ClientTuning {
                 .setThreads(1)
                 .setNettyThreads(1)
                 .setLazyInitialization(false);
+        // Its cache of scripts needs SCRIPT LOAD, which some proxies deny.
+        config.setUseScriptCache(false);
         config.setReferenceEnabled(false);
         config.setUseThreadClassLoader(false);
         if (config.isSingleConfig()) {
@@ -58,10 +60,10 @@ final class ClientTuning {
         if (server.getConnectTimeout() == defaults.getConnectTimeout()) {
             server.setConnectTimeout(2 * QUICK_MILLIS);
         }
-        // The ping finds a connection that died without a word, as when a host vanishes.
-        if (server.getPingConnectionInterval() == defaults.getPingConnectionInterval()) {
-            server.setPingConnectionInterval(QUICK_MILLIS);
-        }
+        // Redisson drops a connection whose ping is late, even for a pause of this JVM. So it only keeps an idle one
+        // open.
+        server.setPingConnectionInterval(
+                Math.max(server.getPingConnectionInterval(), defaults.getPingConnectionInterval()));
         // Redisson derives its timer's tick from this delay. The default is random, and in 3.49 can give a tick of 0.
         server.setRetryDelay(new ConstantDelay(Duration.ofMillis(QUICK_MILLIS)));
         return server.setRetryAttempts(0).setReconnectionDelay(new ConstantDelay(Duration.ofMillis(250)));

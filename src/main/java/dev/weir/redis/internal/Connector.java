@@ -2,8 +2,8 @@ package dev.weir.redis.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.internal.store.ConnectionCheck;
 import dev.weir.internal.support.Text;
-import dev.weir.runtime.internal.Components;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
@@ -13,6 +13,21 @@ import org.redisson.config.Config;
 /** How to reach Redis. Making one checks its settings and connects to nothing. */
 public final class Connector {
     private final Function<Duration, RedisConnection> opener;
+
+    /** Lets the settings be checked with no sight of this package. */
+    public static final class Check implements ConnectionCheck {
+        public Check() {}
+
+        @Override
+        public void checkUrl(String url) {
+            toUrl(url);
+        }
+
+        @Override
+        public void checkFile(String yaml) {
+            toYaml(yaml);
+        }
+    }
 
     private Connector(Function<Duration, RedisConnection> opener) {
         this.opener = opener;
@@ -56,8 +71,9 @@ public final class Connector {
     }
 
     /** The application's own client, if it offers one. */
-    public static Optional<Connector> borrowing(Components components) {
-        return components.one(RedissonClient.class).map(Connector::borrowing);
+    public static Optional<Connector> borrowingFrom(
+            Function<Class<RedissonClient>, Optional<RedissonClient>> components) {
+        return components.apply(RedissonClient.class).map(Connector::borrowing);
     }
 
     /** Blocks, and throws if Redis cannot be reached. */

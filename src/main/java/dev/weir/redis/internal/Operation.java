@@ -1,12 +1,13 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.RateResult;
+import dev.weir.internal.store.PolicyResult;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One all-or-nothing step for {@code decide.lua}. It is made on the thread that waits for it. */
+/** One all-or-nothing step for {@code decide.lua}, and the future of its results. */
 final class Operation {
     /** With the codes of {@code decide.lua}. */
     enum Kind {
@@ -23,52 +24,47 @@ final class Operation {
         }
     }
 
+    static final int SHADOW = 1;
+    static final int REFUND = 2;
+    static final int CLOSE = 4;
+
     /**
      * What the operation does to one caller under one policy.
      *
      * @param stem what its keys begin with
-     * @param receipts for each quota, when settling
+     * @param figures what its kind needs beyond the request, such as receipts
      */
-    record Part(
-            String stem, int flags, long cost, long banMicros, List<CompiledRate> rates, List<RateResult> receipts) {
-        static final int PROVISIONAL = 1;
-        static final int SHADOW = 2;
-        static final int CLOSE = 1;
-        static final int REFUND = 2;
-    }
+    record Part(PermitRequest asked, String stem, int flags, long banMicros, List<Long> figures) {}
 
     final Kind kind;
     final List<Part> parts;
-    final long deadlineNanos;
-    final Waiter waiter;
+    final CompletableFuture<PolicyResult[]> results = new CompletableFuture<>();
 
-    private @Nullable PermitRequest mergeable;
+    /** When it was queued, and when it first met a slot on the move; by {@link Calls#now}. */
+    long queuedMicros;
 
-    Operation(Kind kind, List<Part> parts, long deadlineNanos) {
-        this(kind, parts, deadlineNanos, deadlineNanos);
-    }
+    long movingSinceMicros = Long.MAX_VALUE;
 
-    /** One that may go on after its caller has stopped waiting. */
-    Operation(Kind kind, List<Part> parts, long deadlineNanos, long waitUntilNanos) {
-        this.waiter = new Waiter(waitUntilNanos);
+    Operation(Kind kind, List<Part> parts) {
         this.kind = kind;
         this.parts = parts;
-        this.deadlineNanos = deadlineNanos;
     }
 
-    /** Lets this spend of one claim travel as part of a sum of equal ones. */
-    Operation mergeableAs(PermitRequest permitRequest) {
-        mergeable = permitRequest.policy.shadow || permitRequest.cost == 0 ? null : permitRequest;
-        return this;
+    /** Names the slot of all its keys. */
+    String stem() {
+        return parts.get(0).stem;
     }
 
+    /** Equal for operations that can travel as one; null if this one cannot. A shadow may fit less often than its call. */
     @Nullable
-    PermitRequest mergeable() {
-        return mergeable;
-    }
-
-    Operation alone() {
-        mergeable = null;
-        return this;
+    List<PermitRequest> mergeKey() {
+        List<PermitRequest> key = new ArrayList<>(parts.size());
+        for (Part part : parts) {
+            if (kind != Kind.SPEND || part.asked.policy.shadow) {
+                return null;
+            }
+            key.add(part.asked);
+        }
+        return key;
     }
 }

@@ -1,34 +1,29 @@
 package dev.weir.redis.internal;
 
+import dev.weir.internal.support.MicroClock;
+
 /**
- * Estimates Redis's clock from the time in its replies, so that a script can be told its deadline in Redis's own
- * terms however far this node's clock is off. The estimate errs early, so a script never runs later than meant.
+ * One server's clock, as this node estimates it, for telling a script its deadline.
+ *
+ * <p>A node that has stopped waiting for a script decides the call by itself. But the script may still be on its way, or
+ * in the input of a frozen Redis, and if it ran later it would charge for a call that was already decided. So each batch
+ * says when it is too late to write. The node's own date is no good for that, since it can be minutes off. Instead each
+ * reply carries Redis's time, which was read between the sending and the receipt. The estimate takes the earliest time
+ * that this allows, so a script may be turned down a little early, and then goes again, but never runs later than meant.
  */
 final class RedisClock {
-    private volatile long offsetMicros;
-    private volatile long fastestTripNanos = Long.MAX_VALUE;
-    private volatile long heardNanos = System.nanoTime();
+    private long offsetMicros;
 
-    /** Redis's time when {@link System#nanoTime} reads the given value. */
-    long at(long nanos) {
-        return nanos / 1000 + offsetMicros;
+    /** Redis's time at a moment of {@link MicroClock#SYSTEM}. Before any reply it is long past, and a batch late. */
+    long at(long micros) {
+        return micros + offsetMicros;
     }
 
-    synchronized void observe(long redisMicros, long sentNanos, long receivedNanos) {
-        long least = redisMicros - receivedNanos / 1000;
-        long most = redisMicros - sentNanos / 1000;
-        if (offsetMicros < least || offsetMicros > most) {
+    /** Takes the time in a reply that has just come. */
+    void observe(long redisMicros, long sentMicros) {
+        long least = redisMicros - MicroClock.SYSTEM.now();
+        if (offsetMicros < least || offsetMicros > redisMicros - sentMicros) {
             offsetMicros = least;
         }
-        fastestTripNanos = Math.min(fastestTripNanos, receivedNanos - sentNanos);
-        heardNanos = receivedNanos;
-    }
-
-    long fastestTripNanos() {
-        return fastestTripNanos;
-    }
-
-    boolean heardSince(long nanos) {
-        return heardNanos - nanos > 0;
     }
 }

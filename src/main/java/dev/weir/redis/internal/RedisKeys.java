@@ -2,8 +2,7 @@ package dev.weir.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.PermitRequest;
 import org.redisson.connection.CRC16;
 
 /**
@@ -11,8 +10,10 @@ import org.redisson.connection.CRC16;
  * tag, which keeps one caller's rates and ban in one slot.
  */
 final class RedisKeys {
-    static final int SLOTS = 16384;
-    static final String GUARD = "ban";
+    static final String BAN = "ban";
+    static final String OPEN = "open";
+
+    private static final int SLOTS = 16384;
 
     private final String prefix;
 
@@ -21,22 +22,25 @@ final class RedisKeys {
     }
 
     /** What all of a caller's keys under a policy begin with. */
-    String stem(CompiledPolicy policy, CallerId caller) {
-        return prefix + "{" + policy.id + ":" + caller + "}:";
+    String stem(PermitRequest permitRequest) {
+        return prefix + "{" + permitRequest.policy.id + ":" + permitRequest.caller + "}:";
     }
 
     String overrides() {
         return prefix + "overrides";
     }
 
-    /** A stem in the slot of {@link #overrides}, which is that of its whole name. */
-    String overridesStem() {
-        return prefix + "{" + overrides() + "}:";
+    /** A key for a probe, in the slot of another. */
+    String probeBeside(String key) {
+        return prefix + "{" + hashTag(key) + "}:probe";
     }
 
-    int slot(String stem) {
-        return CRC16.crc16(
-                        stem.substring(prefix.length() + 1, stem.length() - 2).getBytes(UTF_8))
-                % SLOTS;
+    static int slot(String key) {
+        return CRC16.crc16(hashTag(key).getBytes(UTF_8)) % SLOTS;
+    }
+
+    private static String hashTag(String key) {
+        int brace = key.indexOf('{');
+        return brace < 0 ? key : key.substring(brace + 1, key.indexOf('}'));
     }
 }

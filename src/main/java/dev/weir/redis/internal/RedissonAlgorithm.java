@@ -1,145 +1,153 @@
 package dev.weir.redis.internal;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
+import dev.weir.internal.store.Receipt;
+import dev.weir.internal.store.Settler;
+import dev.weir.internal.support.MicroClock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.redisson.api.RRateLimiter;
-import org.redisson.api.RateLimiterConfig;
 import org.redisson.api.RateType;
 import org.redisson.api.ratelimiter.RateLimiterArgs;
 
 /**
- * The {@code redisson} algorithm. {@code RRateLimiter} keeps its limit in Redis and tells neither what is left nor
- * how long to wait, so a decision takes three round trips and names the whole period as its wait.
+ * The {@code redisson} algorithm. {@code RRateLimiter} keeps its limit in Redis and tells neither what is left nor how
+ * long to wait, so a decision takes three round trips and a refusal four.
  */
 final class RedissonAlgorithm {
     private static final Duration KEPT_LONGER = Duration.ofSeconds(1);
 
-    private final RedisConnection connection;
+    private final Script waitScript;
+    private final Settler settler;
 
-    RedissonAlgorithm(RedisConnection connection) {
-        this.connection = connection;
-    }
-
-    static boolean decides(PermitRequest permitRequest) {
-        return permitRequest.rates.length == 1 && counts(permitRequest.rates[0]);
+    RedissonAlgorithm(Script waitScript, Settler settler) {
+        this.waitScript = waitScript;
+        this.settler = settler;
     }
 
     /** Where {@code RRateLimiter} is too old to be exact, the script's sliding window stands in for it. */
-    static boolean counts(CompiledRate rate) {
-        return rate.algorithm == Algorithm.REDISSON && RedissonVersions.KEEPS_USAGE;
+    static boolean decides(PermitRequest asked) {
+        return asked.rates.length == 1
+                && asked.rates[0].algorithm == Algorithm.REDISSON
+                && RedissonVersions.KEEPS_USAGE;
     }
 
-    PolicyResult decide(PermitRequest permitRequest, String stem, boolean spend, long deadlineNanos, Backend store)
-            throws RedisFailure {
-        CompiledRate rate = permitRequest.rates[0];
-        if (rate.capacity == 0) {
-            return policyResult(permitRequest, 0, false, null);
+    Limiter limiter(Calls calls, String stem, PermitRequest asked) {
+        return new Limiter(calls, stem + asked.rates[0].shape, asked);
+    }
+
+    /** One request's {@code RRateLimiter}. All runs on the connection's thread. */
+    final class Limiter {
+        private final Calls calls;
+        private final String key;
+        private final PermitRequest asked;
+        private final CompiledRate rate;
+        private final Duration keepAlive;
+        private final RRateLimiter limiter;
+
+        private Limiter(Calls calls, String key, PermitRequest asked) {
+            this.calls = calls;
+            this.key = key;
+            this.asked = asked;
+            this.rate = asked.rates[0];
+            this.keepAlive = rate.written.period().plus(KEPT_LONGER);
+            this.limiter = calls.connection.rateLimiter(key);
         }
-        return connection.await(
-                () -> {
-                    RRateLimiter limiter = connection.rateLimiter(stem + rate.shape);
-                    Supplier<CompletionStage<PolicyResult>> attempt = () -> configure(limiter, rate)
-                            .thenCompose(unused -> limiter.availablePermitsAsync())
-                            .thenCompose(available -> take(
-                                    limiter,
-                                    permitRequest,
-                                    available,
-                                    spend && deadlineNanos - System.nanoTime() > 0,
-                                    store));
-                    return attempt.get()
-                            .exceptionallyCompose(
-                                    failure -> mend(limiter, failure).thenCompose(unused -> attempt.get()));
-                },
-                deadlineNanos);
-    }
 
-    private static CompletionStage<?> configure(RRateLimiter limiter, CompiledRate rate) {
-        return limiter.getConfigAsync()
-                .thenCompose(stored -> isCurrent(stored, rate)
-                        ? CompletableFuture.<Void>completedFuture(null)
-                        : limiter.setRateAsync(RateLimiterArgs.of(RateType.OVERALL, rate.permits, rate.written.period())
-                                .keepAliveTime(keepAlive(rate))
-                                .keepState(true)));
-    }
-
-    private static boolean isCurrent(@Nullable RateLimiterConfig stored, CompiledRate rate) {
-        return stored != null && Objects.equals(stored.getRate(), rate.permits);
-    }
-
-    private static CompletionStage<PolicyResult> take(
-            RRateLimiter limiter, PermitRequest permitRequest, long available, boolean spend, Backend store) {
-        CompiledRate rate = permitRequest.rates[0];
-        long used = rate.capacity - available;
-        if (spend && permitRequest.cost > 0 && !permitRequest.neverFits()) {
-            return limiter.tryAcquireAsync(permitRequest.cost)
-                    .thenApply(taken -> taken
-                            ? policyResult(
-                                    permitRequest, Math.min(rate.capacity, used + permitRequest.cost), true, store)
-                            : policyResult(
-                                    permitRequest,
-                                    Math.max(used, rate.capacity - permitRequest.cost + 1),
-                                    false,
-                                    null));
+        CompletableFuture<PolicyResult> decide(boolean spend) {
+            if (rate.capacity == 0) {
+                return refuse(0);
+            }
+            Supplier<CompletableFuture<PolicyResult>> attempt =
+                    () -> available().thenCompose(available -> take(available, spend));
+            return attempt.get().exceptionallyCompose(failure -> mend(failure).thenCompose(unused -> attempt.get()));
         }
-        // Counting the permits drops a key's expiry, and only tryAcquire sets it again.
-        return limiter.expireAsync(keepAlive(rate))
-                .thenApply(unused -> policyResult(permitRequest, used, permitRequest.cost <= available, null));
-    }
 
-    /** Faults that stop the script before it takes anything, so that trying again cannot charge twice. */
-    private static CompletionStage<Boolean> mend(RRateLimiter limiter, Throwable failure) {
-        if (Stream.of("not initialized", "exceed defined rate").anyMatch(text -> RedisFailure.says(failure, text))) {
-            return CompletableFuture.completedFuture(true);
+        private CompletableFuture<Long> available() {
+            RateLimiterArgs wanted = RateLimiterArgs.of(RateType.OVERALL, rate.permits, rate.written.period())
+                    .keepAliveTime(keepAlive)
+                    .keepState(true);
+            return calls.send(key, limiter::getConfigAsync)
+                    .thenCompose(stored -> stored != null && Objects.equals(stored.getRate(), rate.permits)
+                            ? CompletableFuture.<Void>completedFuture(null)
+                            : calls.send(key, () -> limiter.setRateAsync(wanted)))
+                    .thenCompose(unused -> calls.send(key, limiter::availablePermitsAsync));
         }
-        boolean overwritten = Stream.of("WRONGTYPE", "attempt to", "For input string")
-                .anyMatch(text -> RedisFailure.says(failure, text));
-        return overwritten ? limiter.deleteAsync() : CompletableFuture.failedFuture(failure);
-    }
 
-    private static Duration keepAlive(CompiledRate rate) {
-        return rate.written.period().plus(KEPT_LONGER);
-    }
-
-    private static PolicyResult policyResult(
-            PermitRequest permitRequest, long used, boolean fits, @Nullable Backend chargedIn) {
-        CompiledRate rate = permitRequest.rates[0];
-        long retry = permitRequest.neverFits() ? RateResult.NEVER : fits ? 0 : rate.periodMicros;
-        long wait = used > 0 ? rate.periodMicros : 0;
-        return new PolicyResult(
-                permitRequest,
-                new RateResult[] {new RateResult(rate, used, retry, wait, wait, 0, System.nanoTime(), 0)},
-                0,
-                false,
-                chargedIn);
-    }
-
-    /** Redisson releases its oldest grants, whichever is meant, so a grant that has lapsed is not released. */
-    void release(PolicyResult policyResult, String stem, long deadlineNanos) throws RedisFailure {
-        RateResult receipt = policyResult.rateResults[0];
-        if ((System.nanoTime() - receipt.mark()) / 1000 < receipt.rate().periodMicros) {
-            connection.await(
-                    () -> {
-                        RRateLimiter limiter = connection.rateLimiter(stem + receipt.rate().shape);
-                        return limiter.releaseAsync(policyResult.permitRequest.cost)
-                                .thenCompose(unused -> limiter.expireAsync(keepAlive(receipt.rate())))
-                                .exceptionallyCompose(failure -> mend(limiter, failure));
-                    },
-                    deadlineNanos);
+        private CompletableFuture<PolicyResult> take(long available, boolean spend) {
+            long used = rate.capacity - available;
+            if (spend && asked.cost > 0 && !asked.neverFits()) {
+                return calls.send(key, () -> limiter.tryAcquireAsync(asked.cost))
+                        .thenCompose(taken -> taken
+                                ? completedFuture(PolicyResult.charged(
+                                        asked,
+                                        results(Math.min(rate.capacity, used + asked.cost), 0),
+                                        Receipt.NONE,
+                                        settler))
+                                : refuse(Math.max(used, rate.capacity - asked.cost + 1)));
+            }
+            return renewExpiry().thenCompose(unused -> asked.cost <= available ? uncharged(used, 0) : refuse(used));
         }
-    }
 
-    void reset(CompiledRate rate, String stem, long deadlineNanos) throws RedisFailure {
-        connection.await(() -> connection.rateLimiter(stem + rate.shape).deleteAsync(), deadlineNanos);
+        /** Counting or releasing permits drops a key's expiry, and only {@code tryAcquire} sets it again. */
+        private CompletableFuture<Boolean> renewExpiry() {
+            return calls.send(key, () -> limiter.expireAsync(keepAlive));
+        }
+
+        private CompletableFuture<PolicyResult> refuse(long used) {
+            if (asked.neverFits()) {
+                return uncharged(used, RateResult.NEVER);
+            }
+            Object[] arguments = Script.arguments(
+                    System.currentTimeMillis(),
+                    rate.periodMicros / 1000,
+                    Math.max(1, rate.shortfall(used, asked.cost)));
+            return calls.<Long>eval(waitScript, RedissonVersions.NUMBER, List.of(key + ":permits"), arguments)
+                    .thenCompose(millis -> uncharged(used, millis * 1000));
+        }
+
+        private CompletableFuture<PolicyResult> uncharged(long used, long retryMicros) {
+            return completedFuture(PolicyResult.uncharged(asked, results(used, retryMicros), 0, false));
+        }
+
+        private RateResult[] results(long used, long retryMicros) {
+            long reset = used > 0 ? rate.periodMicros : 0;
+            long more = retryMicros > 0 ? Math.min(retryMicros, reset) : reset;
+            return new RateResult[] {
+                new RateResult(rate, used, retryMicros, more, reset, new Receipt(0, MicroClock.SYSTEM.now(), 0))
+            };
+        }
+
+        /** Faults that stop the script before it takes anything, so that trying again cannot charge twice. */
+        private CompletableFuture<Boolean> mend(Throwable failure) {
+            if (RedisErrors.says(failure, "not initialized|exceed defined rate")) {
+                return completedFuture(true);
+            }
+            return RedisErrors.says(failure, "WRONGTYPE|attempt to|For input string") ? reset() : failedFuture(failure);
+        }
+
+        /** Redisson releases its oldest charges, whichever is meant, so a charge that has lapsed is not released. */
+        CompletableFuture<Boolean> release(PolicyResult charge) {
+            if (MicroClock.SYSTEM.now() - charge.rateResults[0].receipt().mark() >= rate.periodMicros) {
+                return completedFuture(true);
+            }
+            return calls.send(key, () -> limiter.releaseAsync(asked.cost))
+                    .thenCompose(unused -> renewExpiry())
+                    .exceptionallyCompose(this::mend);
+        }
+
+        CompletableFuture<Boolean> reset() {
+            return calls.send(key, limiter::deleteAsync);
+        }
     }
 }

@@ -2,7 +2,6 @@ package dev.weir.redis.internal;
 
 import dev.weir.internal.support.Resources;
 import org.jspecify.annotations.Nullable;
-import org.redisson.Redisson;
 import org.redisson.api.RScript;
 import org.redisson.config.Config;
 
@@ -12,6 +11,9 @@ final class RedissonVersions {
 
     /** Version 4 renamed the plain list type. With a codec of bytes, this one reads the same. */
     static final RScript.ReturnType LIST = RScript.ReturnType.MAPVALUELIST;
+
+    /** Version 4 renamed the number type too. This one hands a number on as it came. */
+    static final RScript.ReturnType NUMBER = RScript.ReturnType.VALUE;
 
     /** Whether {@code RRateLimiter} can change its limit and keep its usage. */
     static final boolean KEEPS_USAGE = Resources.hasClass("org.redisson.api.ratelimiter.RateLimiterArgs");
@@ -24,15 +26,6 @@ final class RedissonVersions {
             singleServer.setUsername(user).setPassword(password);
         } catch (NoSuchMethodError version3) {
             singleServer.useSingleServer().setUsername(user).setPassword(password);
-        }
-    }
-
-    /** Version 4 also notices a Cluster behind a single address. */
-    static boolean isCluster(Redisson client) {
-        try {
-            return client.getServiceManager().isClusterSetup();
-        } catch (NoSuchMethodError version3) {
-            return client.getConfig().isClusterConfig();
         }
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** A Lua script, joined from files of {@code lua/}, with the digest that Redis knows it by. */
 record Script(String source, String sha) {
     /** The scripts of a store. */
-    record Library(Script decide, Script probe, Script overrides) {
+    record Library(Script decide, Script probe, Script overrides, Script redissonWait) {
         static Library load() {
             return withClock(read("clock"));
         }
@@ -23,15 +23,20 @@ record Script(String source, String sha) {
                     join(
                             clock,
                             "arithmetic",
+                            "storage",
                             "sliding-window",
                             "fixed-window",
-                            "calendar",
                             "token-bucket",
-                            "guard",
+                            "ban-state",
                             "decide"),
                     join(clock, "probe"),
-                    join(clock, "overrides"));
+                    join(clock, "overrides"),
+                    join("", "redisson-wait"));
         }
+    }
+
+    static Object[] arguments(Object... values) {
+        return Stream.of(values).map(value -> value.toString().getBytes(UTF_8)).toArray();
     }
 
     private static Script join(String clock, String... names) {

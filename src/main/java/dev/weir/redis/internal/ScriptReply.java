@@ -2,58 +2,68 @@ package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
+import dev.weir.internal.store.Receipt;
+import dev.weir.internal.store.Settler;
 import java.nio.ByteBuffer;
+import java.util.List;
 
-/**
- * One operation's part of what {@code decide.lua} answered. The caller reads it on its own thread.
- *
- * @param chargedAfter the permits of later claims that were merged with this one, which the figures include
- */
-record ScriptReply(ByteBuffer bytes, long chargedAfter) {
-    private static final int CLAIM_BYTES = 9;
-    private static final int COUNTER_BYTES = 56;
-    private static final byte CHARGED = 1;
-    private static final byte BAN_BEGAN = 2;
+/** Reads what {@code decide.lua} answered to a {@link Batch}, and completes its operations. */
+final class ScriptReply {
+    private final ByteBuffer bytes;
+    private final Settler settler;
 
-    static int length(Operation operation) {
-        int length = 0;
-        if (operation.kind == Operation.Kind.SPEND || operation.kind == Operation.Kind.LOOK) {
-            for (Operation.Part part : operation.parts) {
-                length += CLAIM_BYTES + COUNTER_BYTES * part.rates().size();
+    /** {@code bytes} stands after Redis's time. */
+    ScriptReply(ByteBuffer bytes, Settler settler) {
+        this.bytes = bytes;
+        this.settler = settler;
+    }
+
+    /** Takes the batch's groups in their order. */
+    void complete(List<Operation> group) {
+        int admitted = bytes.getShort();
+        int start = bytes.position();
+        for (int i = 0; i < group.size(); i++) {
+            // All the admitted share one state and all the others the next, so each but the first reads it again.
+            start = i == admitted ? bytes.position() : start;
+            bytes.position(start);
+            Operation operation = group.get(i);
+            PolicyResult[] results = new PolicyResult[operation.parts.size()];
+            for (int part = 0; part < results.length; part++) {
+                results[part] = read(operation.parts.get(part).asked(), i, admitted);
             }
+            operation.results.complete(results);
         }
-        return length;
     }
 
-    /** Whether the claim whose reply ends here was charged. */
-    static boolean wasCharged(ByteBuffer batchReply, int end) {
-        return batchReply.get(end - 1) == CHARGED;
+    /** One request's result, for the call at this position of a group. */
+    private PolicyResult read(PermitRequest asked, int position, int admitted) {
+        boolean banStarted = bytes.get() == 1 && position == admitted;
+        long banMicros = number();
+        Receipt openReceipt = new Receipt(number(), number(), 0);
+        long chargedLater = Math.max(0, admitted - 1 - position) * asked.cost;
+        boolean fits = banMicros == 0;
+        RateResult[] results = new RateResult[asked.rates.length];
+        for (int i = 0; i < results.length; i++) {
+            results[i] = read(asked.rates[i], asked.cost, chargedLater);
+            fits &= results[i].retryMicros() == 0;
+        }
+        return position < admitted && fits && asked.cost > 0
+                ? PolicyResult.charged(asked, results, openReceipt, settler)
+                : PolicyResult.uncharged(asked, results, banMicros, banStarted);
     }
 
-    PolicyResult next(PermitRequest permitRequest, Backend store) {
-        RateResult[] rateResults = new RateResult[permitRequest.rates.length];
-        for (int i = 0; i < rateResults.length; i++) {
-            CompiledRate rate = permitRequest.rates[i];
-            long used = number() - chargedAfter;
-            long retry = number();
-            rateResults[i] = new RateResult(
-                    rate,
-                    used,
-                    rate.neverFits(permitRequest.cost) ? RateResult.NEVER : retry,
-                    number(),
-                    number(),
-                    number(),
-                    number() - (rate.algorithm == Algorithm.TOKEN_BUCKET ? chargedAfter : 0),
-                    number());
-        }
-        long banLeft = number();
-        byte event = bytes.get();
-        return new PolicyResult(
-                permitRequest, rateResults, banLeft, event == BAN_BEGAN, event == CHARGED ? store : null);
+    private RateResult read(CompiledRate rate, long cost, long chargedLater) {
+        long used = number() - chargedLater;
+        long retry = number();
+        long more = number();
+        long reset = number();
+        long generation = number();
+        long mark = number() - (rate.algorithm == Algorithm.TOKEN_BUCKET ? chargedLater : 0);
+        Receipt receipt = new Receipt(generation, mark, number());
+        return new RateResult(rate, used, rate.neverFits(cost) ? RateResult.NEVER : retry, more, reset, receipt);
     }
 
     private long number() {

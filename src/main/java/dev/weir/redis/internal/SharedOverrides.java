@@ -7,9 +7,9 @@ import dev.weir.internal.support.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet's live overrides, kept by {@code overrides.lua}. */
@@ -24,43 +24,34 @@ final class SharedOverrides {
         this.key = List.of(keys.overrides());
     }
 
-    Map<String, LiveOverride> read(RedisConnection connection, long deadlineNanos) throws RedisFailure {
-        List<byte[]> reply = run(connection, deadlineNanos);
-        Map<String, LiveOverride> overrides = new HashMap<>();
-        for (int i = 0; i + 1 < reply.size(); i += 2) {
-            Matcher value = VALUE.matcher(new String(reply.get(i + 1), UTF_8));
-            if (value.matches()) {
-                overrides.put(
-                        new String(reply.get(i), UTF_8),
-                        new LiveOverride(
-                                value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
+    CompletableFuture<Map<String, LiveOverride>> read(Calls calls) {
+        return run(calls).thenApply(reply -> {
+            Map<String, LiveOverride> overrides = new HashMap<>();
+            for (int i = 0; i + 1 < reply.size(); i += 2) {
+                Matcher value = VALUE.matcher(new String(reply.get(i + 1), UTF_8));
+                if (value.matches()) {
+                    overrides.put(
+                            new String(reply.get(i), UTF_8),
+                            new LiveOverride(
+                                    value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
+                }
             }
-        }
-        return overrides;
+            return overrides;
+        });
     }
 
-    void write(RedisConnection connection, String policyId, @Nullable LiveOverride override, long deadlineNanos)
-            throws RedisFailure {
+    CompletableFuture<List<byte[]>> write(Calls calls, String policyId, @Nullable LiveOverride override) {
         if (override == null) {
-            run(connection, deadlineNanos, policyId);
-        } else {
-            run(
-                    connection,
-                    deadlineNanos,
-                    policyId,
-                    String.join(
-                            "\n",
-                            Long.toString(override.untilMillis()),
-                            Text.tidy(override.rate()),
-                            Text.tidy(override.mode()),
-                            override.author()));
+            return run(calls, policyId);
         }
+        String until = Long.toString(override.untilMillis());
+        return run(
+                calls,
+                policyId,
+                String.join("\n", until, Text.tidy(override.rate()), Text.tidy(override.mode()), override.author()));
     }
 
-    private List<byte[]> run(RedisConnection connection, long deadlineNanos, String... arguments) throws RedisFailure {
-        Object[] encoded =
-                Stream.of(arguments).map(argument -> argument.getBytes(UTF_8)).toArray();
-        return connection.await(
-                () -> connection.<List<byte[]>>eval(script, RedissonVersions.LIST, key, encoded), deadlineNanos);
+    private CompletableFuture<List<byte[]>> run(Calls calls, Object... arguments) {
+        return calls.eval(script, RedissonVersions.LIST, key, Script.arguments(arguments));
     }
 }

@@ -1,11 +1,9 @@
 package dev.weir.rest.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Resources;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP status that a method's result stands for, for {@code refund-on}. Works with Jakarta REST absent too. */
@@ -19,8 +17,7 @@ public final class RestStatus {
     }
 
     public static int ofFailure(Throwable thrown) {
-        Throwable cause =
-                thrown instanceof CompletionException ? requireNonNullElse(thrown.getCause(), thrown) : thrown;
+        Throwable cause = Futures.unwrap(thrown);
         return HAS_REST && cause instanceof WebApplicationException answer
                 ? answer.getResponse().getStatus()
                 : 500;

@@ -9,8 +9,8 @@ import dev.weir.caller.internal.BadCallException;
 import dev.weir.http.internal.LimitHeaders;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
+import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Exchange;
-import dev.weir.runtime.internal.Weir;
 import dev.weir.servlet.internal.ServletExchange;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.RuntimeType;
@@ -95,7 +95,7 @@ public final class WeirFeature implements Feature {
             }
             if (!(request.getProperty(ServletExchange.ATTRIBUTE) instanceof ServletExchange exchange)) {
                 rejection.writeHeaders(
-                        Weir.current().settings.active().settings.http(),
+                        Application.weir().settings.active().settings.http(),
                         new LimitHeaders(),
                         response.getHeaders()::putSingle);
                 response.setEntity(rejection.problem());

@@ -12,8 +12,13 @@ import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathIndex;
 import dev.weir.internal.policy.LiveOverride;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The settings in force, ready for requests. Immutable: a change makes a new one. */
@@ -25,9 +30,9 @@ public final class ActiveSettings {
     public final boolean readsForms;
 
     /** Ignoring case can only limit more, and heeding it only exclude less, so neither leaves a path open. */
-    public final PathIndex<Rule> paths = new PathIndex<>(true);
+    private final PathIndex<Rule> paths = new PathIndex<>(true);
 
-    public final PathIndex<Rule> excludedPaths = new PathIndex<>(false);
+    private final PathIndex<Rule> excludedPaths = new PathIndex<>(false);
 
     private final Map<String, Rule> rules = new HashMap<>();
 
@@ -43,7 +48,7 @@ public final class ActiveSettings {
         // Kept where it can be, because it remembers having warned.
         this.addresses = before != null && before.settings.proxies().equals(proxies)
                 ? before.addresses
-                : new ClientAddresses(proxies.trusted(), proxies.header(), proxies.ipv6Prefix());
+                : new ClientAddresses(proxies.trusted(), proxies.header(), proxies.ipv6Prefix(), engine.warnings());
         this.readsForms = settings.policies().stream()
                 .filter(policy -> policy.definition().mode() != Policy.Mode.OFF)
                 .flatMap(PolicySettings::terms)
@@ -60,5 +65,32 @@ public final class ActiveSettings {
     /** The rule of a policy that an annotation or a filter has named, which no refresh can take away. */
     public Rule rule(String policyId) {
         return requireNonNull(rules.get(policyId), policyId);
+    }
+
+    /**
+     * The rules that a request meets. A policy has one say in a request, so one that excluded the first path does not
+     * come back on a forward.
+     *
+     * @param readings the segments of each path that the request may be routed as
+     * @param policyIds policies that apply whatever their {@code paths}
+     * @param seen the ids of the policies that the request has met, to which this adds
+     */
+    public List<Rule> rulesFor(String method, List<List<String>> readings, List<String> policyIds, Set<String> seen) {
+        String upperCase = method.toUpperCase(Locale.ROOT);
+        List<Rule> met = new ArrayList<>();
+        List<Rule> excluded = new ArrayList<>();
+        for (List<String> path : readings) {
+            int from = excluded.size();
+            excludedPaths.find(upperCase, path, excluded::add);
+            Consumer<Rule> take = rule -> {
+                if (excluded.lastIndexOf(rule) < from && seen.add(rule.policy.id)) {
+                    met.add(rule);
+                }
+            };
+            paths.find(upperCase, path, take);
+            policyIds.forEach(id -> take.accept(rule(id)));
+        }
+        excluded.forEach(rule -> seen.add(rule.policy.id));
+        return met;
     }
 }

@@ -13,6 +13,8 @@ import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.Warnings;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,7 +34,7 @@ public final class LiveSettings {
     private final Settings.Fixed fixed;
     private final List<AnnotatedPolicy> annotations;
     private final Set<String> requiredIds = new HashSet<>();
-    private final Set<String> warned = new HashSet<>();
+    private List<String> ownWarnings = List.of();
 
     private List<ConfigEntry> goodEntries;
     private List<ConfigEntry> lastEntries;
@@ -54,7 +56,7 @@ public final class LiveSettings {
         this.annotations = new ArrayList<>(annotations);
         this.goodEntries = entries;
         this.lastEntries = entries;
-        this.active = install(first, Map.of(), null);
+        this.active = install(first, Map.of(), List.of(), null);
     }
 
     public ActiveSettings active() {
@@ -68,7 +70,15 @@ public final class LiveSettings {
 
     synchronized void declare(List<AnnotatedPolicy> more) {
         annotations.addAll(more);
-        apply(goodEntries);
+        apply(goodEntries, lastOverrides);
+        refuseWarningsIfStrict();
+    }
+
+    /** Call it after each step of the start that can add warnings. */
+    public void refuseWarningsIfStrict() {
+        if (fixed.strict()) {
+            Warnings.refuse(engine.warnings().list());
+        }
     }
 
     /** Checks that a policy exists, has every later refresh keep it, and returns its id. */
@@ -85,7 +95,7 @@ public final class LiveSettings {
         }
         lastEntries = entries;
         try {
-            apply(entries);
+            apply(entries, lastOverrides);
             LOG.log(Level.INFO, "Weir's settings have changed, and the new ones are in force.");
         } catch (IllegalArgumentException e) {
             LOG.log(Level.ERROR, "The last good settings stay in force. " + e.getMessage());
@@ -96,15 +106,16 @@ public final class LiveSettings {
     synchronized void refreshOverrides() {
         Map<String, LiveOverride> overrides;
         try {
-            overrides = engine.backend().overrides();
+            overrides = Futures.join(engine.backend().overrides());
         } catch (RateLimiterUnavailableException e) {
             long now = System.currentTimeMillis();
             overrides = new HashMap<>(lastOverrides);
-            overrides.values().removeIf(override -> override.untilMillis() != 0 && override.untilMillis() <= now);
+            overrides.values().removeIf(override -> override.hasEnded(now));
         }
         if (!overrides.equals(lastOverrides)) {
+            // Remembered only once it is in force, so that a change which fails now is tried again.
+            apply(goodEntries, overrides);
             lastOverrides = overrides;
-            apply(goodEntries);
             LOG.log(
                     Level.INFO,
                     "Live overrides are now in force for " + new TreeSet<>(active.overrides.keySet()) + ".");
@@ -116,11 +127,11 @@ public final class LiveSettings {
         if (override != null) {
             read(goodEntries, Map.of(policy.id, override));
         }
-        engine.backend().override(policy.id, override);
+        Futures.join(engine.backend().override(policy.id, override));
         refreshOverrides();
     }
 
-    private void apply(List<ConfigEntry> entries) {
+    private void apply(List<ConfigEntry> entries, Map<String, LiveOverride> overrides) {
         Settings settings = read(entries, Map.of());
         Set<String> ids = settings.policies().stream()
                 .map(policy -> policy.definition().id())
@@ -131,19 +142,23 @@ public final class LiveSettings {
                         "ratelimit.policy." + id + ".rate is missing, and a filter names this policy");
             }
         }
-        Map<String, LiveOverride> accepted = new HashMap<>(lastOverrides);
-        accepted.entrySet().removeIf(override -> !ids.contains(override.getKey()) || !isValid(entries, override));
-        active = install(accepted.isEmpty() ? settings : read(entries, accepted), Map.copyOf(accepted), active);
+        Map<String, LiveOverride> accepted = new HashMap<>(overrides);
+        List<String> warnings = new ArrayList<>();
+        accepted.entrySet()
+                .removeIf(override -> !ids.contains(override.getKey()) || !isValid(entries, override, warnings));
+        active = install(
+                accepted.isEmpty() ? settings : read(entries, accepted), Map.copyOf(accepted), warnings, active);
         goodEntries = entries;
     }
 
     /** Another node checked it, but against that node's settings. */
-    private boolean isValid(List<ConfigEntry> entries, Map.Entry<String, LiveOverride> override) {
+    private boolean isValid(
+            List<ConfigEntry> entries, Map.Entry<String, LiveOverride> override, List<String> warnings) {
         try {
             read(entries, Map.ofEntries(override));
             return true;
         } catch (IllegalArgumentException e) {
-            warnOnce("a live override does not fit this node's settings, and is ignored here. " + e.getMessage());
+            warnings.add("a live override does not fit this node's settings, and is ignored here. " + e.getMessage());
             return false;
         }
     }
@@ -166,20 +181,22 @@ public final class LiveSettings {
     }
 
     private ActiveSettings install(
-            Settings settings, Map<String, LiveOverride> overrides, @Nullable ActiveSettings before) {
-        settings.warnings().forEach(this::warnOnce);
+            Settings settings,
+            Map<String, LiveOverride> overrides,
+            List<String> ofOverrides,
+            @Nullable ActiveSettings before) {
+        List<String> warnings = new ArrayList<>(settings.warnings());
+        warnings.addAll(ofOverrides);
         if (!settings.fixed().equals(fixed)) {
-            warnOnce(
-                    "redis.*, namespace, memory.max-keys, http.auto-register and admin.* are read at start; their change needs a redeployment.");
+            warnings.add(
+                    "redis.*, namespace, memory.max-keys, http.auto-register, admin.* and strict are read at start;"
+                            + " their change needs a redeployment.");
         }
+        ownWarnings.stream().filter(cured -> !warnings.contains(cured)).forEach(engine.warnings()::withdraw);
+        warnings.forEach(engine.warnings()::add);
+        ownWarnings = warnings;
         engine.install(
                 settings.policies().stream().map(PolicySettings::definition).toList());
         return new ActiveSettings(settings, overrides, engine, resolvers, before);
-    }
-
-    public synchronized void warnOnce(String warning) {
-        if (warned.add(warning)) {
-            LOG.log(Level.WARNING, "Weir: " + warning);
-        }
     }
 }

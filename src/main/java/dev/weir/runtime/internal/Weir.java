@@ -16,12 +16,12 @@ import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
-import dev.weir.internal.support.Threads;
-import dev.weir.internal.support.ThrottledLog;
-import dev.weir.memory.internal.MemoryBackend;
+import dev.weir.memory.InMemoryStore;
 import dev.weir.redis.internal.Connector;
-import dev.weir.redis.internal.RedisBackend;
+import dev.weir.redis.internal.RedisCounters;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -34,51 +34,49 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** An application's one engine. The first adapter to {@link #join} starts it, and stops it again when it leaves. */
+/** An application's one engine, with its store, settings and background tasks. */
 public final class Weir {
     private static final Duration OVERRIDES_EVERY = Duration.ofSeconds(2);
     private static final Duration QUICKEST_REFRESH = Duration.ofMillis(100);
-
-    private static volatile @Nullable Weir running;
-
-    /** An adapter's hold on the engine. */
-    public record Member(Weir weir, boolean started) implements AutoCloseable {
-        @Override
-        public void close() {
-            if (started) {
-                leave(weir);
-            }
-        }
-    }
 
     public final Engine engine;
     public final RateLimiter limiter;
     public final Components components;
     public final LiveSettings settings;
 
-    private final ScheduledExecutorService chores = Threads.single("weir-chores");
-    private final Deque<Runnable> stops = new ArrayDeque<>();
+    private final Scheduler chores = new Scheduler("weir-chores", MicroClock.SYSTEM);
+    private final Deque<Runnable> stops;
     private final Map<Class<?>, Object> services = new ConcurrentHashMap<>();
-    private final ThrottledLog choreFailures = new ThrottledLog();
 
-    private Weir(Components components, List<AnnotatedPolicy> annotations) {
+    private Weir(Sources sources, Components components, List<AnnotatedPolicy> annotations, Deque<Runnable> stops) {
         this.components = components;
-        Sources sources = Sources.of(Thread.currentThread().getContextClassLoader());
+        this.stops = stops;
         Map<String, KeyResolver> resolvers = resolvers(components);
         List<ConfigEntry> entries = sources.entries();
         Settings first = SettingsReader.read(entries, annotations, resolvers.keySet());
-        this.engine = Engine.metered(openStore(first.fixed()), components.all(RateLimitListener.class));
+        List<RateLimitListener> listeners = components.all(RateLimitListener.class);
+        Optional<Store> produced = components.one(Store.class);
+        Backend backend = produced.isPresent() ? produced.get().backend() : openStore(first.fixed());
+        Engine made = new Engine(backend, listeners);
+        stops.push(() -> made.close(produced.isPresent() ? () -> {} : backend::close));
+        this.engine = made;
         this.limiter = new EngineLimiter(engine, () -> {});
         this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine);
-        RefusalSummary summary = new RefusalSummary();
-        every(() -> Duration.ofMinutes(1), () -> summary.log(engine.policies()));
+    }
+
+    /** Throws, with every problem in one message, if the settings are wrong; and then leaves nothing running. */
+    public static Weir start(Sources sources, Components components, List<AnnotatedPolicy> annotations) {
+        Deque<Runnable> stops = new ArrayDeque<>();
+        try {
+            Weir weir = new Weir(sources, components, annotations, stops);
+            weir.startBackground();
+            return weir;
+        } catch (RuntimeException | Error e) {
+            stops.forEach(Runnable::run);
+            throw e;
+        }
     }
 
     private static Map<String, KeyResolver> resolvers(Components components) {
@@ -96,68 +94,30 @@ public final class Weir {
     }
 
     private Backend openStore(Settings.Fixed fixed) {
-        Optional<Store> produced = components.one(Store.class);
-        if (produced.isPresent()) {
-            return produced.get().backend();
-        }
-        Optional<Connector> connector = Optional.ofNullable(fixed.redisUrl())
+        return Optional.ofNullable(fixed.redisUrl())
                 .map(Connector::toUrl)
                 .or(() -> Optional.ofNullable(fixed.redisYaml()).map(Connector::toYaml))
-                .or(() -> Connector.borrowing(components));
-        if (connector.isEmpty()) {
-            return new MemoryBackend(InstantSource.system(), fixed.redis().maxLocalKeys());
-        }
-        RedisBackend redis = new RedisBackend(connector.get(), fixed.redis());
-        stops.push(redis::close);
-        return redis;
+                .or(() -> Connector.borrowingFrom(components::one))
+                .map(connector -> RedisCounters.open(connector, fixed.store()))
+                .orElseGet(() -> InMemoryStore.create(
+                                InstantSource.system(), fixed.store().maxLocalKeys())
+                        .backend());
     }
 
-    /** Starts the engine unless it runs. Throws, with every problem in one message, if the settings are wrong. */
-    public static synchronized Member join(Components components, List<AnnotatedPolicy> annotations) {
-        Weir weir = running;
-        boolean starts = weir == null;
-        if (weir == null) {
-            weir = new Weir(components, annotations);
-            weir.start();
-            running = weir;
-        } else if (!annotations.isEmpty()) {
-            weir.settings.declare(annotations);
-        }
-        return new Member(weir, starts);
-    }
-
-    /** Joins as a part of the servlet container, which finds components by {@code ServiceLoader} alone. */
-    public static Member join() {
-        return join(Components.services(Thread.currentThread().getContextClassLoader()), List.of());
-    }
-
-    private static synchronized void leave(Weir weir) {
-        if (weir.equals(running)) {
-            running = null;
-            weir.stop();
-        }
-    }
-
-    public static Weir current() {
-        Weir weir = running;
-        if (weir == null) {
-            throw new IllegalStateException(
-                    "Weir is not running: its application has not finished starting, or has stopped");
-        }
-        return weir;
-    }
-
-    private void start() {
+    private void startBackground() {
         try {
+            RefusalSummary summary = new RefusalSummary();
+            every(Duration.ofMinutes(1), () -> summary.log(engine.policies()));
             settings.refreshOverrides();
-            every(() -> OVERRIDES_EVERY, settings::refreshOverrides);
-            every(this::refreshPause, settings::refresh);
+            every(OVERRIDES_EVERY, settings::refreshOverrides);
+            chores.every(this::refreshPause, settings::refresh);
             ServiceLoader.load(Addon.class, Weir.class.getClassLoader())
                     .forEach(addon -> stops.push(addon.start(this)));
-        } catch (RuntimeException | LinkageError e) {
-            stop();
-            throw e;
+        } finally {
+            // The tasks use all the rest, so they are the first to stop.
+            stops.push(chores::stop);
         }
+        settings.refuseWarningsIfStrict();
         LOG.log(
                 Level.INFO,
                 "Weir counts " + engine.policies().size() + " policies in "
@@ -172,21 +132,8 @@ public final class Weir {
     }
 
     /** Repeats a task on the background thread until the engine stops. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
-    public void every(Supplier<Duration> pause, Runnable task) {
-        Runnable turn = () -> {
-            try {
-                task.run();
-            } catch (RuntimeException e) {
-                choreFailures.warn("A background task of Weir failed, and will run again", e);
-            }
-            every(pause, task);
-        };
-        try {
-            chores.schedule(turn, pause.get().toMillis(), TimeUnit.MILLISECONDS);
-        } catch (RejectedExecutionException stopped) {
-            // The engine has stopped, and the task with it.
-        }
+    public void every(Duration pause, Runnable task) {
+        chores.every(() -> pause, task);
     }
 
     /** Lets the adapters share one object of a type for the engine's lifetime. */
@@ -194,8 +141,7 @@ public final class Weir {
         return type.cast(services.computeIfAbsent(type, unused -> make.apply(this)));
     }
 
-    private void stop() {
-        Threads.stop(chores);
+    public void stop() {
         stops.forEach(Runnable::run);
     }
 }

@@ -2,7 +2,7 @@ package dev.weir.servlet.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.runtime.internal.Weir;
+import dev.weir.runtime.internal.Application;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -25,7 +25,7 @@ public final class AutomaticFilter implements Filter {
     @Override
     public void init(FilterConfig config) {
         boolean declared = !DeclaredFilter.filtersOf(config.getServletContext()).isEmpty();
-        core = FilterCore.open(!declared && Weir.current().settings.fixed().autoRegister(), null);
+        core = FilterCore.open(!declared && Application.weir().settings.fixed().autoRegister(), null);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
+import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
@@ -22,21 +23,19 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What both filters do: say who is calling, ask the engine, translate the answer. */
 public final class FilterCore {
     public static final String POLICIES_PARAMETER = "policies";
 
-    private final Weir.Member member;
+    private final Application.Member member;
     private final Weir weir;
     private final Responder responder;
     private final boolean limits;
     private final List<String> policyIds;
 
-    private FilterCore(Weir.Member member, boolean limits, @Nullable String policies) {
+    private FilterCore(Application.Member member, boolean limits, @Nullable String policies) {
         this.member = member;
         this.weir = member.weir();
         this.responder = weir.service(Responder.class, Responder::new);
@@ -44,9 +43,9 @@ public final class FilterCore {
         this.policyIds = require(weir, policies);
     }
 
-    /** Joins the engine. Without {@code limits}, the gate only serves the interceptor. */
+    /** Joins the engine. Without {@code limits}, this only serves the interceptor. */
     public static FilterCore open(boolean limits, @Nullable String policies) {
-        Weir.Member member = Weir.join();
+        Application.Member member = Application.join();
         try {
             return new FilterCore(member, limits, policies);
         } catch (RuntimeException e) {
@@ -85,7 +84,7 @@ public final class FilterCore {
             if (dispatch == DispatcherType.INCLUDE || dispatch == DispatcherType.ERROR) {
                 chain.doFilter(request, response);
             } else {
-                guard(active, exchange, request, response, chain);
+                limit(active, exchange, request, response, chain);
             }
         } finally {
             if (outer == null) {
@@ -96,7 +95,7 @@ public final class FilterCore {
         }
     }
 
-    private void guard(
+    private void limit(
             ActiveSettings active,
             ServletExchange exchange,
             HttpServletRequest request,
@@ -109,7 +108,7 @@ public final class FilterCore {
             CallResult result = limits ? decide(active, exchange, request) : CallResult.UNLIMITED;
             if (result.allowed()) {
                 exchange.admittedByFilter(result);
-                settlement = result.awaitsStatus() ? new Settlement(result, request, response) : null;
+                settlement = result.awaitsStatus() ? new Settlement(weir.engine, result, request, response) : null;
                 chain.doFilter(settlement == null ? request : settlement.watchedRequest(), response);
             } else {
                 exchange.reject(Rejection.of(result), request, response);
@@ -133,7 +132,8 @@ public final class FilterCore {
         if (RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
             return CallResult.UNLIMITED;
         }
-        List<Rule> rules = unseenRules(active, exchange, request);
+        List<Rule> rules =
+                active.rulesFor(request.getMethod(), RequestPaths.readings(request), policyIds, exchange.seenPolicies);
         if (rules.isEmpty()) {
             return CallResult.UNLIMITED;
         }
@@ -151,25 +151,5 @@ public final class FilterCore {
         return permitRequests.isEmpty()
                 ? CallResult.UNLIMITED
                 : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
-    }
-
-    /** A policy has one say in a request: one that excluded the first path does not come back on a forward. */
-    private List<Rule> unseenRules(ActiveSettings active, ServletExchange exchange, HttpServletRequest request) {
-        String method = request.getMethod().toUpperCase(Locale.ROOT);
-        List<Rule> rules = new ArrayList<>();
-        List<Rule> excluded = new ArrayList<>();
-        for (List<String> path : RequestPaths.readings(request)) {
-            int from = excluded.size();
-            active.excludedPaths.find(method, path, excluded::add);
-            Consumer<Rule> take = rule -> {
-                if (excluded.lastIndexOf(rule) < from && exchange.seesFirst(rule.policy)) {
-                    rules.add(rule);
-                }
-            };
-            active.paths.find(method, path, take);
-            policyIds.forEach(id -> take.accept(active.rule(id)));
-        }
-        excluded.forEach(rule -> exchange.seesFirst(rule.policy));
-        return rules;
     }
 }

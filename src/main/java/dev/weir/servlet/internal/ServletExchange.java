@@ -8,7 +8,6 @@ import dev.weir.config.internal.Settings;
 import dev.weir.http.internal.LimitHeaders;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
-import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
@@ -43,7 +42,7 @@ public final class ServletExchange implements Exchange {
     private final Responder responder;
     private final HttpServletResponse response;
     private final LimitHeaders headers = new LimitHeaders();
-    private final Set<String> seenPolicies = new HashSet<>();
+    final Set<String> seenPolicies = new HashSet<>();
     private final List<PolicyResult> prepaid = new ArrayList<>();
 
     /** The innermost wrapper so far, which knows the user that the application's filters put in. */
@@ -76,10 +75,6 @@ public final class ServletExchange implements Exchange {
     public void useRestIdentity(Supplier<@Nullable Principal> user, Predicate<String> roles) {
         this.restUser = user;
         this.restRoles = roles;
-    }
-
-    boolean seesFirst(CompiledPolicy policy) {
-        return seenPolicies.add(policy.id);
     }
 
     void admittedByFilter(CallResult result) {

@@ -1,5 +1,6 @@
 package dev.weir.servlet.internal;
 
+import dev.weir.internal.engine.Engine;
 import dev.weir.internal.store.CallResult;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
@@ -9,16 +10,19 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.concurrent.CompletableFuture;
 
 /** Tells a request's charges its final status: when the chain ends, or for an async response when that completes. */
 final class Settlement implements AsyncListener {
+    private final Engine engine;
     private final CallResult result;
     private final HttpServletRequest request;
     private final HttpServletResponse response;
     private volatile boolean listening;
     private volatile boolean failed;
 
-    Settlement(CallResult result, HttpServletRequest request, HttpServletResponse response) {
+    Settlement(Engine engine, CallResult result, HttpServletRequest request, HttpServletResponse response) {
+        this.engine = engine;
         this.result = result;
         this.request = request;
         this.response = response;
@@ -53,17 +57,18 @@ final class Settlement implements AsyncListener {
             listenTo(request.getAsyncContext());
         }
         if (!listening) {
-            settle();
+            engine.awaitSettled(settle());
         }
     }
 
     /** A timeout or an error may leave the status at 200, which must not pass for a success. */
-    private void settle() {
+    private CompletableFuture<?> settle() {
         int status = response.getStatus();
-        result.settle(failed && status < 400 ? 500 : status);
+        return engine.settle(result, failed && status < 400 ? 500 : status);
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // This may be a thread for input and output, which must not wait.
     public void onComplete(AsyncEvent event) {
         settle();
     }

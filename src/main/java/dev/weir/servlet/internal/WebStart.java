@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Warnings;
+import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.LiveSettings;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
@@ -46,7 +48,15 @@ public final class WebStart implements ServletContainerInitializer {
                                 .map(DeclaredFilter::policies)
                                 .filter(Objects::nonNull)
                                 .collect(joining(",")));
-                advise(Weir.current().settings, declared, context);
+                Weir weir = Application.weir();
+                advise(weir.settings, weir.engine.warnings(), declared, context);
+                try {
+                    weir.settings.refuseWarningsIfStrict();
+                } catch (IllegalArgumentException e) {
+                    // Not every container tells a listener that failed that the application has ended.
+                    held.close();
+                    throw e;
+                }
             }
 
             @Override
@@ -68,11 +78,12 @@ public final class WebStart implements ServletContainerInitializer {
         }
     }
 
-    private static void advise(LiveSettings settings, List<DeclaredFilter> declared, ServletContext context) {
+    private static void advise(
+            LiveSettings settings, Warnings warnings, List<DeclaredFilter> declared, ServletContext context) {
         List<PolicySettings> policies = settings.active().settings.policies();
         if (requireNonNullElse(context.getResourcePaths("/META-INF/"), Set.of()).contains(MISPLACED_FILE)
                 && Thread.currentThread().getContextClassLoader().getResource(MISPLACED_FILE.substring(1)) == null) {
-            settings.warnOnce("this server may not read " + MISPLACED_FILE
+            warnings.add("this server may not read " + MISPLACED_FILE
                     + " from the top of the WAR. Move it to src/main/resources/META-INF.");
         }
         boolean automatic = declared.isEmpty() && settings.fixed().autoRegister();
@@ -81,15 +92,14 @@ public final class WebStart implements ServletContainerInitializer {
                 String subject = "the path " + Text.quote(path.text()) + " of policy "
                         + Text.quote(policy.definition().name());
                 if (path.segments().contains("j_security_check")) {
-                    settings.warnOnce(
-                            subject + " is handled by the container before any filter, so it is not limited.");
+                    warnings.add(subject + " is handled by the container before any filter, so it is not limited.");
                 } else if (!automatic && declared.stream().noneMatch(filter -> filter.sees(path))) {
-                    settings.warnOnce(
+                    warnings.add(
                             subject
                                     + " is not all within a declared RateLimitFilter's mapping, and what is outside is not limited. Map the filter to /*.");
                 } else if (!path.segments().isEmpty()
                         && context.getContextPath().equals("/" + path.segments().get(0))) {
-                    settings.warnOnce(subject + " begins with the context path. Paths are matched without it.");
+                    warnings.add(subject + " begins with the context path. Paths are matched without it.");
                 }
             }
         }

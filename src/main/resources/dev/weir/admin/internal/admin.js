@@ -154,6 +154,8 @@ async function refresh() {
   const { policies, mostRefused, traffic } = state;
   byId('operator').textContent = `Signed in as ${state.operator}`;
   showStore(state.store);
+  fill(byId('warning-list'), state.warnings, () => state.warnings.map((warning) => element('li', {}, warning)));
+  byId('warnings').hidden = state.warnings.length === 0;
   drawChart(byId('chart'), traffic);
   byId('allowed-sum').textContent = count(sum(traffic.allowed));
   byId('refused-sum').textContent = count(sum(traffic.refused));

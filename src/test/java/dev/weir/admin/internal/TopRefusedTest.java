@@ -17,7 +17,7 @@ class TopRefusedTest {
         Engine engine = new Engine(InMemoryStore.create().backend(), List.of());
         engine.install(List.of(Policy.named("p").rate("0/s").build().definition()));
         TopRefused top = new TopRefused();
-        engine.watchRefusals(top);
+        engine.subscribeToRefusals(top);
         RateLimiter limiter = new EngineLimiter(engine, () -> {});
         IntStream.range(0, 50_000).forEach(i -> limiter.tryAcquire("p", i % 100 == 0 ? "worst" : "caller" + i));
         assertThat(top.rows().count()).isLessThanOrEqualTo(TopRefused.CAPACITY);

@@ -6,6 +6,7 @@ import dev.weir.Fixtures;
 import dev.weir.Logged;
 import dev.weir.internal.key.IpAddress;
 import dev.weir.internal.key.Network;
+import dev.weir.internal.support.Warnings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ClientAddressesTest {
     private static String client(String peer, String trusted, String header, String lines) {
-        ClientAddresses addresses = new ClientAddresses(Network.parseAll(trusted), header, 64);
+        ClientAddresses addresses = new ClientAddresses(Network.parseAll(trusted), header, 64, new Warnings());
         return String.valueOf(
                 addresses.of(new FakeRequest(Map.of("ip", peer, "header:" + header.toLowerCase(Locale.ROOT), lines))));
     }
@@ -135,7 +136,7 @@ class ClientAddressesTest {
 
     @Test
     void anUntrustedProxyIsWarnedOfOnce() {
-        ClientAddresses addresses = new ClientAddresses(List.of(), "X-Forwarded-For", 64);
+        ClientAddresses addresses = new ClientAddresses(List.of(), "X-Forwarded-For", 64, new Warnings());
         try (Logged log = new Logged()) {
             IntStream.range(0, 3)
                     .forEach(i ->

@@ -9,6 +9,7 @@ import dev.weir.caller.Caller;
 import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyParser;
+import dev.weir.internal.support.Warnings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,7 @@ class KeyReaderTest {
     };
 
     private static Call call(Request request, Object... arguments) {
-        return new Call(request, arguments, new ClientAddresses(List.of(), "X-Forwarded-For", 64));
+        return new Call(request, arguments, new ClientAddresses(List.of(), "X-Forwarded-For", 64, new Warnings()));
     }
 
     private String key(String expression, Call call) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.weir.Logged;
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.config.Policies;
@@ -202,6 +203,27 @@ class SettingsTest {
     void anApplicationsOwnSimilarNamesAreLeftAlone() {
         assertThat(Policies.from(load("ratelimiter.enabled=maybe\nrate.limit=5\nprivacy.policy.page.paths=x")))
                 .isEmpty();
+    }
+
+    @Test
+    void aPolicyWhoseRateMayBeInAnAnnotationIsCheckedAndLeftOut() {
+        Properties file = settings(
+                "policy.api.rate=5/s",
+                "policy.api.paths=/a",
+                "policy.api2.paths=/b",
+                "policy.login.refund-on=2xx",
+                "strict=true");
+        try (Logged log = new Logged()) {
+            assertThat(Policies.from(file)).extracting(Policy::name).containsExactly("api");
+            assertThat(log.containing("\"login\" has no rate")).hasSize(1);
+        }
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read(file))
+                .withMessageContaining("login.rate is missing");
+        file.setProperty("ratelimit.policy.login.ban", "15");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Policies.from(file))
+                .withMessageContaining("login.ban");
     }
 
     @Test

@@ -20,7 +20,8 @@ final class ClockedRedis implements Store {
     final String namespace;
 
     private final List<RedisCli> masters;
-    private final RedisBackend backend;
+    private final Backend backend;
+    private volatile Instant now;
 
     ClockedRedis(Connector connector, List<Integer> masterPorts, String namespace) {
         this.namespace = namespace;
@@ -33,7 +34,7 @@ final class ClockedRedis implements Store {
                 .withNamespace(namespace)
                 .withTimeout(ofSeconds(10))
                 .withRefusalCache(Duration.ZERO);
-        this.backend = new RedisBackend(connector, options, Script.Library.withClock(clock));
+        this.backend = RedisCounters.open(connector, options, Script.Library.withClock(clock), () -> now);
     }
 
     /** Empties the store, and returns its clock. */
@@ -42,10 +43,11 @@ final class ClockedRedis implements Store {
         return new TestClock(this::tell);
     }
 
-    private void tell(Instant now) {
+    private void tell(Instant moment) {
         for (int i = 0; i < masters.size(); i++) {
-            masters.get(i).call("SET", CLOCK_KEYS.get(i), ChronoUnit.MICROS.between(Instant.EPOCH, now), "EX", 3600);
+            masters.get(i).call("SET", CLOCK_KEYS.get(i), ChronoUnit.MICROS.between(Instant.EPOCH, moment), "EX", 3600);
         }
+        now = moment;
     }
 
     private List<String> keys(RedisCli master) {

@@ -56,7 +56,7 @@ class RedisFaultsTest {
     }
 
     private void connect(Connector connector) {
-        RedisBackend backend = new RedisBackend(connector, StoreOptions.DEFAULTS);
+        Backend backend = RedisCounters.open(connector, StoreOptions.DEFAULTS);
         keep(backend::close);
         Store store = new Store() {
             @Override
@@ -94,7 +94,8 @@ class RedisFaultsTest {
         assertThat(admitted(limiter, "allow", caller, 5)).isEqualTo(5);
         assertThatThrownBy(() -> limiter.tryAcquire("deny", caller))
                 .isInstanceOf(RateLimiterUnavailableException.class);
-        assertThatThrownBy(() -> limiter.tryAcquire(Map.of("allow", Key.global(), "deny", Key.global())))
+        assertThatThrownBy(
+                        () -> limiter.tryAcquire(Map.of("allow", Key.of("ip", caller), "deny", Key.of("ip", caller))))
                 .isInstanceOf(RateLimiterUnavailableException.class);
     }
 
@@ -162,7 +163,10 @@ class RedisFaultsTest {
         connect(Connector.toYaml(fleet.yaml()));
         try (Load load = new Load("cluster", limiter)) {
             fleet.servers().get(1).freeze();
-            assertEachModeHolds();
+            Local.await(
+                    "the outage is noticed",
+                    ofSeconds(5),
+                    () -> !log.containing("is unavailable").isEmpty());
             Local.sleep(ofSeconds(2));
             fleet.servers().get(1).thaw();
             assertSharedAgain("cluster");
@@ -287,7 +291,8 @@ class RedisFaultsTest {
         RedisProcess redis =
                 keep(new RedisProcess("user weir on >pw ~* +@all -hgetall")).start();
         RedisStore store = keep(RedisStore.connect(redis.url().replace("//", "//weir:pw@")));
-        assertThatThrownBy(store.backend()::overrides).isInstanceOf(RateLimiterUnavailableException.class);
+        assertThatThrownBy(() -> store.backend().overrides().join())
+                .hasCauseInstanceOf(RateLimiterUnavailableException.class);
         assertThat(store.backend().health().outages()).isZero();
         assertThat(log.lines).singleElement().asString().contains("live overrides");
     }

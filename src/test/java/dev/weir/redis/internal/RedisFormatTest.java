@@ -84,7 +84,7 @@ class RedisFormatTest {
         assertThat(limiter.tryAcquire("login", "pending"))
                 .matches(decision -> !decision.allowed() && !decision.banned());
         assertThat(limiter.peek("rr", "192.0.2.1").remaining()).isEqualTo(5);
-        assertThat(store.backend().overrides())
+        assertThat(store.backend().overrides().join())
                 .isEqualTo(Map.of("sliding", new LiveOverride("20/min", "shadow", 0, "operator")));
     }
 

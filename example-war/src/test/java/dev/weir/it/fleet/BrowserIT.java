@@ -96,6 +96,13 @@ class BrowserIT {
     }
 
     @Test
+    void anOperatorSeesTheWarnings() throws IOException {
+        signInAsOperator();
+        awaitText("#warnings", "policy \"named\" counts by department");
+        screenshot("warnings");
+    }
+
+    @Test
     void anOperatorFindsARefusedCallerAndResetsIt() throws IOException {
         Http alice = server.http.with(
                 "Cookie",

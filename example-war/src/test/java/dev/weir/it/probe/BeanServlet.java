@@ -28,6 +28,10 @@ public class BeanServlet extends HttpServlet {
                         switch (request.getPathInfo()) {
                             case "/ejb" -> session.call();
                             case "/user" -> service.perUser();
+                            case "/failures-left" ->
+                                ""
+                                        + limiter.peek("failures", request.getHeader("X-Case"))
+                                                .remaining();
                             case "/reset" -> {
                                 limiter.reset("login", request.getHeader("X-Case"));
                                 yield "reset";

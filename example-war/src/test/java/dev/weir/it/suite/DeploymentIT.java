@@ -1,18 +1,26 @@
 package dev.weir.it.suite;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.weir.it.Wars;
 import dev.weir.it.probe.PlainServlet;
 import dev.weir.it.probe.wrong.NoBean;
+import dev.weir.testing.Local;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jboss.arquillian.container.spi.client.container.DeploymentException;
 import org.jboss.arquillian.container.test.api.Deployer;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A limit that would not hold stops the deployment. */
 class DeploymentIT extends ServerTest {
@@ -41,6 +49,12 @@ class DeploymentIT extends ServerTest {
         return Wars.withBeans(Wars.plain("no-bean", LIMIT).addClasses(PlainServlet.class, NoBean.class));
     }
 
+    @Deployment(name = "strict", managed = false, testable = false)
+    static WebArchive strict() {
+        return Wars.plain("strict", LIMIT.replace("/limited", "/strict/limited") + "ratelimit.strict=true\n")
+                .addClass(PlainServlet.class);
+    }
+
     @Test
     void theSameWarDeploysWithoutTheMistake() {
         assertThatCode(() -> deployer.deploy("right")).doesNotThrowAnyException();
@@ -48,8 +62,32 @@ class DeploymentIT extends ServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"misspelt", "wrong-rate", "no-bean"})
-    void aMistakeIsRefused(String name) {
-        assertThatThrownBy(() -> deployer.deploy(name)).isInstanceOf(Exception.class);
+    @CsvSource(delimiter = '|', textBlock = """
+            misspelt   | did you mean ratelimit.policy.all.paths?
+            wrong-rate | is no known unit
+            no-bean    | @RateLimited would never fire on
+            strict     | begins with the context path
+            """)
+    void aMistakeIsRefusedAndNamed(String name, String words) {
+        long before = linesWith(words);
+        assertThatExceptionOfType(DeploymentException.class).isThrownBy(() -> deployer.deploy(name));
+        Local.await("the server logs: " + words, ofSeconds(10), () -> linesWith(words) > before);
+    }
+
+    /** Tomcat keeps a log for each host and day, and a deployment's failure may be in any of them. */
+    private static List<Path> logFiles() {
+        return Local.io(() -> {
+            try (Stream<Path> logs =
+                    Files.list(Path.of(SERVER.equals("tomcat") ? "target/tomcat/logs" : "target/wildfly/log"))) {
+                return logs.toList();
+            }
+        });
+    }
+
+    private static long linesWith(String words) {
+        return logFiles().stream()
+                .flatMap(log -> Local.io(() -> Files.readAllLines(log, ISO_8859_1)).stream())
+                .filter(line -> line.contains(words))
+                .count();
     }
 }

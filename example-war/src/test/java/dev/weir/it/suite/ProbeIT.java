@@ -1,6 +1,5 @@
 package dev.weir.it.suite;
 
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import dev.weir.it.Wars;
 import dev.weir.testing.Http;
 import dev.weir.testing.Local;
 import java.net.URL;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -179,14 +179,18 @@ class ProbeIT extends ServerTest {
     void onlyFailuresCountHoweverTheResponseIsSent() {
         for (String how : List.of("now", "later", "dispatched")) {
             Http http = newCaller(url);
+            int left = 2;
             for (int status : new int[] {200, 401, 200, 200, 401}) {
-                // The refund follows the response, so a client can outrun it.
+                assertThat(http.get("/status/" + how + "?is=" + status).status())
+                        .as(how)
+                        .isEqualTo(status);
+                String expected = "begun " + (status == 200 ? left : --left);
+                // As docs/java.md says, an asynchronous response is settled only after it has been sent.
                 Local.await(
-                        how + " " + status,
-                        ofSeconds(5),
-                        () -> http.get("/status/" + how + "?is=" + status).status() == status);
+                        how + " leaves " + expected,
+                        how.equals("now") ? Duration.ZERO : ofSeconds(5),
+                        () -> http.get("/bean/failures-left").body().equals(expected));
             }
-            Local.sleep(ofMillis(200));
             assertThat(http.get("/status/" + how + "?is=200").status()).as(how).isEqualTo(429);
         }
         assertThat(newCaller(url).statuses("/status/throw", 3)).containsExactly(500, 500, 429);

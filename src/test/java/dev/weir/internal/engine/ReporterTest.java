@@ -20,13 +20,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A policy with one rate is granted by the store's short cut, and one with two is decided in full. */
-class MeteredEngineTest {
+/** What the engine counts, logs and tells of each decision. */
+class ReporterTest {
     private final Logger logger = Logger.getLogger("dev.weir");
     private Engine engine;
 
     private RateLimiter limiter(String rate, RateLimitListener... listeners) {
-        engine = Engine.metered(InMemoryStore.create().backend(), List.of(listeners));
+        engine = new Engine(InMemoryStore.create().backend(), List.of(listeners));
         engine.install(List.of(Policy.named("p").key("user").rate(rate).build().definition()));
         return new EngineLimiter(engine, () -> {});
     }

@@ -1,0 +1,183 @@
+package dev.weir.internal.store;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.Scheduler;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A remote store with what it needs around it. A decision tries the refusal cache, the store, and the fallback. */
+public final class RemoteBackend implements Backend {
+
+    private final StoreOptions options;
+    private final Backend local;
+    private final StoreHealth health;
+    private final RefusalCache refusals;
+    private final Fallback fallback;
+    private final Backstop backstop;
+    private final RemoteStore remote;
+    private final Scheduler chores = new Scheduler("weir-store", MicroClock.SYSTEM);
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    /**
+     * Opens the store.
+     *
+     * @param local where the fallback counts; its health is this store's too
+     * @param open is given what settles the remote store's charges
+     */
+    public RemoteBackend(StoreOptions options, Backend local, Function<Settler, RemoteStore> open) {
+        this.options = options;
+        this.local = local;
+        this.health = local.health();
+        this.refusals = new RefusalCache(options.refusalCache());
+        this.fallback = new Fallback(local, health);
+        this.backstop =
+                new Backstop(options.longestBacklog().plus(options.timeout().multipliedBy(2)));
+        this.remote = open.apply(this);
+        chores.every(() -> Duration.ofSeconds(1), this::everySecond);
+    }
+
+    private void everySecond() {
+        if (backstop.countSecond()) {
+            remote.replaceConnection();
+        }
+        refusals.dropExpired();
+    }
+
+    @Override
+    public CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent) {
+        if (closed.get()) {
+            return failedFuture(new IllegalStateException("this limiter's store is closed"));
+        }
+        long askedNanos = System.nanoTime();
+        CallResult repeated = intent == Intent.LOOK ? null : refusals.find(permitRequests, askedNanos);
+        if (repeated != null) {
+            return completedFuture(repeated);
+        }
+        int version = refusals.changes.version(permitRequests);
+        boolean spend = intent == Intent.SPEND;
+        List<PermitRequest[]> turns = remote.turns(permitRequests);
+        CompletableFuture<CallResult> decided = turns.size() == 1
+                ? decideTurn(permitRequests, spend)
+                : new Turns(turns, this::decideTurn).decide(permitRequests, spend);
+        return backstop.guard(
+                decided.thenApply(result -> {
+                    if (!result.degraded() && !result.allowed() && intent != Intent.LOOK) {
+                        refusals.remember(permitRequests, result, askedNanos, version);
+                    }
+                    return counted(result);
+                }),
+                () -> counted(fallback.decide(permitRequests, spend, lost())));
+    }
+
+    private CompletableFuture<CallResult> decideTurn(PermitRequest[] turn, boolean spend) {
+        return remote.decide(turn, spend)
+                .handle((results, failure) -> failure == null
+                        ? CallResult.of(results, false)
+                        : fallback.decide(turn, spend, ofStore(failure)));
+    }
+
+    /** Anything else is a fault on this node, such as a full heap, which must not fail the application's call either. */
+    private static StoreFailure ofStore(Throwable failure) {
+        return Futures.unwrap(failure) instanceof StoreFailure known
+                ? known
+                : new StoreFailure(
+                        StoreFailure.Kind.ONE_CALL, Futures.unwrap(failure).toString(), true);
+    }
+
+    private static StoreFailure lost() {
+        return new StoreFailure(StoreFailure.Kind.ONE_CALL, "a call was lost", true);
+    }
+
+    private CallResult counted(CallResult result) {
+        if (result.degraded()) {
+            health.degraded.increment();
+        }
+        return result;
+    }
+
+    @Override
+    public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
+        PermitRequest charged = charge.permitRequest;
+        // A lost refund leaves a charge that lapses in time. It must not fail the request that earned it.
+        return backstop.guard(
+                change(charged.policy, charged.caller, () -> remote.settle(charge, refund, close))
+                        .handle((done, failure) -> true),
+                () -> true);
+    }
+
+    @Override
+    public CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller) {
+        local.reset(policy, caller).join();
+        return orUnavailable(change(policy, caller, () -> remote.reset(policy, caller)));
+    }
+
+    @Override
+    public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
+        if (micros == 0) {
+            local.ban(policy, caller, 0).join();
+        }
+        return orUnavailable(change(policy, caller, () -> remote.ban(policy, caller, micros)));
+    }
+
+    /** Ends cached refusals before the change, for calls that do not wait for it, and after, for those that crossed it. */
+    private CompletableFuture<?> change(CompiledPolicy policy, CallerId caller, Supplier<CompletableFuture<?>> step) {
+        refusals.changes.note(policy, caller);
+        return step.get().whenComplete((done, failure) -> refusals.changes.note(policy, caller));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, LiveOverride>> overrides() {
+        return orUnavailable(remote.overrides());
+    }
+
+    @Override
+    public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
+        return orUnavailable(remote.override(policyId, override));
+    }
+
+    private <T> CompletableFuture<T> orUnavailable(CompletableFuture<T> step) {
+        return backstop.guard(
+                step.exceptionallyCompose(failure -> failedFuture(Fallback.unavailable(ofStore(failure)))), () -> {
+                    throw Fallback.unavailable(lost());
+                });
+    }
+
+    @Override
+    public MicroClock clock() {
+        return local.clock();
+    }
+
+    @Override
+    public StoreHealth health() {
+        return health;
+    }
+
+    @Override
+    public boolean mustNotBlock() {
+        return remote.mustNotBlock();
+    }
+
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            chores.stop();
+            backstop.drain(options.timeout().multipliedBy(2));
+            remote.close();
+            backstop.drain(Duration.ZERO);
+            local.close();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.weir.internal.store;
+
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.LiveOverride;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counters on other machines, which {@link RemoteBackend} makes a {@link Backend} of. No method blocks. A future fails
+ * with a {@link StoreFailure}, and at once while the {@link Breaker} is open for its server.
+ */
+public interface RemoteStore {
+    /** A call's requests in the groups that can be decided in one atomic step, in the order to decide them. */
+    List<PermitRequest[]> turns(PermitRequest[] permitRequests);
+
+    CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend);
+
+    CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close);
+
+    CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller);
+
+    CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros);
+
+    CompletableFuture<Map<String, LiveOverride>> overrides();
+
+    CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
+
+    /** As {@link Backend#mustNotBlock}. */
+    boolean mustNotBlock();
+
+    /** A future never completed, so the connection's state is not to be trusted. */
+    void replaceConnection();
+
+    void close();
+}

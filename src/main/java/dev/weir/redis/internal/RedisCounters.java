@@ -1,0 +1,211 @@
+package dev.weir.redis.internal;
+
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.Breaker;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.RateResult;
+import dev.weir.internal.store.RemoteBackend;
+import dev.weir.internal.store.RemoteStore;
+import dev.weir.internal.store.Settler;
+import dev.weir.internal.store.StoreFailure;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.store.StoreOptions;
+import dev.weir.memory.internal.MemoryBackend;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The counters in Redis: turns what a store is asked into operations, for whichever connection is current. */
+public final class RedisCounters implements RemoteStore {
+
+    private final RedisKeys keys;
+    private final StoreHealth health;
+    private final ConnectionKeeper keeper;
+    private final RedissonAlgorithm redisson;
+    private final SharedOverrides overrides;
+
+    private RedisCounters(
+            Connector connector, StoreOptions options, Script.Library scripts, StoreHealth health, Settler settler) {
+        this.keys = new RedisKeys(options.namespace());
+        this.health = health;
+        this.redisson = new RedissonAlgorithm(scripts.redissonWait(), settler);
+        this.overrides = new SharedOverrides(scripts.overrides(), keys);
+        Breaker breaker = new Breaker(health);
+        Supplier<Batcher> connect = () -> new Batcher(
+                new Calls(connector.open(options.timeout()), options.timeout(), breaker, health),
+                scripts.decide(),
+                settler,
+                options);
+        this.keeper =
+                new ConnectionKeeper(connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, options);
+        keeper.start();
+    }
+
+    /** Opens a store, and waits for one attempt to connect. */
+    public static Backend open(Connector connector, StoreOptions options) {
+        return open(connector, options, Script.Library.load(), InstantSource.system());
+    }
+
+    static Backend open(Connector connector, StoreOptions options, Script.Library scripts, InstantSource localClock) {
+        StoreHealth health = new StoreHealth("redis");
+        return new RemoteBackend(
+                options,
+                new MemoryBackend(localClock, options.maxLocalKeys(), health),
+                settler -> new RedisCounters(connector, options, scripts, health, settler));
+    }
+
+    /** Scripted requests go first, a slot at a time, and of them the shared counters last, where a give-back harms most. */
+    @Override
+    public List<PermitRequest[]> turns(PermitRequest[] permitRequests) {
+        Batcher batcher = keeper.current();
+        if (permitRequests.length == 1
+                || batcher == null
+                || (!batcher.calls.connection.slotted
+                        && Stream.of(permitRequests).noneMatch(RedissonAlgorithm::decides))) {
+            return List.<PermitRequest[]>of(permitRequests);
+        }
+        Map<Object, List<PermitRequest>> turns = new LinkedHashMap<>();
+        Stream.of(permitRequests)
+                .sorted(Comparator.comparing(RedissonAlgorithm::decides)
+                        .thenComparing(asked -> asked.policy.shadow)
+                        .thenComparing(asked -> asked.caller.equals(CallerId.GLOBAL)))
+                .forEach(asked -> turns.computeIfAbsent(
+                                RedissonAlgorithm.decides(asked)
+                                        ? asked
+                                        : batcher.calls.connection.slotOf(keys.stem(asked)),
+                                unused -> new ArrayList<>())
+                        .add(asked));
+        return turns.values().stream()
+                .map(turn -> turn.toArray(PermitRequest[]::new))
+                .toList();
+    }
+
+    @Override
+    public CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend) {
+        if (RedissonAlgorithm.decides(turn[0])) {
+            return runRedisson(turn[0], limiter -> limiter.decide(spend))
+                    .thenApply(result -> new PolicyResult[] {result});
+        }
+        List<Operation.Part> parts = new ArrayList<>(turn.length);
+        for (PermitRequest asked : turn) {
+            parts.add(part(
+                    asked,
+                    asked.policy.shadow ? Operation.SHADOW : 0,
+                    asked.mayBan ? asked.policy.banMicros : 0,
+                    List.of()));
+        }
+        return run(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts);
+    }
+
+    @Override
+    public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
+        if (RedissonAlgorithm.decides(charge.permitRequest)) {
+            return runRedisson(charge.permitRequest, limiter -> limiter.release(charge));
+        }
+        List<Long> receipts = Stream.concat(
+                        Stream.of(charge.openReceipt),
+                        Stream.of(charge.rateResults).map(RateResult::receipt))
+                .flatMap(receipt -> Stream.of(receipt.generation(), receipt.mark(), receipt.drained()))
+                .toList();
+        int flags = (refund ? Operation.REFUND : 0) | (close ? Operation.CLOSE : 0);
+        return run(Operation.Kind.SETTLE, List.of(part(charge.permitRequest, flags, 0, receipts)));
+    }
+
+    @Override
+    public CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller) {
+        PermitRequest all = PermitRequest.forAllPlans(policy, caller);
+        return RedissonAlgorithm.decides(all)
+                ? runRedisson(all, RedissonAlgorithm.Limiter::reset)
+                : run(Operation.Kind.RESET, List.of(part(all, 0, 0, List.of())));
+    }
+
+    @Override
+    public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
+        return run(Operation.Kind.BAN, List.of(part(PermitRequest.forAllPlans(policy, caller), 0, micros, List.of())));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, LiveOverride>> overrides() {
+        return runAside(keys.overrides(), "live overrides", overrides::read);
+    }
+
+    @Override
+    public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
+        return runAside(keys.overrides(), "live overrides", calls -> overrides.write(calls, policyId, override));
+    }
+
+    private Operation.Part part(PermitRequest asked, int flags, long banMicros, List<Long> figures) {
+        return new Operation.Part(asked, keys.stem(asked), flags, banMicros, figures);
+    }
+
+    private CompletableFuture<PolicyResult[]> run(Operation.Kind kind, List<Operation.Part> parts) {
+        Operation operation = new Operation(kind, parts);
+        return start(operation.stem(), batcher -> {
+            batcher.add(operation);
+            return operation.results;
+        });
+    }
+
+    private <T> CompletableFuture<T> runRedisson(
+            PermitRequest asked, Function<RedissonAlgorithm.Limiter, CompletableFuture<T>> step) {
+        String stem = keys.stem(asked);
+        return runAside(stem, "the redisson algorithm", calls -> step.apply(redisson.limiter(calls, stem, asked)));
+    }
+
+    /** Runs a feature that needs permissions of its own. Their lack is no reason to stop sharing the other limits. */
+    private <T> CompletableFuture<T> runAside(String key, String feature, Function<Calls, CompletableFuture<T>> step) {
+        return start(
+                key,
+                batcher -> step.apply(batcher.calls).whenComplete((result, failure) -> {
+                    if (failure != null && RedisErrors.says(failure, RedisErrors.NO_PERMISSION)) {
+                        health.warnings.add(
+                                feature,
+                                () -> "Redis does not let Weir use " + feature + ": "
+                                        + RedisErrors.of(failure).getMessage());
+                    } else if (failure != null) {
+                        batcher.calls.report(key, RedisErrors.of(failure));
+                    }
+                }));
+    }
+
+    private <T> CompletableFuture<T> start(String key, Function<Batcher, CompletableFuture<T>> step) {
+        Batcher batcher = keeper.current();
+        if (batcher == null) {
+            return failedFuture(requireNonNullElseGet(
+                    health.failure(),
+                    () -> new StoreFailure(StoreFailure.Kind.OUTAGE, "there is no connection", false)));
+        }
+        StoreFailure down = batcher.calls.outageFor(key);
+        return down != null ? failedFuture(down) : batcher.calls.onThread(key, () -> step.apply(batcher));
+    }
+
+    @Override
+    public boolean mustNotBlock() {
+        return RedisConnection.isNettyThread();
+    }
+
+    @Override
+    public void replaceConnection() {
+        keeper.distrust();
+    }
+
+    @Override
+    public void close() {
+        keeper.close();
+    }
+}

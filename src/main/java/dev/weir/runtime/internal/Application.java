@@ -1,0 +1,60 @@
+package dev.weir.runtime.internal;
+
+import dev.weir.config.internal.AnnotatedPolicy;
+import dev.weir.config.internal.Sources;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link Weir} of the web application that loaded this class. Containers start CDI, listeners and filters in any
+ * order, so the first adapter to {@link #join} starts it, and stops it again when it leaves.
+ */
+public final class Application {
+    private static volatile @Nullable Weir running;
+
+    /** An adapter's hold on the engine. */
+    public record Member(Weir weir, boolean started) implements AutoCloseable {
+        @Override
+        public void close() {
+            if (started) {
+                leave(weir);
+            }
+        }
+    }
+
+    private Application() {}
+
+    /** Starts the engine unless it runs. Throws, with every problem in one message, if the settings are wrong. */
+    public static synchronized Member join(Components components, List<AnnotatedPolicy> annotations) {
+        Weir weir = running;
+        boolean starts = weir == null;
+        if (weir == null) {
+            weir = Weir.start(Sources.of(Thread.currentThread().getContextClassLoader()), components, annotations);
+            running = weir;
+        } else if (!annotations.isEmpty()) {
+            weir.settings.declare(annotations);
+        }
+        return new Member(weir, starts);
+    }
+
+    /** Joins as a part of the servlet container, which finds components by {@code ServiceLoader} alone. */
+    public static Member join() {
+        return join(Components.services(Thread.currentThread().getContextClassLoader()), List.of());
+    }
+
+    private static synchronized void leave(Weir weir) {
+        if (weir.equals(running)) {
+            running = null;
+            weir.stop();
+        }
+    }
+
+    public static Weir weir() {
+        Weir weir = running;
+        if (weir == null) {
+            throw new IllegalStateException(
+                    "Weir is not running: its application has not finished starting, or has stopped");
+        }
+        return weir;
+    }
+}
