@@ -17,12 +17,14 @@
 --   advance(value, rate)            the counter in a stored value, without the permits that have returned
 --   wait_for(counter, permits)      how long until so many of the permits in use have returned
 --   add(counter, cost)              records a charge
+--   add_earlier(counter, cost, lifetime)  records a charge that a node made by itself, and that returns after so long
 --   remove(counter, cost, receipt)  takes out what is still in use of a charge
 --   value(counter)                  what to store
 
 local SHADOW, REFUND, CLOSE = 1, 2, 4
 local ALGORITHMS = { sliding_window, fixed_window, token_bucket, fixed_window }
 local CALENDAR = 4
+local LARGEST_COUNT = 1e12
 
 local input, at = ARGV[1], 1
 local rates, reply = {}, { pack('>d', now) }
@@ -192,8 +194,24 @@ local function reset(request)
   if request.open_log then put(request.open_key, false, 0) end
 end
 
+-- Adds what a node admitted while Redis did not answer, whether or not it fits. The request is followed, for each
+-- counter, by d charges, and then d permits and d lifetime for each of those.
+local function add_unsent(request)
+  local charges, permits, lifetime
+  for _, counter in ipairs(request) do
+    charges, at = unpack_at('>d', input, at)
+    for _ = 1, charges do
+      permits, lifetime, at = unpack_at('>dd', input, at)
+      permits = min(permits, LARGEST_COUNT - counter.used)
+      if permits > 0 then counter.rate.algorithm.add_earlier(counter, permits, lifetime) end
+    end
+    store(counter)
+  end
+  if request.ban > 0 and now + request.ban > request.banned_until then ban(request) end
+end
+
 local SPEND = 1
-local OTHER_KINDS = { [2] = look, [3] = settle, [4] = ban, [5] = reset }
+local OTHER_KINDS = { [2] = look, [3] = settle, [4] = ban, [5] = reset, [6] = add_unsent }
 
 local function run_operation()
   local kind, times, count

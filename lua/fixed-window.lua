@@ -25,6 +25,14 @@ function fixed_window.add(counter, cost)
   counter.used = counter.used + cost
 end
 
+-- A node whose clock is behind may hand in a charge of the calendar window before, which has ended.
+function fixed_window.add_earlier(counter, cost, lifetime)
+  local rate, opens = counter.rate, counter.used == 0
+  if rate.calendar_end and rate.calendar_end - (now + lifetime) > rate.period / 2 then return end
+  fixed_window.add(counter, cost)
+  if opens then counter.ends = rate.calendar_end or now + lifetime end
+end
+
 function fixed_window.remove(counter, cost)
   counter.used = max(0, counter.used - cost)
 end

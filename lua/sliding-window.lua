@@ -44,6 +44,20 @@ function sliding_window.add(counter, cost)
   counter.used, counter.mark, counter.log = counter.used + cost, time, pack('>c0I7I5', log, time, count)
 end
 
+-- The charge goes in at its own time, so that it returns when it would have. A long log takes it into the next entry.
+function sliding_window.add_earlier(counter, cost, lifetime)
+  local log, time, at = counter.log, now + lifetime - counter.rate.period, 1
+  if counter.used == 0 then counter.generation, log = new_generation(), '' end
+  while at < #log and unpack_at('>I7', log, at) < time do at = at + 12 end
+  if at < #log and #log >= 200 * 12 then
+    local later, count = unpack_at('>I7I5', log, at)
+    log = log:sub(1, at - 1) .. pack('>I7I5', later, count + cost) .. log:sub(at + 12)
+  else
+    log = log:sub(1, at - 1) .. pack('>I7I5', time, cost) .. log:sub(at)
+  end
+  counter.used, counter.log, counter.mark = counter.used + cost, log, (unpack_at('>I7', log, #log - 11))
+end
+
 -- The charge is in the first entry that is not older than its receipt.
 function sliding_window.remove(counter, cost, receipt)
   if receipt.mark + counter.rate.period <= max(now, counter.mark) then return end

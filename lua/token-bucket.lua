@@ -36,6 +36,9 @@ function token_bucket.add(counter, cost)
   counter.used, counter.mark = counter.used + cost, counter.mark + cost
 end
 
+-- The node has already left out the tokens that time has returned.
+token_bucket.add_earlier = token_bucket.add
+
 -- TokenBucket.java says why these two amounts are safe to give back.
 function token_bucket.remove(counter, cost, receipt)
   local undrained = cost - (counter.drained - receipt.drained)

@@ -85,8 +85,9 @@ class ManualTest {
                         .as(block)
                         .doesNotThrowAnyException());
         blocks("yaml")
-                .forEach(block ->
-                        assertThatCode(() -> Connector.toYaml(block)).as(block).doesNotThrowAnyException());
+                .forEach(block -> assertThatCode(() -> Connector.toYaml(block, ""))
+                        .as(block)
+                        .doesNotThrowAnyException());
     }
 
     @Test

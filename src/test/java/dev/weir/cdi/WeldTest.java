@@ -11,6 +11,8 @@ import dev.weir.Logged;
 import dev.weir.RateLimitExceededException;
 import dev.weir.admin.internal.RateLimiterMXBean;
 import dev.weir.cdi.internal.WeirExtension;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.runtime.internal.Application;
 import dev.weir.testing.Local;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.management.JMException;
@@ -216,6 +219,22 @@ class WeldTest {
                         .functionCounter()
                         .count())
                 .isEqualTo(1);
+        assertThat(registry.get("ratelimit.store.up")
+                        .tags("store", "memory")
+                        .gauge()
+                        .value())
+                .isEqualTo(1);
+        Application.weir().engine.backend().health().recordCall(300);
+        assertThat(registry.get("ratelimit.store.latency")
+                        .timer()
+                        .takeSnapshot()
+                        .histogramCounts())
+                .extracting(bucket -> (long) bucket.bucket(TimeUnit.MICROSECONDS))
+                .isEqualTo(StoreHealth.LATENCY_BOUNDS);
+        assertThat(registry.get("ratelimit.store.latency").timer().count()).isEqualTo(1);
+        System.gc();
+        assertThat(registry.get("ratelimit.store.up").gauge().value()).isEqualTo(1);
+
         container.close();
         container = null;
         assertThat(ManagementFactory.getPlatformMBeanServer().isRegistered(name))

@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
 import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.Timer;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,8 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
+import java.util.function.ToDoubleFunction;
 
 /** Meters that read Weir's own counts, in the application's registry bean or else the global one. */
 final class MicrometerMetrics {
@@ -48,21 +48,32 @@ final class MicrometerMetrics {
     }
 
     private void addStore(StoreHealth health) {
-        meters.add(Gauge.builder("ratelimit.store.up", health, store -> store.isUp() ? 1 : 0)
-                .register(registry));
-        meters.add(FunctionCounter.builder("ratelimit.store.outages", health, store -> (double) store.outages())
-                .register(registry));
-        meters.add(FunctionCounter.builder("ratelimit.degraded.decisions", health.degraded, LongAdder::doubleValue)
-                .register(registry));
-        meters.add(FunctionCounter.builder("ratelimit.dropped.callers", health.droppedCallers, LongAdder::doubleValue)
-                .register(registry));
-        meters.add(FunctionTimer.builder(
-                        "ratelimit.store.latency",
-                        health,
-                        StoreHealth::calls,
-                        StoreHealth::callSeconds,
-                        TimeUnit.SECONDS)
-                .register(registry));
+        MetricList.of(health).forEach(series -> meters.add(register(series)));
+        Timer latency = Timer.builder(MetricList.LATENCY.name())
+                .description(MetricList.LATENCY.help())
+                .serviceLevelObjectives(StoreHealth.LATENCY_BOUNDS.stream()
+                        .map(Durations::ofMicros)
+                        .toArray(Duration[]::new))
+                .register(registry);
+        meters.add(latency);
+        health.subscribeToCalls(micros -> latency.record(micros, TimeUnit.MICROSECONDS));
+    }
+
+    /** Micrometer holds the object of a meter weakly, so that is the series, which the function holds too. */
+    private Meter register(MetricList.Series series) {
+        MetricList.Family family = series.family();
+        String[] tags = series.labels().toArray(String[]::new);
+        ToDoubleFunction<MetricList.Series> value =
+                same -> (double) series.value().getAsLong();
+        return family.isCounter()
+                ? FunctionCounter.builder(family.name(), series, value)
+                        .description(family.help())
+                        .tags(tags)
+                        .register(registry)
+                : Gauge.builder(family.name(), series, value)
+                        .description(family.help())
+                        .tags(tags)
+                        .register(registry);
     }
 
     private synchronized void follow(List<CompiledPolicy> policies) {
@@ -71,12 +82,7 @@ final class MicrometerMetrics {
         gone.forEach(metrics -> requireNonNull(byPolicy.remove(metrics)).forEach(registry::remove));
         policies.forEach(policy -> byPolicy.computeIfAbsent(
                 policy.metrics,
-                metrics -> Stream.of(PolicyMetrics.Outcome.values())
-                        .<Meter>map(outcome -> FunctionCounter.builder(
-                                        "ratelimit.decisions", metrics.of(outcome), LongAdder::doubleValue)
-                                .tags("policy", policy.name(), "outcome", outcome.label())
-                                .register(registry))
-                        .toList()));
+                metrics -> MetricList.of(policy).stream().map(this::register).toList()));
     }
 
     private void removeAll() {

@@ -1,57 +1,38 @@
 package dev.weir.admin.internal;
 
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
 import java.math.BigDecimal;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
 
 /** This node's figures in Prometheus's text format. A caller is never a label. */
 final class PrometheusText {
     static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final StringBuilder out = new StringBuilder();
+    private final Set<String> described = new HashSet<>();
 
     private PrometheusText() {}
 
     static String of(Engine engine) {
         PrometheusText text = new PrometheusText();
-        text.decisions(engine.policies());
-        text.store(engine.backend().health());
+        engine.policies().forEach(policy -> MetricList.of(policy).forEach(text::series));
+        MetricList.of(engine.backend().health()).forEach(text::series);
+        text.latency(engine.backend().health());
         return text.out.toString();
     }
 
-    private void decisions(List<CompiledPolicy> policies) {
-        String name = family("ratelimit_decisions_total", "counter", "Calls decided, by policy and outcome.");
-        for (CompiledPolicy policy : policies) {
-            String escaped = policy.name().replace("\\", "\\\\").replace("\"", "\\\"");
-            for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
-                sample(
-                        name + "{policy=\"" + escaped + "\",outcome=\"" + outcome.label() + "\"}",
-                        policy.metrics.of(outcome).sum());
-            }
-        }
+    private void series(MetricList.Series series) {
+        boolean counter = series.family().isCounter();
+        String name = describe(series.family(), counter ? "_total" : "", counter ? "counter" : "gauge");
+        sample(name, series.labels(), series.value().getAsLong());
     }
 
-    private void store(StoreHealth health) {
-        sample(
-                family("ratelimit_store_up", "gauge", "Whether the store answers.") + "{store=\"" + health.kind + "\"}",
-                health.isUp() ? 1 : 0);
-        sample(
-                family("ratelimit_store_outages_total", "counter", "Times that the store stopped answering."),
-                health.outages());
-        sample(
-                family("ratelimit_degraded_decisions_total", "counter", "Calls decided without the store."),
-                health.degraded.sum());
-        sample(
-                family(
-                        "ratelimit_dropped_callers_total",
-                        "counter",
-                        "Callers whose usage was dropped for want of memory."),
-                health.droppedCallers.sum());
-        String latency = family(
-                "ratelimit_store_latency_seconds", "histogram", "Round trips to Redis; one may carry many decisions.");
+    private void latency(StoreHealth health) {
+        String name = describe(MetricList.LATENCY, "_seconds", "histogram");
         long[] calls = health.callsByLatency();
         long total = 0;
         for (int i = 0; i < calls.length; i++) {
@@ -61,26 +42,27 @@ final class PrometheusText {
                     : BigDecimal.valueOf(StoreHealth.LATENCY_BOUNDS.get(i), 6)
                             .stripTrailingZeros()
                             .toPlainString();
-            sample(latency + "_bucket{le=\"" + bound + "\"}", total);
+            sample(name + "_bucket", List.of("le", bound), total);
         }
-        sample(latency + "_sum", health.callSeconds());
-        sample(latency + "_count", total);
+        sample(name + "_sum", List.of(), health.callSeconds());
+        sample(name + "_count", List.of(), total);
     }
 
-    private String family(String name, String type, String help) {
-        out.append("# HELP ")
-                .append(name)
-                .append(' ')
-                .append(help)
-                .append("\n# TYPE ")
-                .append(name)
-                .append(' ')
-                .append(type)
-                .append('\n');
+    /** Writes a family's help and type ahead of its first sample, and returns its name. */
+    private String describe(MetricList.Family family, String suffix, String type) {
+        String name = family.name().replace('.', '_') + suffix;
+        if (described.add(name)) {
+            out.append("# HELP " + name + " " + family.help() + "\n# TYPE " + name + " " + type + "\n");
+        }
         return name;
     }
 
-    private void sample(String series, Number value) {
-        out.append(series).append(' ').append(value).append('\n');
+    private void sample(String name, List<String> labels, Number value) {
+        StringJoiner pairs = new StringJoiner(",", "{", "}").setEmptyValue("");
+        for (int i = 0; i < labels.size(); i += 2) {
+            pairs.add(labels.get(i) + "=\""
+                    + labels.get(i + 1).replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
+        }
+        out.append(name).append(pairs).append(' ').append(value).append('\n');
     }
 }

@@ -19,6 +19,7 @@ public record Settings(
     public record Fixed(
             @Nullable String redisUrl,
             @Nullable String redisYaml,
+            String redisFileName,
             StoreOptions store,
             boolean strict,
             boolean autoRegister,

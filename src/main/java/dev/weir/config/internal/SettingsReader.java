@@ -101,6 +101,7 @@ public final class SettingsReader {
         return new Settings.Fixed(
                 url,
                 yaml,
+                table.global("redis.config", place -> place).orElse(""),
                 redis,
                 table.global("strict", SettingsReader::flag).orElse(false),
                 table.global("http.auto-register", SettingsReader::flag).orElse(true),

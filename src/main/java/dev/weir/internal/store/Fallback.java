@@ -1,38 +1,124 @@
 package dev.weir.internal.store;
 
-import dev.weir.RateLimiterUnavailableException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
-/** Decides while a remote store does not, as each policy's {@code on-store-failure} says. */
+import dev.weir.Policy;
+import dev.weir.RateLimiterUnavailableException;
+import dev.weir.internal.support.Futures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/**
+ * Decides while a remote store does not, as each policy's {@code on-store-failure} says, and afterwards tells the store
+ * what it admitted.
+ *
+ * <p>The node keeps the store's latest answer for each caller, so an outage does not begin with fresh budgets. What it
+ * then charges by itself is <em>unsent</em>, and goes to the store once that answers again: just ahead of the caller's
+ * next call, or else from the background. Nothing is ever added twice. So a call whose reply was lost does not count as
+ * unsent, and usage is sent a second time only if the store has surely not received it.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failure to send ends in restore, or is given up on purpose.
 final class Fallback {
-    private final Backend local;
+    /** Bounds what a live call finds ahead of it in the queue. */
+    private static final int MOST_SENT_AT_ONCE = 256;
+
+    private final LocalCounters local;
     private final StoreHealth health;
 
-    Fallback(Backend local, StoreHealth health) {
+    /** There may be unsent usage while these two differ. */
+    private final AtomicLong unsentVersion = new AtomicLong();
+
+    private volatile long sentVersion;
+
+    Fallback(LocalCounters local) {
         this.local = local;
-        this.health = health;
+        this.health = local.backend().health();
+    }
+
+    void learn(PolicyResult answer) {
+        if (answer.permitRequest.policy.onStoreFailure() != Policy.OnStoreFailure.DENY) {
+            local.learn(answer);
+        }
     }
 
     CallResult decide(PermitRequest[] permitRequests, boolean spend, StoreFailure failure) {
-        List<PermitRequest> counted = new ArrayList<>();
-        List<PolicyResult> results = new ArrayList<>();
+        health.lastDegradedBy = failure;
+        List<PermitRequest> limited = new ArrayList<>();
+        List<PermitRequest> passed = new ArrayList<>();
         for (PermitRequest permitRequest : permitRequests) {
             switch (permitRequest.policy.onStoreFailure()) {
                 case DENY -> {
                     health.degraded.increment();
                     throw unavailable(failure);
                 }
-                case ALLOW -> results.add(PolicyResult.uncharged(permitRequest, new RateResult[0], 0, false));
-                case LOCAL -> counted.add(permitRequest);
+                case ALLOW -> passed.add(permitRequest);
+                case LOCAL -> limited.add(permitRequest);
             }
         }
-        Backend.Intent intent = spend ? Backend.Intent.SPEND : Backend.Intent.LOOK;
-        Collections.addAll(
-                results,
-                local.decide(counted.toArray(PermitRequest[]::new), intent).join().policyResults);
+        CallResult found = local.decide(limited.toArray(PermitRequest[]::new), spend, !failure.mayHaveRun);
+        List<PolicyResult> results = new ArrayList<>(List.of(found.policyResults));
+        passed.forEach(permitRequest -> results.add(pass(permitRequest, spend && found.allowed(), failure)));
+        unsentVersion.incrementAndGet();
         return CallResult.of(results.toArray(PolicyResult[]::new), true);
+    }
+
+    /** Lets a request pass whatever its limit. What fits the limit is charged all the same, and can be refunded. */
+    private PolicyResult pass(PermitRequest asked, boolean spend, StoreFailure failure) {
+        PolicyResult counted =
+                local.decide(new PermitRequest[] {asked.withoutBan()}, spend, !failure.mayHaveRun).policyResults[0];
+        RateResult[] none = {};
+        return counted.isCharged()
+                ? PolicyResult.charged(
+                        asked,
+                        none,
+                        Receipt.NONE,
+                        (charge, refund, close) -> refund ? counted.refund() : counted.settle(false))
+                : PolicyResult.uncharged(asked, none, 0, false);
+    }
+
+    /** Call it just before these requests go to the store, which answers in order. */
+    void sendUnsentOf(PermitRequest[] permitRequests, RemoteStore remote) {
+        if (unsentVersion.get() != sentVersion) {
+            Stream.of(permitRequests).filter(remote::isUpFor).forEach(caller -> send(caller, remote));
+        }
+    }
+
+    /** Sends all that is unsent to the servers that are up, and waits for that. */
+    void sendAllUnsent(RemoteStore remote, Duration patience) {
+        long version = unsentVersion.get();
+        if (version == sentVersion) {
+            return;
+        }
+        List<PermitRequest> callers = local.callersWithUnsent().toList();
+        for (int from = 0; from < callers.size(); from += MOST_SENT_AT_ONCE) {
+            CompletableFuture<?>[] sent =
+                    callers.subList(from, Math.min(callers.size(), from + MOST_SENT_AT_ONCE)).stream()
+                            .filter(remote::isUpFor)
+                            .map(caller -> send(caller, remote))
+                            .toArray(CompletableFuture<?>[]::new);
+            if (!Futures.await(CompletableFuture.allOf(sent), patience)) {
+                return;
+            }
+        }
+        if (callers.isEmpty()) {
+            sentVersion = version;
+        }
+    }
+
+    private CompletableFuture<?> send(PermitRequest caller, RemoteStore remote) {
+        UnsentUsage usage = local.takeUnsent(caller);
+        return usage == null
+                ? completedFuture(true)
+                : remote.add(usage).whenComplete((done, failure) -> {
+                    if (failure != null && !StoreFailure.of(failure).mayHaveRun) {
+                        local.restore(usage);
+                        unsentVersion.incrementAndGet();
+                    }
+                });
     }
 
     static RateLimiterUnavailableException unavailable(Throwable cause) {

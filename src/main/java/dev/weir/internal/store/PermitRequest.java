@@ -33,6 +33,10 @@ public final class PermitRequest {
         return new PermitRequest(policy, caller, policy.ratesOfAllPlans(), 0, false);
     }
 
+    public PermitRequest withRates(CompiledRate[] others) {
+        return new PermitRequest(policy, caller, others, cost, mayBan);
+    }
+
     /** The plan whose rates this request carries; empty for the policy's own. */
     public String plan() {
         return policy.planOf(rates);

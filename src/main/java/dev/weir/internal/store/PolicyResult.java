@@ -70,6 +70,15 @@ public final class PolicyResult {
         return !permitRequest.policy.shadow && retryMicros() > 0;
     }
 
+    public boolean hasUsage() {
+        for (RateResult rateResult : rateResults) {
+            if (rateResult.used() > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean isCharged() {
         return chargedIn != null;
     }

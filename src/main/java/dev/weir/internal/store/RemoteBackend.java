@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
 import java.time.Duration;
@@ -14,7 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,7 @@ public final class RemoteBackend implements Backend {
     private final RefusalCache refusals;
     private final Fallback fallback;
     private final Backstop backstop;
+    private final DegradedSummary summary;
     private final RemoteStore remote;
     private final Scheduler chores = new Scheduler("weir-store", MicroClock.SYSTEM);
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -34,19 +35,32 @@ public final class RemoteBackend implements Backend {
     /**
      * Opens the store.
      *
-     * @param local where the fallback counts; its health is this store's too
-     * @param open is given what settles the remote store's charges
+     * @param counters where the fallback counts; their health is this store's too
+     * @param open is given what settles the remote store's charges, and what it must tell of each answer, in their order
      */
-    public RemoteBackend(StoreOptions options, Backend local, Function<Settler, RemoteStore> open) {
+    public RemoteBackend(
+            StoreOptions options,
+            LocalCounters counters,
+            BiFunction<Settler, Consumer<PolicyResult>, RemoteStore> open) {
         this.options = options;
-        this.local = local;
+        this.local = counters.backend();
         this.health = local.health();
         this.refusals = new RefusalCache(options.refusalCache());
-        this.fallback = new Fallback(local, health);
+        this.fallback = new Fallback(counters);
+        this.summary = new DegradedSummary(health);
         this.backstop =
                 new Backstop(options.longestBacklog().plus(options.timeout().multipliedBy(2)));
-        this.remote = open.apply(this);
+        this.remote = open.apply(this, fallback::learn);
         chores.every(() -> Duration.ofSeconds(1), this::everySecond);
+        health.subscribe(failure -> {
+            if (failure == null && !closed.get()) {
+                chores.execute(this::sendUnsent);
+            }
+        });
+    }
+
+    private void sendUnsent() {
+        fallback.sendAllUnsent(remote, options.timeout().multipliedBy(2));
     }
 
     private void everySecond() {
@@ -54,6 +68,8 @@ public final class RemoteBackend implements Backend {
             remote.replaceConnection();
         }
         refusals.dropExpired();
+        summary.countSecond();
+        sendUnsent();
     }
 
     @Override
@@ -83,18 +99,11 @@ public final class RemoteBackend implements Backend {
     }
 
     private CompletableFuture<CallResult> decideTurn(PermitRequest[] turn, boolean spend) {
+        fallback.sendUnsentOf(turn, remote);
         return remote.decide(turn, spend)
                 .handle((results, failure) -> failure == null
                         ? CallResult.of(results, false)
-                        : fallback.decide(turn, spend, ofStore(failure)));
-    }
-
-    /** Anything else is a fault on this node, such as a full heap, which must not fail the application's call either. */
-    private static StoreFailure ofStore(Throwable failure) {
-        return Futures.unwrap(failure) instanceof StoreFailure known
-                ? known
-                : new StoreFailure(
-                        StoreFailure.Kind.ONE_CALL, Futures.unwrap(failure).toString(), true);
+                        : fallback.decide(turn, spend, StoreFailure.of(failure)));
     }
 
     private static StoreFailure lost() {
@@ -150,7 +159,8 @@ public final class RemoteBackend implements Backend {
 
     private <T> CompletableFuture<T> orUnavailable(CompletableFuture<T> step) {
         return backstop.guard(
-                step.exceptionallyCompose(failure -> failedFuture(Fallback.unavailable(ofStore(failure)))), () -> {
+                step.exceptionallyCompose(failure -> failedFuture(Fallback.unavailable(StoreFailure.of(failure)))),
+                () -> {
                     throw Fallback.unavailable(lost());
                 });
     }
@@ -174,10 +184,12 @@ public final class RemoteBackend implements Backend {
     public void close() {
         if (closed.compareAndSet(false, true)) {
             chores.stop();
+            sendUnsent();
             backstop.drain(options.timeout().multipliedBy(2));
             remote.close();
             backstop.drain(Duration.ZERO);
             local.close();
+            summary.log();
         }
     }
 }

@@ -20,6 +20,12 @@ public interface RemoteStore {
 
     CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close);
 
+    /** Adds usage whether or not it fits. */
+    CompletableFuture<?> add(UnsentUsage usage);
+
+    /** Whether the server of this request's caller is up, as far as is known. */
+    boolean isUpFor(PermitRequest permitRequest);
+
     CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller);
 
     CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros);

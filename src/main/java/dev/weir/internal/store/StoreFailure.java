@@ -1,5 +1,7 @@
 package dev.weir.internal.store;
 
+import dev.weir.internal.support.Futures;
+
 /** A remote store gave no usable answer. It has no cause attached, because a client's messages quote whole commands. */
 public final class StoreFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -25,6 +27,12 @@ public final class StoreFailure extends RuntimeException {
         super(message, null, false, false);
         this.kind = kind;
         this.mayHaveRun = mayHaveRun;
+    }
+
+    /** A stage's failure. Any other is a fault on this node, such as a full heap, which must not fail a call either. */
+    static StoreFailure of(Throwable failure) {
+        Throwable cause = Futures.unwrap(failure);
+        return cause instanceof StoreFailure known ? known : new StoreFailure(Kind.ONE_CALL, cause.toString(), true);
     }
 
     /** The same failure, for a call that was never sent. */

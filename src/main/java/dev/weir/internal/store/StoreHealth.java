@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,10 @@ public final class StoreHealth {
     /** The store starts first, so the list of all warnings lives here. */
     public final Warnings warnings = new Warnings();
 
+    /** Why the latest of the degraded decisions was made without the store. */
+    volatile @Nullable StoreFailure lastDegradedBy;
+
+    private volatile LongConsumer callSubscriber = micros -> {};
     private final AtomicLongArray calls = new AtomicLongArray(LATENCY_BOUNDS.size() + 1);
     private final AtomicLong callMicros = new AtomicLong();
     private final AtomicLong outages = new AtomicLong();
@@ -72,7 +77,13 @@ public final class StoreHealth {
         return outages.get();
     }
 
+    /** Has one subscriber told how many microseconds each call to the store took. */
+    public void subscribeToCalls(LongConsumer subscriber) {
+        callSubscriber = subscriber;
+    }
+
     public void recordCall(long micros) {
+        callSubscriber.accept(micros);
         int bucket = 0;
         while (bucket < LATENCY_BOUNDS.size() && micros > LATENCY_BOUNDS.get(bucket)) {
             bucket++;

@@ -7,9 +7,14 @@ import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
 import dev.weir.internal.store.Settler;
+import dev.weir.internal.store.UnsentUsage;
 import dev.weir.internal.support.MicroClock;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One caller's state under one policy. The steps are those of {@code decide.lua}. Its own monitor guards it, and
@@ -21,8 +26,12 @@ final class Account {
 
     private static final Usage[] NO_USAGE = {};
 
-    /** A counter, with the rate that last changed it. */
-    private record Usage(CompiledRate rate, Counter counter) {}
+    /**
+     * A counter, with the rate that last changed it.
+     *
+     * @param unsent how many of its newest permits a remote store has yet to be told of
+     */
+    private record Usage(CompiledRate rate, Counter counter, long unsent) {}
 
     /** The order in which one decision locks the accounts of several policies. */
     final int lockOrder;
@@ -36,6 +45,17 @@ final class Account {
 
     /** When the last of its permits returns. */
     private long idleMicros = Long.MIN_VALUE;
+
+    /** When the last of the permits returns that were charged here, and not learnt. */
+    private long chargedUntilMicros = Long.MIN_VALUE;
+
+    /** Whether it holds nothing but what a remote store said, so that forgetting it drops no usage. */
+    boolean isCopy;
+
+    /** A request of its caller, while usage or a ban may be unsent. */
+    private volatile @Nullable PermitRequest unsentCaller;
+
+    private boolean banIsUnsent;
 
     Account(int lockOrder, MicroClock clock) {
         this.lockOrder = lockOrder;
@@ -58,6 +78,12 @@ final class Account {
     private Counter counter(CompiledRate rate, long time) {
         int index = indexOf(rate);
         return index == usages.length ? Counter.empty(rate) : usages[index].counter.advance(rate, time);
+    }
+
+    /** Time returns the oldest permits first, so the unsent ones stay until little else is in use. */
+    private long unsent(CompiledRate rate, Counter advanced) {
+        int index = indexOf(rate);
+        return index == usages.length ? 0 : Math.min(usages[index].unsent, advanced.used());
     }
 
     private void store(Usage usage) {
@@ -87,15 +113,21 @@ final class Account {
         return banState.banLeft(now) == 0;
     }
 
-    PolicyResult charge(PermitRequest asked, long now, Settler settler) {
+    PolicyResult charge(PermitRequest asked, long now, boolean unsent, Settler settler) {
+        isCopy = false;
+        if (unsent) {
+            unsentCaller = asked;
+        }
         RateResult[] results = new RateResult[asked.rates.length];
         for (int i = 0; i < results.length; i++) {
             CompiledRate rate = asked.rates[i];
             long time = timeFor(rate, now);
-            Counter counter = counter(rate, time).add(rate, time, asked.cost);
+            Counter before = counter(rate, time);
+            Counter counter = before.add(rate, time, asked.cost);
             results[i] = counter.read(rate, time, asked.cost, true);
-            idleMicros = Math.max(idleMicros, now + results[i].resetMicros());
-            store(new Usage(rate, counter));
+            chargedUntilMicros = Math.max(chargedUntilMicros, now + results[i].resetMicros());
+            idleMicros = Math.max(idleMicros, chargedUntilMicros);
+            store(new Usage(rate, counter, unsent(rate, before) + (unsent ? asked.cost : 0)));
         }
         if (!asked.policy.opensCharges) {
             return PolicyResult.charged(asked, results, Receipt.NONE, settler);
@@ -105,7 +137,7 @@ final class Account {
     }
 
     /** The state of a request that is not charged, after starting the ban that it may have earned. */
-    PolicyResult refuse(PermitRequest asked, long now) {
+    PolicyResult refuse(PermitRequest asked, long now, boolean unsent) {
         PolicyResult found = look(asked, now);
         if (!asked.mayBan || found.banMicros > 0 || asked.neverFits()) {
             return found;
@@ -116,10 +148,14 @@ final class Account {
             banState = banState.ban(banState.banStart(asked.policy, now), asked.policy.banMicros);
         }
         long left = banState.banLeft(now);
+        if (left > 0 && unsent) {
+            banIsUnsent = true;
+            unsentCaller = asked;
+        }
         return PolicyResult.uncharged(asked, found.rateResults, left, left > 0);
     }
 
-    void settle(PolicyResult charge, boolean refund, boolean close, long now) {
+    void settle(PolicyResult charge, boolean refund, boolean close, boolean unsent, long now) {
         long cost = charge.permitRequest.cost;
         if (close) {
             banState = banState.close(now, cost, charge.openReceipt);
@@ -129,13 +165,78 @@ final class Account {
             long time = timeFor(rate, now);
             Counter counter = counter(rate, time);
             if (refund && counter.honours(result.receipt())) {
-                store(new Usage(rate, counter.remove(rate, time, cost, result.receipt())));
+                Counter rest = counter.remove(rate, time, cost, result.receipt());
+                long removed = unsent ? counter.used() - rest.used() : 0;
+                store(new Usage(rate, rest, Math.max(0, unsent(rate, counter) - removed)));
             }
         }
     }
 
     void ban(long now, long micros) {
         banState = banState.ban(now, micros);
+    }
+
+    /**
+     * A charge whose reply was lost may never reach the store. So while this node's own charges last, an answer does not
+     * lower the count, or a store that comes and goes would grant those permits again in each outage.
+     */
+    void learn(PolicyResult answer, long now) {
+        isCopy = unsentCaller == null;
+        for (RateResult result : answer.rateResults) {
+            CompiledRate rate = result.rate();
+            long time = timeFor(rate, now);
+            Counter own = now < chargedUntilMicros ? counter(rate, time) : Counter.empty(rate);
+            long unsent = unsent(rate, own);
+            Counter learnt = unsent == 0
+                    ? Counter.of(result, time)
+                    : Counter.of(result, time).add(rate, time, unsent);
+            Counter counter = own.used() > learnt.used() ? own : learnt;
+            store(new Usage(rate, counter, unsent));
+            idleMicros =
+                    Math.max(idleMicros, now + (counter.used() == 0 ? 0 : counter.waitFor(rate, time, counter.used())));
+        }
+        if (!banIsUnsent && (answer.banMicros > 0 || banState.banLeft(now) > 0)) {
+            ban(now, answer.banMicros);
+        }
+    }
+
+    @Nullable
+    PermitRequest unsentCaller() {
+        return unsentCaller;
+    }
+
+    @Nullable
+    UnsentUsage takeUnsent(long now) {
+        PermitRequest caller = unsentCaller;
+        if (caller == null) {
+            return null;
+        }
+        Map<CompiledRate, List<UnsentUsage.Charge>> charges = new LinkedHashMap<>();
+        for (Usage usage : usages) {
+            long time = timeFor(usage.rate, now);
+            Counter counter = counter(usage.rate, time);
+            long unsent = unsent(usage.rate, counter);
+            if (unsent > 0) {
+                charges.put(usage.rate, counter.newest(usage.rate, time, unsent));
+            }
+            store(new Usage(usage.rate, usage.counter, 0));
+        }
+        long banMicros = banIsUnsent ? banState.banLeft(now) : 0;
+        banIsUnsent = false;
+        unsentCaller = null;
+        return charges.isEmpty() && banMicros == 0 ? null : new UnsentUsage(caller, charges, banMicros);
+    }
+
+    void restoreUnsent(UnsentUsage taken) {
+        unsentCaller = taken.caller();
+        banIsUnsent |= taken.banMicros() > 0;
+        for (Usage usage : usages) {
+            long permits = taken.charges().keySet().stream()
+                    .filter(rate -> rate.shape.equals(usage.rate.shape))
+                    .mapToLong(taken::permits)
+                    .sum();
+            store(new Usage(usage.rate, usage.counter, usage.unsent + permits));
+        }
     }
 
     /**

@@ -5,7 +5,9 @@ import dev.weir.internal.support.MicroClock;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,8 @@ final class AccountTable {
     private final Map<CallerId, Account> accounts = new ConcurrentHashMap<>();
     private final int lockOrder;
     private final int maxKeys;
+    private final int share;
+    private final AtomicBoolean roomIsWanted = new AtomicBoolean();
     private final MicroClock clock;
     private final IntConsumer onUsageDropped;
 
@@ -31,6 +35,7 @@ final class AccountTable {
     AccountTable(int lockOrder, int maxKeys, MicroClock clock, IntConsumer onUsageDropped) {
         this.lockOrder = lockOrder;
         this.maxKeys = maxKeys;
+        this.share = Math.max(1, maxKeys / SHARE_FREED);
         this.clock = clock;
         this.onUsageDropped = onUsageDropped;
     }
@@ -51,9 +56,29 @@ final class AccountTable {
 
     synchronized Account add(CallerId caller) {
         if (accounts.size() >= maxKeys && !accounts.containsKey(caller)) {
-            makeRoom(clock.now());
+            shrinkTo(maxKeys - share);
         }
         return accounts.computeIfAbsent(caller, unused -> blank());
+    }
+
+    /** For a thread that has no time to make room. Tells whether it is time for {@link #makeRoomAhead}. */
+    boolean addIfRoom(CallerId caller) {
+        if (accounts.size() < maxKeys) {
+            accounts.computeIfAbsent(caller, unused -> blank());
+        }
+        return accounts.size() >= maxKeys - share && roomIsWanted.compareAndSet(false, true);
+    }
+
+    synchronized void makeRoomAhead() {
+        try {
+            shrinkTo(maxKeys - 2 * share);
+        } finally {
+            roomIsWanted.set(false);
+        }
+    }
+
+    Stream<Account> accounts() {
+        return accounts.values().stream();
     }
 
     void forget(CallerId caller) {
@@ -67,9 +92,9 @@ final class AccountTable {
         accounts.forEach((caller, account) -> evict(caller, account, 0, now));
     }
 
-    private void makeRoom(long now) {
-        int wanted = maxKeys - Math.max(1, maxKeys / SHARE_FREED);
-        while (accounts.size() > wanted) {
+    private void shrinkTo(int wanted) {
+        long now = clock.now();
+        do {
             double[] worths = accounts.values().stream()
                     .mapToDouble(account -> account.worth(now))
                     .toArray();
@@ -80,7 +105,7 @@ final class AccountTable {
             if (dropped > 0) {
                 onUsageDropped.accept(dropped);
             }
-        }
+        } while (accounts.size() >= maxKeys);
     }
 
     /** Stops when the table is down to a size, and returns how many of the evicted were not idle. */
@@ -104,7 +129,7 @@ final class AccountTable {
             }
             accounts.remove(caller, account);
             account.evicted = true;
-            return worth > 0;
+            return worth > 0 && !account.isCopy;
         }
     }
 }

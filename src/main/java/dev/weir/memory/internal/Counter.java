@@ -3,6 +3,8 @@ package dev.weir.memory.internal;
 import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
+import dev.weir.internal.store.UnsentUsage;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -16,6 +18,22 @@ sealed interface Counter permits SlidingWindow, FixedWindow, TokenBucket {
             case AUTO, SLIDING_WINDOW, REDISSON -> SlidingWindow.EMPTY;
             case FIXED_WINDOW, CALENDAR -> FixedWindow.EMPTY;
             case TOKEN_BUCKET -> TokenBucket.EMPTY;
+        };
+    }
+
+    /**
+     * The counter that another store's answer stands for. Where the answer leaves open when a permit returns, it
+     * returns as late as it could.
+     */
+    static Counter of(RateResult answer, long now) {
+        CompiledRate rate = answer.rate();
+        if (answer.used() <= 0 || rate.capacity == 0) {
+            return empty(rate);
+        }
+        return switch (rate.algorithm) {
+            case AUTO, SLIDING_WINDOW, REDISSON -> SlidingWindow.of(answer, now);
+            case FIXED_WINDOW, CALENDAR -> new FixedWindow(newGeneration(), answer.used(), now + answer.resetMicros());
+            case TOKEN_BUCKET -> TokenBucket.of(answer, now);
         };
     }
 
@@ -39,6 +57,11 @@ sealed interface Counter permits SlidingWindow, FixedWindow, TokenBucket {
 
     /** Takes out what is still in use of a charge that this counter {@link #honours}. */
     Counter remove(CompiledRate rate, long now, long cost, Receipt receipt);
+
+    /** The newest so many of the permits in use, with when they return. */
+    default List<UnsentUsage.Charge> newest(CompiledRate rate, long now, long permits) {
+        return List.of(new UnsentUsage.Charge(permits, waitFor(rate, now, used())));
+    }
 
     default boolean honours(Receipt receipt) {
         return used() > 0 && receipt.generation() == receipt().generation();

@@ -9,6 +9,7 @@ import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
@@ -19,6 +20,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The in-memory store. A decision locks its callers' accounts, reads the clock once, checks all and then charges. */
@@ -32,7 +35,7 @@ public final class MemoryBackend implements Backend {
     private final Sweeper sweeper;
 
     /** What is done to some accounts while they are locked. */
-    private interface Step<T> {
+    interface Step<T> {
         T run(Account[] accounts, long now);
     }
 
@@ -71,14 +74,37 @@ public final class MemoryBackend implements Backend {
         if (known != null || !add) {
             return known != null ? known : table.blank();
         }
-        if (table.size() >= Sweeper.LARGE) {
-            sweeper.start();
-        }
+        sweeper.startIfLarge(table);
         return table.add(permitRequest.caller);
     }
 
+    /** Adds a caller without holding this thread up for the eviction of a large table, which the sweeper then does. */
+    void addWithoutWaiting(PermitRequest permitRequest) {
+        AccountTable table = table(permitRequest.policy);
+        if (maxKeys <= Sweeper.LARGE) {
+            account(permitRequest, true);
+        } else if (table.find(permitRequest.caller) == null) {
+            if (table.addIfRoom(permitRequest.caller)) {
+                sweeper.makeRoomIn(table);
+            }
+            sweeper.startIfLarge(table);
+        }
+    }
+
+    Stream<Account> accounts() {
+        return tables.values().stream().flatMap(AccountTable::accounts);
+    }
+
+    /** Changes a caller's account, if it has one. */
+    void withAccount(PermitRequest permitRequest, ObjLongConsumer<Account> change) {
+        withAccounts(new PermitRequest[] {permitRequest}, false, (accounts, now) -> {
+            change.accept(accounts[0], now);
+            return true;
+        });
+    }
+
     /** Runs a step on the requests' accounts. With {@code add}, those that are new join their tables. */
-    private <T> T withAccounts(PermitRequest[] permitRequests, boolean add, Step<T> step) {
+    <T> T withAccounts(PermitRequest[] permitRequests, boolean add, Step<T> step) {
         while (true) {
             Account[] accounts = new Account[permitRequests.length];
             Arrays.setAll(accounts, i -> account(permitRequests[i], add));
@@ -104,8 +130,12 @@ public final class MemoryBackend implements Backend {
 
     @Override
     public CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent) {
-        boolean spend = intent == Intent.SPEND;
-        return completedFuture(withAccounts(permitRequests, spend, (accounts, now) -> {
+        return completedFuture(decide(permitRequests, intent == Intent.SPEND, false, this));
+    }
+
+    /** {@code unsent} is whether a remote store must later be told of the charges. */
+    CallResult decide(PermitRequest[] permitRequests, boolean spend, boolean unsent, Settler settler) {
+        return withAccounts(permitRequests, spend, (accounts, now) -> {
             boolean admitted = spend;
             for (int i = 0; i < accounts.length; i++) {
                 admitted &= permitRequests[i].policy.shadow || accounts[i].fits(permitRequests[i], now);
@@ -114,21 +144,23 @@ public final class MemoryBackend implements Backend {
             for (int i = 0; i < accounts.length; i++) {
                 PermitRequest asked = permitRequests[i];
                 if (admitted && asked.cost > 0 && (!asked.policy.shadow || accounts[i].fits(asked, now))) {
-                    results[i] = accounts[i].charge(asked, now, this);
+                    results[i] = accounts[i].charge(asked, now, unsent, settler);
                 } else {
-                    results[i] = spend ? accounts[i].refuse(asked, now) : accounts[i].look(asked, now);
+                    results[i] = spend ? accounts[i].refuse(asked, now, unsent) : accounts[i].look(asked, now);
                 }
             }
             return CallResult.of(results, false);
-        }));
+        });
     }
 
     @Override
     public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
-        return withAccounts(new PermitRequest[] {charge.permitRequest}, false, (accounts, now) -> {
-            accounts[0].settle(charge, refund, close, now);
-            return completedFuture(true);
-        });
+        return settle(charge, refund, close, false);
+    }
+
+    CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close, boolean unsent) {
+        withAccount(charge.permitRequest, (account, now) -> account.settle(charge, refund, close, unsent, now));
+        return completedFuture(true);
     }
 
     @Override

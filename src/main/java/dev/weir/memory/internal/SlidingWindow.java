@@ -1,7 +1,11 @@
 package dev.weir.memory.internal;
 
 import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
+import dev.weir.internal.store.UnsentUsage;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A log of charges, each of which returns one period after it was made. Above 100 permits, charges in the same
@@ -12,6 +16,32 @@ record SlidingWindow(long generation, long used, ChargeLog log) implements Count
     static final SlidingWindow EMPTY = new SlidingWindow(0, 0, ChargeLog.EMPTY);
 
     private static final int MOST_ENTRIES = 100;
+
+    /** An answer tells when there is room for one more, and when the last permit returns. */
+    static Counter of(RateResult answer, long now) {
+        CompiledRate rate = answer.rate();
+        long first = Math.max(1, answer.used() - rate.capacity + 1);
+        ChargeLog log = ChargeLog.EMPTY.append(now + answer.moreMicros() - rate.periodMicros, first);
+        long lastTime = Math.max(log.newestTime, now + answer.resetMicros() - rate.periodMicros);
+        return new SlidingWindow(
+                Counter.newGeneration(),
+                answer.used(),
+                answer.used() > first ? log.append(lastTime, answer.used() - first) : log);
+    }
+
+    @Override
+    public List<UnsentUsage.Charge> newest(CompiledRate rate, long now, long permits) {
+        List<UnsentUsage.Charge> charges = new ArrayList<>();
+        long older = used - permits;
+        for (ChargeLog rest = log; !rest.isEmpty(); rest = rest.withoutOldest()) {
+            if (rest.oldestCount() > older) {
+                charges.add(new UnsentUsage.Charge(
+                        rest.oldestCount() - older, rest.oldestTime() + rate.periodMicros - now));
+            }
+            older = Math.max(0, older - rest.oldestCount());
+        }
+        return charges;
+    }
 
     @Override
     public Receipt receipt() {

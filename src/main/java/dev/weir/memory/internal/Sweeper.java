@@ -30,12 +30,22 @@ final class Sweeper {
         this.clock = clock;
     }
 
-    synchronized void start() {
+    void startIfLarge(AccountTable table) {
+        if (table.size() >= LARGE) {
+            start();
+        }
+    }
+
+    private synchronized void start() {
         if (task == null) {
             sweptMicros = clock.now();
             // The store's clock may be a test's, so the system's says when to look at it.
             task = scheduler.every(() -> Duration.ofMillis(250), this::sweepIfDue);
         }
+    }
+
+    void makeRoomIn(AccountTable table) {
+        scheduler.execute(table::makeRoomAhead);
     }
 
     private void sweepIfDue() {

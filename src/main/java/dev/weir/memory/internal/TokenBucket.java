@@ -1,6 +1,7 @@
 package dev.weir.memory.internal;
 
 import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
 
 /**
@@ -17,6 +18,15 @@ record TokenBucket(long generation, long used, long credit, long stampMicros, lo
 
     /** The running totals must stay exact in Lua. Past this they start again, in a new generation. */
     private static final long LARGEST_TOTAL = 1L << 52;
+
+    /** The wait for the next token tells how much credit has been earned towards it. */
+    static Counter of(RateResult answer, long now) {
+        CompiledRate rate = answer.rate();
+        boolean withinOneToken =
+                answer.used() <= rate.capacity && answer.moreMicros() <= rate.periodMicros / rate.permits;
+        long credit = withinOneToken ? rate.periodMicros - Math.max(1, answer.moreMicros() * rate.permits) : 0;
+        return new TokenBucket(Counter.newGeneration(), answer.used(), credit, now, answer.used(), 0);
+    }
 
     @Override
     public Receipt receipt() {

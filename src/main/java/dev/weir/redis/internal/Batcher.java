@@ -1,6 +1,5 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.redisson.api.RScript;
 
 /**
@@ -42,14 +42,14 @@ final class Batcher {
     final Calls calls;
 
     private final Script script;
-    private final Settler settler;
+    private final Function<ByteBuffer, ScriptReply> replies;
     private final long longestBacklogMicros;
     private final Map<Integer, Slot> slots = new HashMap<>();
 
-    Batcher(Calls calls, Script script, Settler settler, StoreOptions options) {
+    Batcher(Calls calls, Script script, Function<ByteBuffer, ScriptReply> replies, StoreOptions options) {
         this.calls = calls;
         this.script = script;
-        this.settler = settler;
+        this.replies = replies;
         this.longestBacklogMicros = Durations.micros(options.longestBacklog());
     }
 
@@ -130,7 +130,7 @@ final class Batcher {
         if (reply.hasRemaining()) {
             // Waking the callers is slow, so Redis gets its next batch first.
             sendIfRoom(number);
-            batch.groups.forEach(new ScriptReply(reply, settler)::complete);
+            batch.groups.forEach(replies.apply(reply)::complete);
         } else {
             // Redis says that the batch came too late and did nothing, so it is safe to go again.
             addAgain(batch.operations(), number);
@@ -138,16 +138,20 @@ final class Batcher {
     }
 
     private void fail(Batch batch, StoreFailure failure, int number) {
-        calls.report(batch.groups.get(0).get(0).stem(), failure);
         long now = calls.now();
         List<Operation> again = new ArrayList<>();
+        List<Operation> failed = new ArrayList<>();
         for (Operation operation : batch.operations()) {
             operation.movingSinceMicros = Math.min(operation.movingSinceMicros, now);
             if (failure.kind == StoreFailure.Kind.MOVING && now - operation.movingSinceMicros < calls.timeoutMicros) {
                 again.add(operation);
             } else {
-                operation.results.completeExceptionally(failure);
+                failed.add(operation);
             }
+        }
+        if (!failed.isEmpty()) {
+            calls.report(failed.get(0).stem(), failure);
+            failed.forEach(operation -> operation.results.completeExceptionally(failure));
         }
         if (!again.isEmpty()) {
             calls.connection.thread.schedule(() -> addAgain(again, number), MOVING_PAUSE_MILLIS, TimeUnit.MILLISECONDS);

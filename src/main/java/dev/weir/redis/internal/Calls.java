@@ -93,10 +93,14 @@ final class Calls {
         return health.isUp() ? null : breaker.causeFor(connection.serverOf(key));
     }
 
-    /** Lets the breaker judge a failure. */
+    /** Lets the breaker judge a failure. A slot that has found no master in a whole timeout is not just on the move. */
     void report(String key, StoreFailure failure) {
+        String server = connection.serverOf(key);
         if (!retired) {
-            breaker.open(connection.serverOf(key), key, failure);
+            breaker.open(
+                    server,
+                    key,
+                    server.equals(RedisConnection.NO_MASTER) ? RedisErrors.ofConnecting(failure) : failure);
         }
     }
 
@@ -144,7 +148,7 @@ final class Calls {
         server.owed.put(call, sentMicros);
         reply.whenCompleteAsync(
                 (value, thrown) -> {
-                    StoreFailure failure = thrown == null ? null : RedisErrors.of(thrown);
+                    StoreFailure failure = thrown == null ? null : RedisErrors.of(thrown, connection.knowsMasters());
                     if (failure == null || failure.kind != StoreFailure.Kind.OUTAGE) {
                         server.heardMicros = now();
                         server.answeredUpToMicros = Math.max(server.answeredUpToMicros, sentMicros);

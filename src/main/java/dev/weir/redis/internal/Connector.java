@@ -1,19 +1,19 @@
 package dev.weir.redis.internal;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.weir.internal.store.ConnectionCheck;
+import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Warnings;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
 /** How to reach Redis. Making one checks its settings and connects to nothing. */
 public final class Connector {
-    private final Function<Duration, RedisConnection> opener;
-
     /** Lets the settings be checked with no sight of this package. */
     public static final class Check implements ConnectionCheck {
         public Check() {}
@@ -25,41 +25,38 @@ public final class Connector {
 
         @Override
         public void checkFile(String yaml) {
-            toYaml(yaml);
+            toYaml(yaml, "");
         }
     }
 
-    private Connector(Function<Duration, RedisConnection> opener) {
+    private final Function<Duration, RedisConnection> opener;
+    private final List<String> addresses;
+
+    /** What is wrong in its Redisson file. That may not matter, as with one bad address of several, so Weir still tries. */
+    private final @Nullable String fileFaults;
+
+    private Connector(Function<Duration, RedisConnection> opener, List<String> addresses, @Nullable String fileFaults) {
         this.opener = opener;
+        this.addresses = addresses;
+        this.fileFaults = fileFaults;
     }
 
     public static Connector toUrl(String url) {
-        return owning(RedisUrl.toConfig(url));
+        return owning(RedisUrl.toConfig(url), null);
     }
 
-    /** From the text of a Redisson YAML file. */
-    public static Connector toYaml(String yaml) {
-        Config config;
-        try {
-            config = Config.fromYAML(yaml);
-        } catch (Exception | LinkageError e) {
-            // The parser quotes the lines around a fault, indented, and they may hold a password. So no cause either.
-            String why = String.valueOf(e.getMessage())
-                    .lines()
-                    .filter(line -> !line.startsWith("    "))
-                    .collect(joining(" "));
-            throw new IllegalArgumentException("Redisson cannot read it: " + Text.quote(why));
-        }
-        if (config == null || !yaml.matches("(?s).*Servers?Config.*")) {
-            throw new IllegalArgumentException("expected a Redisson file with a section such as sentinelServersConfig");
-        }
-        return owning(config);
+    /** From the text of a Redisson file, and its name for messages. */
+    public static Connector toYaml(String yaml, String name) {
+        RedissonFile file = RedissonFile.read(yaml);
+        String faults = "in the Redisson file " + Text.quote(name) + ", " + String.join("; and ", file.faults()) + ".";
+        return owning(file.config(), file.faults().isEmpty() ? null : faults);
     }
 
-    private static Connector owning(Config config) {
+    private static Connector owning(Config config, @Nullable String fileFaults) {
         try {
             Config tuned = ClientTuning.tune(config);
-            return new Connector(timeout -> RedisConnection.owning(tuned, timeout));
+            return new Connector(
+                    timeout -> RedisConnection.owning(tuned, timeout), ClientTuning.addresses(tuned), fileFaults);
         } catch (LinkageError e) {
             throw new IllegalArgumentException(
                     "Weir needs Redisson " + RedissonVersions.OLDEST + " or later, and the application has another", e);
@@ -67,7 +64,7 @@ public final class Connector {
     }
 
     public static Connector borrowing(RedissonClient client) {
-        return new Connector(timeout -> RedisConnection.borrowing(client, timeout));
+        return new Connector(timeout -> RedisConnection.borrowing(client, timeout), List.of(), null);
     }
 
     /** The application's own client, if it offers one. */
@@ -76,8 +73,22 @@ public final class Connector {
         return components.apply(RedissonClient.class).map(Connector::borrowing);
     }
 
-    /** Blocks, and throws if Redis cannot be reached. */
-    RedisConnection open(Duration timeout) {
-        return opener.apply(timeout);
+    /** Blocks, and throws a {@link StoreFailure} if Redis cannot be reached. */
+    RedisConnection open(Duration timeout, Warnings warnings) {
+        try {
+            RedisConnection connection = opener.apply(timeout);
+            Optional.ofNullable(fileFaults).ifPresent(warnings::add);
+            return connection;
+        } catch (RuntimeException | LinkageError e) {
+            StoreFailure failure = RedisErrors.ofConnecting(e);
+            throw Optional.ofNullable(fileFaults)
+                    .map(faults -> faults + " Connecting failed with " + failure.getMessage())
+                    .or(() -> addresses.stream()
+                            .findFirst()
+                            .filter(any -> failure.kind == StoreFailure.Kind.OUTAGE)
+                            .flatMap(TlsCheck::mismatch))
+                    .map(cause -> new StoreFailure(StoreFailure.Kind.SET_UP, cause, false))
+                    .orElse(failure);
+        }
     }
 }

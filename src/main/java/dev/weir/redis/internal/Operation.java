@@ -15,7 +15,8 @@ final class Operation {
         LOOK(2),
         SETTLE(3),
         BAN(4),
-        RESET(5);
+        RESET(5),
+        ADD_UNSENT(6);
 
         final int code;
 

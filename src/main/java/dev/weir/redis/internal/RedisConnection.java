@@ -30,6 +30,7 @@ import org.redisson.connection.MasterSlaveEntry;
  */
 final class RedisConnection {
     static final String ONE_SERVER = "Redis";
+    static final String NO_MASTER = "A part of the Redis Cluster";
 
     /** Redisson's timer takes a pause of this JVM for Redis's silence, so it only frees what {@link Calls} gave up. */
     private static final Duration CLEAN_UP_AFTER = Duration.ofSeconds(10);
@@ -105,9 +106,7 @@ final class RedisConnection {
         }
         MasterSlaveEntry master = masters.getEntry(RedisKeys.slot(key));
         InetSocketAddress address = master == null ? null : master.getClient().getAddr();
-        return address == null
-                ? "A part of the Redis Cluster"
-                : "The Redis master " + address.getHostString() + ":" + address.getPort();
+        return address == null ? NO_MASTER : "The Redis master " + address.getHostString() + ":" + address.getPort();
     }
 
     /** Call it on {@link #thread}. */

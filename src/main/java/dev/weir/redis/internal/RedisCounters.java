@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.Breaker;
@@ -17,14 +18,18 @@ import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
+import dev.weir.internal.store.UnsentUsage;
+import dev.weir.memory.internal.FallbackCounters;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -35,21 +40,28 @@ public final class RedisCounters implements RemoteStore {
 
     private final RedisKeys keys;
     private final StoreHealth health;
+    private final Consumer<PolicyResult> learner;
     private final ConnectionKeeper keeper;
     private final RedissonAlgorithm redisson;
     private final SharedOverrides overrides;
 
     private RedisCounters(
-            Connector connector, StoreOptions options, Script.Library scripts, StoreHealth health, Settler settler) {
+            Connector connector,
+            StoreOptions options,
+            Script.Library scripts,
+            StoreHealth health,
+            Settler settler,
+            Consumer<PolicyResult> learner) {
+        this.learner = learner;
         this.keys = new RedisKeys(options.namespace());
         this.health = health;
         this.redisson = new RedissonAlgorithm(scripts.redissonWait(), settler);
         this.overrides = new SharedOverrides(scripts.overrides(), keys);
         Breaker breaker = new Breaker(health);
         Supplier<Batcher> connect = () -> new Batcher(
-                new Calls(connector.open(options.timeout()), options.timeout(), breaker, health),
+                new Calls(connector.open(options.timeout(), health.warnings), options.timeout(), breaker, health),
                 scripts.decide(),
-                settler,
+                bytes -> new ScriptReply(bytes, settler, learner),
                 options);
         this.keeper =
                 new ConnectionKeeper(connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, options);
@@ -65,8 +77,8 @@ public final class RedisCounters implements RemoteStore {
         StoreHealth health = new StoreHealth("redis");
         return new RemoteBackend(
                 options,
-                new MemoryBackend(localClock, options.maxLocalKeys(), health),
-                settler -> new RedisCounters(connector, options, scripts, health, settler));
+                new FallbackCounters(new MemoryBackend(localClock, options.maxLocalKeys(), health)),
+                (settler, learner) -> new RedisCounters(connector, options, scripts, health, settler, learner));
     }
 
     /** Scripted requests go first, a slot at a time, and of them the shared counters last, where a give-back harms most. */
@@ -98,8 +110,12 @@ public final class RedisCounters implements RemoteStore {
     @Override
     public CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend) {
         if (RedissonAlgorithm.decides(turn[0])) {
-            return runRedisson(turn[0], limiter -> limiter.decide(spend))
-                    .thenApply(result -> new PolicyResult[] {result});
+            return runRedisson(
+                    turn[0],
+                    limiter -> limiter.decide(spend).thenApply(result -> {
+                        learner.accept(result);
+                        return new PolicyResult[] {result};
+                    }));
         }
         List<Operation.Part> parts = new ArrayList<>(turn.length);
         for (PermitRequest asked : turn) {
@@ -124,6 +140,27 @@ public final class RedisCounters implements RemoteStore {
                 .toList();
         int flags = (refund ? Operation.REFUND : 0) | (close ? Operation.CLOSE : 0);
         return run(Operation.Kind.SETTLE, List.of(part(charge.permitRequest, flags, 0, receipts)));
+    }
+
+    @Override
+    public CompletableFuture<?> add(UnsentUsage usage) {
+        PermitRequest asked =
+                usage.caller().withCost(0).withRates(usage.charges().keySet().toArray(CompiledRate[]::new));
+        if (RedissonAlgorithm.decides(asked)) {
+            return runRedisson(asked, limiter -> limiter.add(usage.permits(asked.rates[0])));
+        }
+        List<Long> figures = new ArrayList<>();
+        for (List<UnsentUsage.Charge> charges : usage.charges().values()) {
+            figures.add((long) charges.size());
+            charges.forEach(charge -> Collections.addAll(figures, charge.permits(), charge.lifetimeMicros()));
+        }
+        return run(Operation.Kind.ADD_UNSENT, List.of(part(asked, 0, usage.banMicros(), figures)));
+    }
+
+    @Override
+    public boolean isUpFor(PermitRequest permitRequest) {
+        Batcher batcher = keeper.current();
+        return batcher != null && (health.isUp() || batcher.calls.outageFor(keys.stem(permitRequest)) == null);
     }
 
     @Override

@@ -146,6 +146,14 @@ final class RedissonAlgorithm {
                     .exceptionallyCompose(this::mend);
         }
 
+        /** {@code RRateLimiter} takes no charge of an earlier time, nor more than it has left. */
+        CompletableFuture<Boolean> add(long permits) {
+            return available()
+                    .thenCompose(available -> available <= 0
+                            ? renewExpiry()
+                            : calls.send(key, () -> limiter.tryAcquireAsync(Math.min(available, permits))));
+        }
+
         CompletableFuture<Boolean> reset() {
             return calls.send(key, limiter::deleteAsync);
         }

@@ -8,15 +8,19 @@ import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
 import dev.weir.internal.store.Settler;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Reads what {@code decide.lua} answered to a {@link Batch}, and completes its operations. */
 final class ScriptReply {
     private final ByteBuffer bytes;
     private final Settler settler;
+    private final Consumer<PolicyResult> learner;
 
-    /** {@code bytes} stands after Redis's time. */
-    ScriptReply(ByteBuffer bytes, Settler settler) {
+    /** {@code bytes} stands after Redis's time. {@code learner} is told the state that each group leaves. */
+    ScriptReply(ByteBuffer bytes, Settler settler, Consumer<PolicyResult> learner) {
+        this.learner = learner;
         this.bytes = bytes;
         this.settler = settler;
     }
@@ -33,6 +37,9 @@ final class ScriptReply {
             PolicyResult[] results = new PolicyResult[operation.parts.size()];
             for (int part = 0; part < results.length; part++) {
                 results[part] = read(operation.parts.get(part).asked(), i, admitted);
+            }
+            if (i == group.size() - 1) {
+                Arrays.asList(results).forEach(learner);
             }
             operation.results.complete(results);
         }

@@ -96,7 +96,8 @@ public final class Weir {
     private Backend openStore(Settings.Fixed fixed) {
         return Optional.ofNullable(fixed.redisUrl())
                 .map(Connector::toUrl)
-                .or(() -> Optional.ofNullable(fixed.redisYaml()).map(Connector::toYaml))
+                .or(() -> Optional.ofNullable(fixed.redisYaml())
+                        .map(yaml -> Connector.toYaml(yaml, fixed.redisFileName())))
                 .or(() -> Connector.borrowingFrom(components::one))
                 .map(connector -> RedisCounters.open(connector, fixed.store()))
                 .orElseGet(() -> InMemoryStore.create(

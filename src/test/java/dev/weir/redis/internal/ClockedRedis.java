@@ -12,10 +12,19 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
-/** A Redis store whose scripts read a test's clock in place of TIME. Nothing else about them differs. */
+/** A Redis store whose scripts read a test's clock in place of TIME. They compute as they always do. */
 final class ClockedRedis implements Store {
     /** One of these is on each master of the tests' Cluster, and a script can read only its own node's. */
     private static final List<String> CLOCK_KEYS = List.of("{b}clock", "{c}clock", "{a}clock");
+
+    /** Lua 5.4, which some servers run, throws where Redis's Lua 5.1 rounds. */
+    private static final String STRICT_FORMAT = """
+            local lenient = string
+            local string = { format = function(format, number)
+              assert(not format:find('%%d') or number % 1 == 0, 'number has no integer representation')
+              return lenient.format(format, number)
+            end }
+            """;
 
     final String namespace;
 
@@ -28,7 +37,7 @@ final class ClockedRedis implements Store {
         this.masters = masterPorts.stream().map(RedisCli::new).toList();
         tell(new TestClock().instant());
         String clock = "local now\nfor _, key in ipairs({'" + String.join("', '", CLOCK_KEYS)
-                + "'}) do now = now or tonumber(redis.pcall('GET', key)) end";
+                + "'}) do now = now or tonumber(redis.pcall('GET', key)) end\n" + STRICT_FORMAT;
         // The refusal cache runs on the real clock, so it has tests of its own.
         StoreOptions options = StoreOptions.DEFAULTS
                 .withNamespace(namespace)

@@ -54,7 +54,8 @@ final class Load implements AutoCloseable {
 
     @Override
     public void close() throws InterruptedException {
-        assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threadsBefore + 3);
+        // A connection that is being replaced has threads of its own for some seconds.
+        assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threadsBefore + 6);
         running = false;
         for (Thread thread : threads) {
             thread.join(5000);

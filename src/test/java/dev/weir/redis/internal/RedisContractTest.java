@@ -24,7 +24,7 @@ class RedisContractTest {
         ClockedRedis connect(RedisFleet started, int masters) {
             fleet = started;
             return new ClockedRedis(
-                    Connector.toYaml(fleet.yaml()),
+                    Connector.toYaml(fleet.yaml(), "redisson.yaml"),
                     fleet.servers().stream()
                             .limit(masters)
                             .map(server -> server.port)

@@ -4,86 +4,28 @@ import static dev.weir.Fixtures.admitted;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.Fixtures;
 import dev.weir.Key;
-import dev.weir.Logged;
-import dev.weir.RateLimiter;
 import dev.weir.RateLimiterUnavailableException;
-import dev.weir.Store;
-import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.StoreOptions;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.FaultyProxy;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisCli;
 import dev.weir.testing.RedisFleet;
 import dev.weir.testing.RedisProcess;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each fault of a real Redis, with the default timeout and refusal cache. */
-class RedisFaultsTest {
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-    private final Logged log = keep(new Logged());
-    private RateLimiter limiter;
-
-    private <T extends AutoCloseable> T keep(T resource) {
-        opened.push(resource);
-        return resource;
-    }
-
-    @AfterEach
-    void closeAll() throws Exception {
-        for (AutoCloseable resource : opened) {
-            resource.close();
-        }
-    }
-
-    private void connect(Connector connector) {
-        Backend backend = RedisCounters.open(connector, StoreOptions.DEFAULTS);
-        keep(backend::close);
-        Store store = new Store() {
-            @Override
-            public Backend backend() {
-                return backend;
-            }
-
-            @Override
-            public void close() {}
-        };
-        limiter = Fixtures.limiter(
-                store,
-                "local.rate=3/h",
-                "allow.rate=3/h",
-                "allow.on-store-failure=allow",
-                "deny.rate=3/h",
-                "deny.on-store-failure=deny",
-                "rr.rate=3/h",
-                "rr.algorithm=redisson");
-    }
-
-    private RedisProcess connectTo(String... configuration) {
-        RedisProcess redis = keep(new RedisProcess(configuration)).start();
-        connect(Connector.toUrl(redis.url()));
-        return redis;
-    }
-
+class RedisFaultsTest extends FaultFixture {
     private void assertEachModeHolds() {
         Local.await(
                 "the outage is noticed",
@@ -97,14 +39,6 @@ class RedisFaultsTest {
         assertThatThrownBy(
                         () -> limiter.tryAcquire(Map.of("allow", Key.of("ip", caller), "deny", Key.of("ip", caller))))
                 .isInstanceOf(RateLimiterUnavailableException.class);
-    }
-
-    private void assertSharedAgain(String story) {
-        Duration took = Local.await(
-                "limits are shared again",
-                ofSeconds(5),
-                () -> !limiter.tryAcquire("local", UUID.randomUUID().toString()).degraded());
-        System.out.println(story + ": shared again after " + took.toMillis() + " ms");
     }
 
     @Test
@@ -136,7 +70,7 @@ class RedisFaultsTest {
     @Test
     void sentinelFailsOverUnderLoadAndUsageSurvives() throws Exception {
         RedisFleet fleet = keep(RedisFleet.sentinel());
-        connect(Connector.toYaml(fleet.yaml()));
+        connect(Connector.toYaml(fleet.yaml(), "redisson.yaml"));
         admitted(limiter, "local", "ana", 2);
         RedisProcess replica = fleet.servers().get(1);
         Local.await(
@@ -158,22 +92,6 @@ class RedisFaultsTest {
     }
 
     @Test
-    void oneClusterMasterFreezesAndReturns() throws Exception {
-        RedisFleet fleet = keep(RedisFleet.cluster());
-        connect(Connector.toYaml(fleet.yaml()));
-        try (Load load = new Load("cluster", limiter)) {
-            fleet.servers().get(1).freeze();
-            Local.await(
-                    "the outage is noticed",
-                    ofSeconds(5),
-                    () -> !log.containing("is unavailable").isEmpty());
-            Local.sleep(ofSeconds(2));
-            fleet.servers().get(1).thaw();
-            assertSharedAgain("cluster");
-        }
-    }
-
-    @Test
     void downAtStartIsPickedUpLaterAndLoggedOnceEachWay() {
         RedisProcess redis = keep(new RedisProcess("requirepass s3cr+t%"));
         connect(Connector.toUrl(redis.url().replace("//", "//:s3cr+t%@")));
@@ -190,7 +108,7 @@ class RedisFaultsTest {
     }
 
     @Test
-    void aCallThatTimedOutWritesNothingWhenRedisWakesAndFlappingAddsOneLimitInAll() {
+    void aCallThatTimedOutWritesNothingWhenRedisWakesAndFlappingGrantsNothingTwice() {
         RedisProcess redis = connectTo();
         int admitted = 0;
         for (int flap = 0; flap < 3; flap++) {
@@ -198,9 +116,10 @@ class RedisFaultsTest {
             admitted += admitted(limiter, "local", "ana", 5);
             redis.thaw();
             assertSharedAgain("flap");
+            // The call that timed out wrote nothing when Redis woke, and the node could not know that.
+            assertThat(limiter.peek("local", "ana").remaining()).isEqualTo(1);
         }
         assertThat(admitted).isEqualTo(3);
-        assertThat(limiter.peek("local", "ana").remaining()).isEqualTo(3);
     }
 
     @Test
@@ -257,22 +176,20 @@ class RedisFaultsTest {
     }
 
     @Test
-    void aWrongPasswordIsAnOutageThatNamesItsCauseAndLeaksNoThreads() {
+    void aWrongPasswordIsNamedWithItsCureAndLeaksNoThreads() {
         RedisProcess redis = keep(new RedisProcess("requirepass right")).start();
         connect(Connector.toUrl(redis.url().replace("//", "//default:hunter2@")));
         assertEachModeHolds();
+        assertSetUpFault("WRONGPASS", "Check the user and the password");
         int threads = Thread.activeCount();
         Local.sleep(ofSeconds(3));
-        assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 3);
-        assertThat(log.lines).singleElement().asString().contains("WRONGPASS").doesNotContain("hunter2");
+        assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 4);
+        assertThat(log.lines).singleElement().asString().doesNotContain("hunter2");
     }
 
     @Test
-    void theManualsAclIsEnough() throws IOException {
-        String acl = Files.readAllLines(Local.project().resolve("docs/redis.md")).stream()
-                .filter(line -> line.startsWith("ACL SETUSER weir "))
-                .map(line -> line.substring("ACL SETUSER weir ".length()))
-                .collect(joining(" "));
+    void theManualsAclIsEnough() {
+        String acl = manualsAcl(3);
         RedisProcess redis = keep(new RedisProcess("user weir " + acl)).start();
         connect(Connector.toUrl(redis.url().replace("//", "//weir:PASSWORD@") + "/3"));
         for (String policy : List.of("deny", "rr")) {

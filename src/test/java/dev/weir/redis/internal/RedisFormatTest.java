@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Decision;
@@ -86,6 +87,11 @@ class RedisFormatTest {
         assertThat(limiter.peek("rr", "192.0.2.1").remaining()).isEqualTo(5);
         assertThat(store.backend().overrides().join())
                 .isEqualTo(Map.of("sliding", new LiveOverride("20/min", "shadow", 0, "operator")));
+
+        assertThat(limiter.tryAcquire("login", "lapsed").banned()).isFalse();
+        clock.advance(ofSeconds(58));
+        assertThat(limiter.tryAcquire("login", "lapsed").retryAfter())
+                .contains(ofHours(2).minusMillis(30_500));
     }
 
     private static void assertState(Decision decision, long remaining, Duration resetAfter) {

@@ -1,38 +1,67 @@
 package dev.weir.testing;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 
-/** Stands between a client and a test's own Redis, to hold replies back or lose them. */
+/** Stands between a client and a test's own Redis, to slow the link, hold replies back or lose them. */
 public final class FaultyProxy implements AutoCloseable {
     private final ServerSocket listener = Local.io(() -> new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final AtomicReference<Duration> nextDelay = new AtomicReference<>(Duration.ZERO);
-    private final AtomicBoolean cutNext = new AtomicBoolean();
+    private volatile int cutAboveBytes = Integer.MAX_VALUE;
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
 
+    private volatile int redisPort;
+    private volatile Duration roundTrip = Duration.ZERO;
+
     public FaultyProxy(int redisPort) {
+        this.redisPort = redisPort;
         inBackground(() -> {
             while (true) {
-                Socket client = listener.accept();
-                Socket redis = new Socket(InetAddress.getLoopbackAddress(), redisPort);
-                sockets.addAll(List.of(client, redis));
-                inBackground(() -> pump(client, redis, false));
-                inBackground(() -> pump(redis, client, true));
+                connect(listener.accept());
             }
         });
+    }
+
+    private void connect(Socket client) throws IOException {
+        try {
+            Socket redis = new Socket(InetAddress.getLoopbackAddress(), redisPort);
+            sockets.addAll(List.of(client, redis));
+            inBackground(() -> pump(client, redis, false));
+            inBackground(() -> pump(redis, client, true));
+        } catch (ConnectException redisIsDown) {
+            client.close();
+        }
+    }
+
+    public int port() {
+        return listener.getLocalPort();
+    }
+
+    /** New connections go to another server and open ones stay, as with a Kubernetes Service. */
+    public void forwardTo(int port) {
+        redisPort = port;
+    }
+
+    /** Every byte takes half of this, each way. */
+    public void setRoundTrip(Duration time) {
+        roundTrip = time;
     }
 
     public String url() {
@@ -46,7 +75,11 @@ public final class FaultyProxy implements AutoCloseable {
 
     /** The next script runs, and the connection breaks before its reply. */
     public void loseNextReply() {
-        cutNext.set(true);
+        loseNextReplyLongerThan(0);
+    }
+
+    public void loseNextReplyLongerThan(int bytes) {
+        cutAboveBytes = bytes;
     }
 
     /** The open connections swallow everything and stay open, as when a host vanishes. New ones work. */
@@ -55,27 +88,42 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     private boolean pump(Socket from, Socket to, boolean replies) throws IOException {
+        // Writing on a thread of its own delays each piece without holding up the next.
+        ExecutorService writer = Executors.newSingleThreadExecutor(FaultyProxy::daemon);
         try (from;
                 to) {
             to.setTcpNoDelay(true);
             byte[] buffer = new byte[65536];
             for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
                 if (replies && buffer[0] == '$') {
-                    if (cutNext.getAndSet(false)) {
+                    if (length > cutAboveBytes) {
+                        cutAboveBytes = Integer.MAX_VALUE;
                         break;
                     }
                     LockSupport.parkNanos(nextDelay.getAndSet(Duration.ZERO).toNanos());
                 }
-                to.getOutputStream().write(buffer, 0, silenced.contains(from) ? 0 : length);
+                byte[] piece = Arrays.copyOf(buffer, silenced.contains(from) ? 0 : length);
+                long dueNanos = System.nanoTime() + roundTrip.toNanos() / 2;
+                writer.execute(new FutureTask<>(() -> {
+                    TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());
+                    to.getOutputStream().write(piece);
+                    return true;
+                }));
             }
+        } finally {
+            writer.shutdown();
         }
         return true;
     }
 
     private static void inBackground(Callable<Boolean> task) {
-        Thread thread = new Thread(new FutureTask<>(task), "faulty-proxy");
+        daemon(new FutureTask<>(task)).start();
+    }
+
+    private static Thread daemon(Runnable task) {
+        Thread thread = new Thread(task, "faulty-proxy");
         thread.setDaemon(true);
-        thread.start();
+        return thread;
     }
 
     @Override

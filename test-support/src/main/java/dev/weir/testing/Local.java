@@ -79,6 +79,10 @@ public final class Local {
         return process;
     }
 
+    public static void signal(Process process, String name) {
+        run("sh", "-c", "kill -" + name + " " + process.pid());
+    }
+
     public static void kill(Process process) {
         if (process.isAlive()) {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
@@ -112,6 +116,10 @@ public final class Local {
 
     /** Starts a task on many threads at once, and returns their results. */
     public static <T> List<T> race(int threads, IntFunction<T> task) {
+        return race(threads, Duration.ofMinutes(3), task);
+    }
+
+    public static <T> List<T> race(int threads, Duration patience, IntFunction<T> task) {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         CyclicBarrier start = new CyclicBarrier(threads);
         try {
@@ -122,7 +130,7 @@ public final class Local {
                     }))
                     .toList();
             return running.stream()
-                    .map(result -> io(() -> result.get(3, TimeUnit.MINUTES)))
+                    .map(result -> io(() -> result.get(patience.toSeconds(), TimeUnit.SECONDS)))
                     .toList();
         } finally {
             pool.shutdownNow();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -15,22 +16,31 @@ public record RedisFleet(List<RedisProcess> servers, List<RedisProcess> sentinel
 
     /** Three masters. */
     public static RedisFleet cluster() {
-        List<RedisProcess> masters = Stream.generate(
-                        () -> new RedisProcess("cluster-enabled yes", "cluster-node-timeout 5000").start())
-                .limit(3)
+        return cluster(3);
+    }
+
+    /** Masters with equal shares of the slots, and these further lines in their configuration. */
+    public static RedisFleet cluster(int size, String... configuration) {
+        String[] lines = Stream.concat(
+                        Stream.of("cluster-enabled yes", "cluster-node-timeout 5000"), Stream.of(configuration))
+                .toArray(String[]::new);
+        List<RedisProcess> masters = Stream.generate(() -> new RedisProcess(lines).start())
+                .limit(size)
                 .toList();
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < size; i++) {
             Stream<Object> slots =
-                    IntStream.range(i * 16384 / 3, (i + 1) * 16384 / 3).mapToObj(Integer::toString);
+                    IntStream.range(i * 16384 / size, (i + 1) * 16384 / size).mapToObj(Integer::toString);
             masters.get(i)
                     .call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray());
-            masters.get(i).call("CLUSTER", "MEET", Local.HOST, masters.get((i + 1) % 3).port);
+            masters.get(i).call("CLUSTER", "MEET", Local.HOST, masters.get((i + 1) % size).port);
         }
         Local.await(
                 "the Cluster is whole",
                 PATIENCE,
                 () -> masters.stream()
-                        .allMatch(master -> master.call("CLUSTER", "INFO").contains("cluster_state:ok")));
+                        .map(master -> master.call("CLUSTER", "INFO"))
+                        .allMatch(
+                                info -> info.contains("cluster_state:ok") && info.contains("cluster_slots_ok:16384")));
         return new RedisFleet(
                 masters, List.of(), "clusterServersConfig:\n  nodeAddresses: " + addresses(masters) + "\n");
     }
@@ -107,6 +117,18 @@ public record RedisFleet(List<RedisProcess> servers, List<RedisProcess> sentinel
                 List.of(),
                 "sslTruststore: \"" + trust.toUri() + "\"\nsslTruststorePassword: changeit\n"
                         + "singleServerConfig:\n  address: \"rediss://" + Local.HOST + ":" + port + "\"\n");
+    }
+
+    /** Callers of a policy with {@code key=user}, in the default namespace, whose Cluster slots pass a test. */
+    public List<String> callersInSlots(String policy, IntPredicate wanted, int count) {
+        try (RedisCli cli = new RedisCli(servers.get(0).port)) {
+            return Stream.iterate(0, i -> i + 1)
+                    .map(i -> "u" + i)
+                    .filter(caller ->
+                            wanted.test(Integer.parseInt(cli.call("CLUSTER", "KEYSLOT", policy + ":user=" + caller))))
+                    .limit(count)
+                    .toList();
+        }
     }
 
     private static String addresses(List<RedisProcess> processes) {

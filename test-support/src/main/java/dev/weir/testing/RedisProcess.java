@@ -57,15 +57,11 @@ public final class RedisProcess implements AutoCloseable {
     }
 
     public void freeze() {
-        signal("STOP");
+        Local.signal(requireNonNull(process), "STOP");
     }
 
     public void thaw() {
-        signal("CONT");
-    }
-
-    private void signal(String name) {
-        Local.run("sh", "-c", "kill -" + name + " " + requireNonNull(process).pid());
+        Local.signal(requireNonNull(process), "CONT");
     }
 
     public void kill() {

@@ -3,7 +3,7 @@ package dev.weir.it.suite;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.it.Wars;
 import dev.weir.it.probe.PlainServlet;
@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jboss.arquillian.container.spi.client.container.DeploymentException;
 import org.jboss.arquillian.container.test.api.Deployer;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
@@ -70,7 +69,8 @@ class DeploymentIT extends ServerTest {
             """)
     void aMistakeIsRefusedAndNamed(String name, String words) {
         long before = linesWith(words);
-        assertThatExceptionOfType(DeploymentException.class).isThrownBy(() -> deployer.deploy(name));
+        assertThatThrownBy(() -> deployer.deploy(name))
+                .hasMessageContaining(SERVER.equals("tomcat") ? "context failed to start" : words);
         Local.await("the server logs: " + words, ofSeconds(10), () -> linesWith(words) > before);
     }
 

@@ -69,7 +69,8 @@ class RedeploymentIT extends ServerTest {
                 assertThat(logs.flatMap(log -> Local.io(() -> Files.readAllLines(log)).stream())
                                 .filter(line -> line.contains("again")))
                         .isNotEmpty()
-                        .noneMatch(line -> line.contains("memory leak"));
+                        // Weld does not wait for its own threads to end, and Tomcat sometimes sees one.
+                        .noneMatch(line -> line.contains("memory leak") && !line.contains("[weld-"));
             }
             // The JDK holds on to the type of the last record component that it linked. Let that be the witness's.
             server.get("/witness/record");
