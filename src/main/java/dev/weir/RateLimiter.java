@@ -27,8 +27,8 @@ import java.util.concurrent.CompletionStage;
  * the first kind in the policy's key expression; a {@link Key} says it in full.
  *
  * <p>On Redis a call blocks for one round trip, or until Redis has been silent for the store's timeout;
- * {@link #acquireAsync} does not block. An unknown policy, or a cost
- * outside 0 to 10<sup>12</sup>, is an {@link IllegalArgumentException}. A policy that denies on store failure throws
+ * {@link #acquireAsync} does not block. An unknown policy, or a cost outside 0 to 10<sup>12</sup>, is an
+ * {@link IllegalArgumentException}. A policy that denies on store failure throws
  * {@link RateLimiterUnavailableException} while Redis does not answer.
  */
 public interface RateLimiter extends AutoCloseable {

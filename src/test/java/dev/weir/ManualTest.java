@@ -29,6 +29,7 @@ class ManualTest {
                     "dev.weir.memory",
                     "java.time",
                     "java.util",
+                    "java.util.concurrent",
                     "java.util.concurrent.atomic",
                     "jakarta.enterprise.context")
             .map(name -> "import " + name + ".*;")

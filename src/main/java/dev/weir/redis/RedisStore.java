@@ -61,8 +61,10 @@ public final class RedisStore implements Store {
         return backend;
     }
 
-    /** Ends the store's threads, and its connections unless they are the application's. Blocks for about a second.
-     * A later decision is an {@link IllegalStateException}. */
+    /**
+     * Ends the store's threads, and its connections unless they are the application's. Blocks for about a second. A
+     * later decision is an {@link IllegalStateException}.
+     */
     @Override
     public void close() {
         backend.close();

@@ -76,6 +76,12 @@ class OwnRedissonTest {
             StoreHealth health = Application.weir().engine.backend().health();
             assertThat(List.of(health.kind, health.outages(), health.degraded.sum()))
                     .containsExactly("redis", 0L, 0L);
+            assertThat(health.warnings.list()).isEmpty();
+            assertThat(CompletableFuture.supplyAsync(() -> limiter.tryAcquire("cache", "blocking"), loop)
+                            .join()
+                            .degraded())
+                    .isTrue();
+            assertThat(health.warnings.list()).singleElement().asString().contains("acquireAsync");
         } finally {
             System.setProperties(before);
         }

@@ -107,7 +107,15 @@ public final class Engine {
 
     /** Decides at once. The requests are of different policies, none of which is off. */
     CallResult decide(PermitRequest... permitRequests) {
-        return report(permitRequests, backend.decide(permitRequests, Backend.Intent.SPEND));
+        CompletableFuture<CallResult> decided = backend.decide(permitRequests, Backend.Intent.SPEND);
+        if (!decided.isDone() && backend.mustNotBlock()) {
+            warnings()
+                    .add(
+                            "a limited call blocks a thread of Netty's while Redis answers. If that is the event loop of the"
+                                    + " Redisson client that Weir uses, the reply cannot come and the call is decided without Redis. Use"
+                                    + " acquireAsync there, or another thread.");
+        }
+        return report(permitRequests, decided);
     }
 
     /** Decides, waiting for the permits. {@code patience} gives each policy's longest wait. */
