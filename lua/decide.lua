@@ -25,12 +25,13 @@ local SHADOW, REFUND, CLOSE = 1, 2, 4
 local ALGORITHMS = { sliding_window, fixed_window, token_bucket, fixed_window }
 local CALENDAR = 4
 local LARGEST_COUNT = 1e12
+local NO_BAN_STATE = pack('>Bddd', 0, 0, 0, 0)
 
 local input, at = ARGV[1], 1
 local rates, reply = {}, { pack('>d', now) }
 
 local function has_flag(request, flag)
-  return floor(request.flags / flag) % 2 == 1
+  return request.flags % (2 * flag) >= flag
 end
 
 -- Lua knows no time zones, so Java offers a moment and the two calendar boundaries after it. Returns nothing if
@@ -47,17 +48,18 @@ local function read_rate()
   return rate
 end
 
--- A request holds its caller's ban state, and its counters as a list.
+-- A request holds its caller's ban state, and its counters as a list. The nil makes room for the first, which spares
+-- Lua rebuilding the table.
 local function read_request()
   local ban_key, open_key, flags, cost, ban, counters, key, rate
   ban_key, open_key, flags, cost, ban, counters, at = unpack_at('>HHBddH', input, at)
-  local request = { ban_key = ban_key, open_key = open_key, flags = flags, cost = cost, ban = ban,
+  local request = { nil, ban_key = ban_key, open_key = open_key, flags = flags, cost = cost, ban = ban,
     banned_until = 0, open = 0, open_until = 0 }
   ban_state.read(request)
   for index = 1, counters do
     key, rate, at = unpack_at('>HH', input, at)
-    request[index] = rates[rate].algorithm.advance(values[key], rates[rate])
-    request[index].key = key
+    local counter = rates[rate].algorithm.advance(values[key], rates[rate])
+    counter.key, request[index] = key, counter
   end
   return request
 end
@@ -71,7 +73,7 @@ end
 -- How long until so many permits have returned, or all that are in use if those are fewer.
 local function wait_for(counter, permits)
   if permits <= 0 or counter.used == 0 or counter.rate.capacity == 0 then return 0 end
-  return counter.rate.algorithm.wait_for(counter, min(permits, counter.used))
+  return counter.rate.algorithm.wait_for(counter, permits < counter.used and permits or counter.used)
 end
 
 local function shortfall(counter, cost)
@@ -84,19 +86,24 @@ end
 
 local function store_ban_state(request)
   local usage_lifetime = 0
-  for _, counter in ipairs(request) do usage_lifetime = max(usage_lifetime, wait_for(counter, counter.used)) end
+  for index = 1, #request do usage_lifetime = max(usage_lifetime, wait_for(request[index], request[index].used)) end
   ban_state.write(request, usage_lifetime)
 end
 
 -- Adds a request's state to the reply. `cost` is what the retry is for: zero after a charge.
 local function report(request, cost, ban_started)
-  local log = request.open_log
-  reply[#reply + 1] = pack('>Bddd', ban_started and 1 or 0, max(0, request.banned_until - now),
-    log and log.generation or 0, log and log.mark or 0)
-  for _, counter in ipairs(request) do
-    local used = counter.used
-    reply[#reply + 1] = pack('>ddddddd', used, wait_for(counter, shortfall(counter, cost)),
-      wait_for(counter, max(1, used - counter.rate.capacity + 1)), wait_for(counter, used),
+  local log, ban_left = request.open_log, request.banned_until - now
+  if log or ban_left > 0 then
+    reply[#reply + 1] = pack('>Bddd', ban_started and 1 or 0, max(0, ban_left), log and log.generation or 0,
+      log and log.mark or 0)
+  else
+    reply[#reply + 1] = NO_BAN_STATE
+  end
+  for index = 1, #request do
+    local counter = request[index]
+    local used, capacity = counter.used, counter.rate.capacity
+    reply[#reply + 1] = pack('>ddddddd', used, cost > 0 and wait_for(counter, shortfall(counter, cost)) or 0,
+      wait_for(counter, used > capacity and used - capacity + 1 or 1), wait_for(counter, used),
       counter.generation, counter.mark or 0, counter.drained or 0)
   end
 end
@@ -104,7 +111,8 @@ end
 -- How many times the request's cost fits, up to `times`.
 local function room(request, times)
   if request.banned_until > now then return 0 end
-  for _, counter in ipairs(request) do
+  for index = 1, #request do
+    local counter = request[index]
     if counter.rate.capacity == 0 then return 0 end
     if request.cost > 0 then times = min(times, floor((counter.rate.capacity - counter.used) / request.cost)) end
   end
@@ -112,7 +120,8 @@ local function room(request, times)
 end
 
 local function charge(request, cost)
-  for _, counter in ipairs(request) do
+  for index = 1, #request do
+    local counter = request[index]
     counter.rate.algorithm.add(counter, cost)
     store(counter)
   end
@@ -125,7 +134,8 @@ end
 -- A ban is earned by a cost that could fit, and would not even if every open charge were refunded.
 local function has_earned_ban(request)
   local earned = false
-  for _, counter in ipairs(request) do
+  for index = 1, #request do
+    local counter = request[index]
     if request.cost > counter.rate.capacity or counter.rate.capacity == 0 then return false end
     earned = earned or shortfall(counter, request.cost) > request.open
   end
@@ -145,18 +155,17 @@ end
 -- charged only if it fits.
 local function spend(requests, times)
   local admitted = times
-  for _, request in ipairs(requests) do
+  for index = 1, #requests do
+    local request = requests[index]
     if not has_flag(request, SHADOW) then admitted = room(request, admitted) end
   end
-  for _, request in ipairs(requests) do
-    if admitted == 0 then break end
+  for index = 1, admitted > 0 and #requests or 0 do
+    local request = requests[index]
     local fits = not has_flag(request, SHADOW) or room(request, 1) == 1
     if fits and request.cost > 0 then charge(request, request.cost * admitted) end
     report(request, fits and 0 or request.cost)
   end
-  for _, request in ipairs(requests) do
-    if admitted < times then refuse(request) end
-  end
+  for index = 1, admitted < times and #requests or 0 do refuse(requests[index]) end
   return admitted
 end
 
@@ -166,7 +175,8 @@ end
 -- The request is followed by the receipt of its open charge, and then by that of each counter.
 local function settle(request)
   local open_receipt = read_receipt()
-  for _, counter in ipairs(request) do
+  for index = 1, #request do
+    local counter = request[index]
     local receipt = read_receipt()
     if has_flag(request, REFUND) and counter.used > 0 and receipt.generation == counter.generation then
       counter.rate.algorithm.remove(counter, request.cost, receipt)
@@ -185,7 +195,8 @@ local function ban(request)
 end
 
 local function reset(request)
-  for _, counter in ipairs(request) do
+  for index = 1, #request do
+    local counter = request[index]
     counter.used = 0
     put(counter.key, false, 0)
   end
@@ -198,7 +209,8 @@ end
 -- counter, by d charges, and then d permits and d lifetime for each of those.
 local function add_unsent(request)
   local charges, permits, lifetime
-  for _, counter in ipairs(request) do
+  for index = 1, #request do
+    local counter = request[index]
     charges, at = unpack_at('>d', input, at)
     for _ = 1, charges do
       permits, lifetime, at = unpack_at('>dd', input, at)
@@ -216,13 +228,14 @@ local OTHER_KINDS = { [2] = look, [3] = settle, [4] = ban, [5] = reset, [6] = ad
 local function run_operation()
   local kind, times, count
   kind, times, count, at = unpack_at('>BHH', input, at)
-  local requests, admitted, admitted_at = {}, 0, #reply + 1
+  local requests, admitted, admitted_at = { nil }, 0, #reply + 1
   for index = 1, count do requests[index] = read_request() end
   reply[admitted_at] = ''
   if kind == SPEND then
     admitted = spend(requests, times)
   else
-    for _, request in ipairs(requests) do
+    for index = 1, #requests do
+      local request = requests[index]
       OTHER_KINDS[kind](request)
       report(request, request.cost)
     end
