@@ -29,6 +29,7 @@
 
     <dependency><groupId>dev.weir</groupId><artifactId>weir-test-support</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>jakarta.transaction</groupId><artifactId>jakarta.transaction-api</artifactId><version>2.0.0</version><scope>test</scope></dependency>
     <dependency><groupId>org.jboss.arquillian.junit5</groupId><artifactId>arquillian-junit5-container</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.18.4</version><scope>test</scope></dependency>
     <dependency><groupId>org.eclipse.microprofile.jwt</groupId><artifactId>microprofile-jwt-auth-api</artifactId><scope>test</scope></dependency>
@@ -58,8 +59,8 @@
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
             <configuration>
               <includes><include>**/suite/*IT.java</include></includes>
-              <!-- Tomcat has no MicroProfile JWT. -->
-              <excludes><exclude>**/JwtIT.java</exclude></excludes>
+              <!-- Tomcat has no MicroProfile JWT and no EJBs. -->
+              <excludes><exclude>**/JwtIT.java</exclude><exclude>**/TransactionIT.java</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>tomcat</arquillian.launch></systemPropertyVariables>
               <reportsDirectory>${project.build.directory}/failsafe-reports/tomcat</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/tomcat/summary.xml</summaryFile>

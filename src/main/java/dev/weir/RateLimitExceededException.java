@@ -6,7 +6,7 @@ import java.io.ObjectOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A limited method was refused, and its body did not run. Left uncaught in a request, it becomes a 429. */
-@ApplicationException
+@ApplicationException(rollback = true)
 public final class RateLimitExceededException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

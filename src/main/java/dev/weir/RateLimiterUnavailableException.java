@@ -4,7 +4,7 @@ import jakarta.ejb.ApplicationException;
 import org.jspecify.annotations.Nullable;
 
 /** Redis did not answer, and the call cannot go on without it. Left uncaught in a request, it becomes a 503. */
-@ApplicationException
+@ApplicationException(rollback = true)
 public final class RateLimiterUnavailableException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -53,6 +53,12 @@ public final class Wars {
                 settings);
     }
 
+    public static WebArchive withoutRedisson(String name, String settings) {
+        File[] weirAlone = new File("target/example/WEB-INF/lib")
+                .listFiles(jar -> jar.getName().startsWith("weir"));
+        return withSettings(ShrinkWrap.create(WebArchive.class, name + ".war").addAsLibraries(weirAlone), settings);
+    }
+
     public static WebArchive withBeans(WebArchive war) {
         return war.addAsWebInfResource(new File("src/main/webapp/WEB-INF/beans.xml"));
     }

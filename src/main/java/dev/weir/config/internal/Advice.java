@@ -2,11 +2,13 @@ package dev.weir.config.internal;
 
 import dev.weir.Policy;
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Warnings about settings that are valid, and quietly do less than their author may think. */
 final class Advice {
@@ -23,6 +25,12 @@ final class Advice {
                         subject + " counts by " + definition.key() + ", so a client gets a fresh budget with each value"
                                 + " that it makes up. Unless the value is verified first, add a policy with key=ip beside it.");
             }
+            Stream.concat(policy.paths().stream(), policy.excludedPaths().stream())
+                    .filter(PathPattern::looksLikeRegex)
+                    .forEach(
+                            path -> warnings.add(
+                                    "the path " + Text.quote(path.text()) + " of " + subject + " is no regular"
+                                            + " expression, and matches only itself. Write {id} for one segment, or end with /* for all below."));
             KeyExpression plan = policy.plan();
             if (plan != null && isChosenByClient(plan)) {
                 warnings.add(subject + " takes its plan from " + plan

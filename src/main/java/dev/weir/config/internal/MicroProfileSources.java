@@ -3,7 +3,10 @@ package dev.weir.config.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.eclipse.microprofile.config.Config;
@@ -30,12 +33,23 @@ final class MicroProfileSources {
         return new MicroProfileSources(ConfigProvider.getConfig(application));
     }
 
-    List<ConfigEntry> entries() {
-        List<ConfigEntry> entries = new ArrayList<>();
+    /** A source need not list its names. One that lists none of Weir's is asked for each setting of each known policy. */
+    List<ConfigEntry> entries(Collection<String> annotatedPolicies) {
+        Map<ConfigSource, List<String>> listed = new LinkedHashMap<>();
         for (ConfigSource source : config.getConfigSources()) {
+            listed.put(
+                    source,
+                    List.copyOf(requireNonNullElse(source.getPropertyNames(), Set.<String>of())).stream()
+                            .filter(SettingName::mayBeOurs)
+                            .toList());
+        }
+        List<String> possible = SettingName.allBeside(
+                listed.values().stream().flatMap(List::stream).toList(), annotatedPolicies);
+        List<ConfigEntry> entries = new ArrayList<>();
+        listed.forEach((source, names) -> {
             boolean environment = source.getClass().getSimpleName().startsWith("Env");
-            for (String name : List.copyOf(requireNonNullElse(source.getPropertyNames(), Set.<String>of()))) {
-                String value = SettingName.mayBeOurs(name) ? source.getValue(name) : null;
+            for (String name : names.isEmpty() ? possible : names) {
+                String value = source.getValue(name);
                 if (value != null) {
                     entries.add(new ConfigEntry(
                             name,
@@ -45,7 +59,7 @@ final class MicroProfileSources {
                             environment));
                 }
             }
-        }
+        });
         return entries;
     }
 

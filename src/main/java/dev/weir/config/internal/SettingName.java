@@ -3,10 +3,12 @@ package dev.weir.config.internal;
 import dev.weir.internal.policy.PlanNames;
 import dev.weir.internal.support.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What a property's name means, however it is spelt: {@code ratelimit.policy.my-api.max-wait} and
@@ -136,6 +138,23 @@ public record SettingName(String policy, String setting, String qualifier) {
 
     private static String join(List<String> words, int from, int to) {
         return String.join(".", words.subList(from, to));
+    }
+
+    /** These names, with those of every setting of the application, of their policies and of some more policies. */
+    static List<String> allBeside(List<String> names, Collection<String> morePolicies) {
+        Stream<String> policies = Stream.concat(
+                        names.stream()
+                                .flatMap(name -> readings(name).stream().limit(1))
+                                .map(SettingName::policy),
+                        morePolicies.stream())
+                .filter(policy -> !policy.isEmpty())
+                .distinct();
+        Stream<String> settings = Stream.concat(
+                GLOBAL.stream(),
+                policies.flatMap(policy -> OF_POLICY.stream().map(setting -> "policy." + policy + "." + setting)));
+        return Stream.concat(names.stream(), settings.map(setting -> "ratelimit." + setting))
+                .distinct()
+                .toList();
     }
 
     /** The known name that an unknown one is closest to. */

@@ -29,16 +29,29 @@ final class SettingsFiles {
     private final Set<ConfigEntry> copies = new HashSet<>();
     private final List<String> places = new ArrayList<>();
     private final Properties merged = new Properties();
+    private final List<String> warnings = new ArrayList<>();
+    private final ClassLoader application;
 
     SettingsFiles(ClassLoader application) {
+        this.application = application;
+        read(NAME, false);
+    }
+
+    /** Reads a profile's own file, which beats the plain one. Where there is MicroProfile Config, that reads it. */
+    void addProfile(String profile) {
+        read(NAME.replace(".", "-" + profile + "."), true);
+    }
+
+    private void read(String name, boolean ofProfile) {
         try {
-            for (URL file : Collections.list(application.getResources("META-INF/" + NAME))) {
+            int before = own.size();
+            for (URL file : Collections.list(application.getResources("META-INF/" + name))) {
                 URLConnection connection = file.openConnection();
                 // A cached connection would keep the JAR open after undeployment.
                 connection.setUseCaches(false);
                 try (InputStream in = connection.getInputStream()) {
                     places.add(file.toString());
-                    add(in.readAllBytes(), own.isEmpty() ? NAME : file.toString());
+                    add(in.readAllBytes(), own.size() == before ? name : file.toString(), ofProfile);
                 }
             }
         } catch (IOException e) {
@@ -46,18 +59,19 @@ final class SettingsFiles {
         }
     }
 
-    private void add(byte[] bytes, String source) throws IOException {
+    private void add(byte[] bytes, String source, boolean ofProfile) throws IOException {
         String text = new String(bytes, UTF_8);
         Properties properties = load(SettingName.withoutMark(text));
         String ordinal = properties.getProperty("config_ordinal", "").strip();
         long rank = ConfigEntry.rankOf(ordinal.matches("-?\\d{1,9}") ? Integer.parseInt(ordinal) : DEFAULT_ORDINAL);
-        own.addAll(Sources.entries(properties, source, rank - 1, false));
-        properties.forEach(merged::putIfAbsent);
+        own.addAll(Sources.entries(properties, source, ofProfile ? rank + 2 : rank - 1, false));
+        properties.forEach(ofProfile ? merged::put : merged::putIfAbsent);
+        warnings.addAll(FileSlips.in(SettingName.withoutMark(text), source));
         copies.addAll(Sources.entries(load(text), "", rank, false));
         copies.addAll(Sources.entries(load(new String(bytes, ISO_8859_1)), "", rank, false));
     }
 
-    private static Properties load(String text) throws IOException {
+    static Properties load(String text) throws IOException {
         Properties properties = new Properties();
         try {
             properties.load(new StringReader(text));
@@ -66,6 +80,10 @@ final class SettingsFiles {
                     NAME + " cannot be read; write a backslash as \\\\: " + e.getMessage(), e);
         }
         return properties;
+    }
+
+    List<String> warnings() {
+        return List.copyOf(warnings);
     }
 
     Properties merged() {

@@ -21,6 +21,9 @@ import java.util.regex.Pattern;
 /** The winning entry of each setting, and every problem met while reading them, to be reported together. */
 final class SettingsTable {
     private static final Pattern UNRESOLVED = Pattern.compile("(?<!\\\\)\\$\\{[^}]*}");
+    private static final Pattern COMMENT = Pattern.compile("(?s)\\s#(?:\\s.*)?$");
+    private static final Pattern IN_QUOTES = Pattern.compile("^['\"‘]([^'\"]*)['\"’]$");
+
     /** Left blank, these would leave something open without a word. */
     private static final Set<String> NEVER_BLANK = Set.of("rate", "paths");
 
@@ -115,7 +118,7 @@ final class SettingsTable {
 
     /** Parses a setting. A wrong one is noted as a problem, and reads as absent so that the rest are checked too. */
     <T> Optional<T> read(SettingName name, Function<String, T> parser) {
-        return entry(name).flatMap(entry -> attempt(describe(name, entry), () -> parser.apply(usable(entry.value()))));
+        return entry(name).flatMap(entry -> attempt(describe(name, entry), () -> parser.apply(bare(name, entry))));
     }
 
     private static String describe(SettingName name, ConfigEntry entry) {
@@ -125,6 +128,20 @@ final class SettingsTable {
                 ? entry.value().replaceFirst("(?s)^(\\w+://)?.*@", "$1***@").replaceFirst("(?s)[?,].*", "?***")
                 : entry.value();
         return entry.name() + ": " + Text.quote(shown);
+    }
+
+    /** A properties file has neither quotes nor comments after a value, but people write both. A message may mean them. */
+    private String bare(SettingName name, ConfigEntry entry) {
+        if (name.setting().equals("message")
+                || name.setting().equals("redis.url")
+                || name.setting().equals("redis.config")) {
+            return usable(entry.value());
+        }
+        String value = usable(COMMENT.matcher(entry.value()).replaceFirst(""));
+        if (value.contains(" #")) {
+            warnings.add(describe(name, entry) + " is taken whole. If the end is a comment, put a space after the #.");
+        }
+        return IN_QUOTES.matcher(value).replaceFirst("$1").replaceAll("[“”„]", "");
     }
 
     private static String usable(String value) {

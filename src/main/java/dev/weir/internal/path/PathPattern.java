@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One item of {@code paths}: {@code /api/*}, {@code *.do}, {@code POST /login}, {@code /orders/{id}/pdf}.
@@ -25,7 +26,7 @@ public record PathPattern(String text, Set<String> methods, List<String> segment
     static final String ANY = "*";
 
     private static final Pattern ITEM = Pattern.compile("((?:[A-Za-z]++[ |]++)*+)([/*][^ ]*+)");
-    private static final Pattern VARIABLE = Pattern.compile("\\*|\\{[\\w-]*}");
+    private static final Pattern VARIABLE = Pattern.compile("\\*|\\{[\\w-]*}|:\\w+");
     private static final Pattern EXTENSION = Pattern.compile("\\*\\.[\\w-]+");
     private static final Pattern STRAY = Pattern.compile("[*{}?#;\"\\\\]");
     private static final List<String> METHODS = List.of(
@@ -50,12 +51,26 @@ public record PathPattern(String text, Set<String> methods, List<String> segment
             "SEARCH");
 
     public static List<PathPattern> parseAll(String list) {
-        List<PathPattern> patterns =
-                Text.items(list).stream().map(PathPattern::parse).toList();
+        List<PathPattern> patterns = Text.items(list).stream()
+                .flatMap(PathPattern::alternatives)
+                .map(PathPattern::parse)
+                .toList();
         if (patterns.isEmpty()) {
             throw wrong(list, "names no path");
         }
         return patterns;
+    }
+
+    /** In {@code GET /a|/b}, both paths have the methods. */
+    private static Stream<String> alternatives(String item) {
+        int path = Math.max(0, item.indexOf('/'));
+        return Stream.of(item.substring(path).split(" ?\\| ?(?=/)", -1))
+                .map(alternative -> item.substring(0, path) + alternative);
+    }
+
+    /** Whether it was probably written as a regular expression, which it is not read as. */
+    public boolean looksLikeRegex() {
+        return segments.stream().anyMatch(segment -> segment.matches(".*(?:\\.\\+|\\[.+]|\\|).*|.*\\$"));
     }
 
     private static PathPattern parse(String text) {

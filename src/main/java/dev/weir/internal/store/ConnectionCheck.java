@@ -1,5 +1,6 @@
 package dev.weir.internal.store;
 
+import dev.weir.internal.support.Resources;
 import java.util.ServiceLoader;
 
 /**
@@ -11,7 +12,16 @@ public interface ConnectionCheck {
 
     void checkFile(String yaml);
 
+    /** An application that counts in memory may leave the Redis client out. */
+    static boolean hasClient() {
+        return Resources.hasClass("org.redisson.api.RedissonClient");
+    }
+
     static ConnectionCheck load() {
+        if (!hasClient()) {
+            throw new IllegalArgumentException(
+                    "Redis needs org.redisson:redisson, which this application has excluded");
+        }
         return ServiceLoader.load(ConnectionCheck.class, ConnectionCheck.class.getClassLoader())
                 .findFirst()
                 .orElseThrow();

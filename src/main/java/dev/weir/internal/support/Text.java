@@ -7,11 +7,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Reads words as people type them, and writes them back safely. */
 public final class Text {
     private static final Pattern ODD_SPACE = Pattern.compile("[\\s\\p{Z}\\uFEFF\\u200B]+");
+    private static final Pattern COMMA = Pattern.compile("(?<!\\\\)[,，、]");
     private static final int LONGEST_QUOTE = 200;
 
     private Text() {}
@@ -37,10 +37,10 @@ public final class Text {
         return out.toString();
     }
 
-    /** The items of a list written with commas; empty items are skipped. */
+    /** The items of a list written with commas; empty items are skipped. A comma after a backslash is text. */
     public static List<String> items(String list) {
-        return Stream.of(list.split(",", -1))
-                .map(Text::tidy)
+        return COMMA.splitAsStream(list)
+                .map(item -> tidy(item.replace("\\,", ",")))
                 .filter(item -> !item.isEmpty())
                 .toList();
     }

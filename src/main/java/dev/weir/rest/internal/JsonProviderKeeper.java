@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
-import java.lang.management.ManagementFactory;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Executable;
 import java.util.List;
@@ -21,8 +20,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import javax.management.JMException;
-import javax.management.ObjectName;
 
 /**
  * Keeps a WildFly application's JSON as it was without Weir. WildFly swaps JSON-B for Jackson when any class in the
@@ -63,18 +60,8 @@ public final class JsonProviderKeeper implements ServletExtension {
             }
         }
         return System.getProperty(PREFER_JACKSON) != null
-                || isSetForTheServer()
+                || WildFlyPreference.isJackson()
                 || Resources.hasClass("com.esotericsoftware.kryo.Kryo");
-    }
-
-    private static boolean isSetForTheServer() {
-        try {
-            Object set = ManagementFactory.getPlatformMBeanServer()
-                    .getAttribute(new ObjectName("jboss.as:subsystem=jaxrs"), "resteasyPreferJacksonOverJsonb");
-            return Boolean.TRUE.equals(set);
-        } catch (JMException | RuntimeException noSuchBean) {
-            return false;
-        }
     }
 
     private static boolean usesJackson(ServletContext context, String folder, ClassLoader loader) throws IOException {

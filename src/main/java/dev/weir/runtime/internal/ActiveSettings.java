@@ -6,6 +6,7 @@ import dev.weir.Policy;
 import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.ClientAddresses;
 import dev.weir.caller.internal.Rule;
+import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.internal.engine.Engine;
@@ -19,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The settings in force, ready for requests. Immutable: a change makes a new one. */
@@ -26,8 +28,10 @@ public final class ActiveSettings {
     public final Settings settings;
     public final Map<String, LiveOverride> overrides;
     public final ClientAddresses addresses;
-    /** Whether some policy may read a form parameter. */
-    public final boolean readsForms;
+    /** The ids of the policies that may read a form parameter, and whether an annotation names one of them. */
+    private final Set<String> formReaders;
+
+    private final boolean anAnnotationReadsForms;
 
     /** Ignoring case can only limit more, and heeding it only exclude less, so neither leaves a path open. */
     private final PathIndex<Rule> paths = new PathIndex<>(true);
@@ -41,6 +45,7 @@ public final class ActiveSettings {
             Map<String, LiveOverride> overrides,
             Engine engine,
             Map<String, KeyResolver> resolvers,
+            List<AnnotatedPolicy> annotations,
             @Nullable ActiveSettings before) {
         this.settings = settings;
         this.overrides = overrides;
@@ -49,10 +54,13 @@ public final class ActiveSettings {
         this.addresses = before != null && before.settings.proxies().equals(proxies)
                 ? before.addresses
                 : new ClientAddresses(proxies.trusted(), proxies.header(), proxies.ipv6Prefix(), engine.warnings());
-        this.readsForms = settings.policies().stream()
+        this.formReaders = settings.policies().stream()
                 .filter(policy -> policy.definition().mode() != Policy.Mode.OFF)
-                .flatMap(PolicySettings::terms)
-                .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.RESOLVER);
+                .filter(policy -> policy.terms()
+                        .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.RESOLVER))
+                .map(policy -> policy.definition().id())
+                .collect(Collectors.toSet());
+        this.anAnnotationReadsForms = annotations.stream().anyMatch(annotated -> formReaders.contains(annotated.id()));
         for (PolicySettings policy : settings.policies()) {
             Rule rule =
                     new Rule(engine.policy(policy.definition().id()), policy.plan(), policy.exemptions(), resolvers);
@@ -60,6 +68,12 @@ public final class ActiveSettings {
             policy.paths().forEach(pattern -> paths.add(pattern, rule));
             policy.excludedPaths().forEach(pattern -> excludedPaths.add(pattern, rule));
         }
+    }
+
+    /** Whether a request that meets these rules may have its form read. Any request may reach an annotated method. */
+    public boolean mayReadForm(List<Rule> met) {
+        return anAnnotationReadsForms
+                || (!formReaders.isEmpty() && met.stream().anyMatch(rule -> formReaders.contains(rule.policy.id)));
     }
 
     /** The rule of a policy that an annotation or a filter has named, which no refresh can take away. */

@@ -70,7 +70,8 @@ public final class LiveSettings {
 
     synchronized void declare(List<AnnotatedPolicy> more) {
         annotations.addAll(more);
-        apply(goodEntries, lastOverrides);
+        lastEntries = sources.entries(annotations);
+        apply(lastEntries, lastOverrides);
         refuseWarningsIfStrict();
     }
 
@@ -89,7 +90,7 @@ public final class LiveSettings {
     }
 
     synchronized void refresh() {
-        List<ConfigEntry> entries = sources.entries();
+        List<ConfigEntry> entries = sources.entries(annotations);
         if (entries.equals(lastEntries)) {
             return;
         }
@@ -186,6 +187,7 @@ public final class LiveSettings {
             List<String> ofOverrides,
             @Nullable ActiveSettings before) {
         List<String> warnings = new ArrayList<>(settings.warnings());
+        warnings.addAll(sources.warnings());
         warnings.addAll(ofOverrides);
         if (!settings.fixed().equals(fixed)) {
             warnings.add(
@@ -197,6 +199,6 @@ public final class LiveSettings {
         ownWarnings = warnings;
         engine.install(
                 settings.policies().stream().map(PolicySettings::definition).toList());
-        return new ActiveSettings(settings, overrides, engine, resolvers, before);
+        return new ActiveSettings(settings, overrides, engine, resolvers, annotations, before);
     }
 }

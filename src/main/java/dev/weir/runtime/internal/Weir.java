@@ -14,14 +14,13 @@ import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.ConnectionCheck;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
 import dev.weir.memory.InMemoryStore;
-import dev.weir.redis.internal.Connector;
-import dev.weir.redis.internal.RedisCounters;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -54,7 +53,7 @@ public final class Weir {
         this.components = components;
         this.stops = stops;
         Map<String, KeyResolver> resolvers = resolvers(components);
-        List<ConfigEntry> entries = sources.entries();
+        List<ConfigEntry> entries = sources.entries(annotations);
         Settings first = SettingsReader.read(entries, annotations, resolvers.keySet());
         List<RateLimitListener> listeners = components.all(RateLimitListener.class);
         Optional<Store> produced = components.one(Store.class);
@@ -94,14 +93,9 @@ public final class Weir {
     }
 
     private Backend openStore(Settings.Fixed fixed) {
-        return Optional.ofNullable(fixed.redisUrl())
-                .map(Connector::toUrl)
-                .or(() -> Optional.ofNullable(fixed.redisYaml())
-                        .map(yaml -> Connector.toYaml(yaml, fixed.redisFileName())))
-                .or(() -> Connector.borrowingFrom(components::one))
-                .map(connector -> RedisCounters.open(connector, fixed.store()))
-                .orElseGet(() -> InMemoryStore.create(
-                                InstantSource.system(), fixed.store().maxLocalKeys())
+        Optional<Backend> redis = ConnectionCheck.hasClient() ? RedisStores.open(fixed, components) : Optional.empty();
+        return redis.orElseGet(
+                () -> InMemoryStore.create(InstantSource.system(), fixed.store().maxLocalKeys())
                         .backend());
     }
 

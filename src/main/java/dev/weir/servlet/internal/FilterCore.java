@@ -75,16 +75,19 @@ public final class FilterCore {
             return;
         }
         ActiveSettings active = weir.settings.active();
-        HttpServletRequest request = active.readsForms ? FormRequest.wrapIfForm(original, response) : original;
-        ServletExchange exchange = ServletExchange.of(request, response, active.settings.http(), responder);
+        ServletExchange exchange = ServletExchange.of(original, response, active.settings.http(), responder);
+        DispatcherType dispatch = original.getDispatcherType();
+        boolean untouched = dispatch == DispatcherType.INCLUDE || dispatch == DispatcherType.ERROR;
+        List<Rule> rules = untouched ? List.of() : rulesFor(active, exchange, original);
+        HttpServletRequest request = active.mayReadForm(rules) ? FormRequest.wrapIfForm(original, response) : original;
+        exchange.enter(request);
         Exchange outer = Exchange.CURRENT.get();
         Exchange.CURRENT.set(exchange);
         try {
-            DispatcherType dispatch = request.getDispatcherType();
-            if (dispatch == DispatcherType.INCLUDE || dispatch == DispatcherType.ERROR) {
+            if (untouched) {
                 chain.doFilter(request, response);
             } else {
-                limit(active, exchange, request, response, chain);
+                limit(active, rules, exchange, request, response, chain);
             }
         } finally {
             if (outer == null) {
@@ -97,6 +100,7 @@ public final class FilterCore {
 
     private void limit(
             ActiveSettings active,
+            List<Rule> rules,
             ServletExchange exchange,
             HttpServletRequest request,
             HttpServletResponse response,
@@ -105,7 +109,7 @@ public final class FilterCore {
         Settlement settlement = null;
         boolean failed = true;
         try {
-            CallResult result = limits ? decide(active, exchange, request) : CallResult.UNLIMITED;
+            CallResult result = decide(active, rules, exchange, request);
             if (result.allowed()) {
                 exchange.admittedByFilter(result);
                 settlement = result.awaitsStatus() ? new Settlement(weir.engine, result, request, response) : null;
@@ -128,12 +132,15 @@ public final class FilterCore {
         }
     }
 
-    private CallResult decide(ActiveSettings active, ServletExchange exchange, HttpServletRequest request) {
-        if (RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
-            return CallResult.UNLIMITED;
-        }
-        List<Rule> rules =
-                active.rulesFor(request.getMethod(), RequestPaths.readings(request), policyIds, exchange.seenPolicies);
+    private List<Rule> rulesFor(ActiveSettings active, ServletExchange exchange, HttpServletRequest request) {
+        return !limits || RequestPaths.withinAdmin(request, weir.settings.fixed()) != null
+                ? List.of()
+                : active.rulesFor(
+                        request.getMethod(), RequestPaths.readings(request), policyIds, exchange.seenPolicies);
+    }
+
+    private CallResult decide(
+            ActiveSettings active, List<Rule> rules, ServletExchange exchange, HttpServletRequest request) {
         if (rules.isEmpty()) {
             return CallResult.UNLIMITED;
         }

@@ -8,7 +8,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.BadCallException;
 import jakarta.servlet.AsyncContext;
-import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
@@ -18,6 +17,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UnsupportedEncodingException;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,26 +25,22 @@ import java.util.Enumeration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A form post whose body both Weir and the application can read, in either order and as bytes or as parameters.
- * Asking the container for a parameter would use the body up and fix its charset. Until someone wants the bytes,
+ * Asking the container for a parameter would use the body up and fix its charset. Until Weir wants the bytes,
  * this wrapper changes nothing.
  */
 final class FormRequest extends HttpServletRequestWrapper {
-    static final int LARGEST_BODY = 2 * 1024 * 1024;
-
-    private static final int MOST_PARAMETERS = 10_000;
 
     private final HttpServletRequest request;
     private final HttpServletResponse response;
-    private byte @Nullable [] body;
+    private @Nullable FormInput input;
     private @Nullable String encoding;
-    private @Nullable ServletInputStream replay;
+
     private @Nullable BufferedReader reader;
     private @Nullable Map<String, String[]> bodyParameters;
 
@@ -79,16 +75,15 @@ final class FormRequest extends HttpServletRequestWrapper {
         if (hasType(request, "multipart/")) {
             return values;
         }
-        BiConsumer<String, String> collect = (found, value) -> {
-            if (found.equals(name)) {
-                values.add(value);
-            }
-        };
-        FormEncoding.parse(request.getQueryString(), UTF_8, collect);
+        BiConsumer<String, String> collect = (found, value) -> values.add(value);
+        // The container has bounded the query.
+        ByteBuffer query =
+                ByteBuffer.wrap(requireNonNullElse(request.getQueryString(), "").getBytes(UTF_8));
+        FormEncoding.parse(query, UTF_8, Integer.MAX_VALUE, name::equals, collect);
         FormRequest form = find(request);
-        if (form != null && form.bodyForKey().length > 0) {
-            Charset charset = form.charsetForKey();
-            FormEncoding.parse(new String(form.bodyForKey(), charset), charset, collect);
+        ByteBuffer body = form == null ? null : form.bodyForKey();
+        if (form != null && body != null && body.hasRemaining()) {
+            FormEncoding.parse(body, form.charsetForKey(), ParameterLimit.MOST, name::equals, collect);
         } else if (form != null && request.getContentLengthLong() != 0) {
             // Someone had the container parse the body first, so there is nothing left to spoil.
             return List.of(requireNonNullElse(request.getParameterValues(name), new String[0]));
@@ -96,19 +91,22 @@ final class FormRequest extends HttpServletRequestWrapper {
         return values;
     }
 
-    private byte[] bodyForKey() {
-        byte[] bytes;
+    /** Null if someone has read the body past this wrapper. */
+    private @Nullable ByteBuffer bodyForKey() {
         try {
-            bytes = getContentLengthLong() > LARGEST_BODY ? null : body();
+            if (getContentLengthLong() <= FormInput.LARGEST_BODY) {
+                getInputStream().readAhead();
+            }
         } catch (IOException e) {
             throw new BadCallException(400, "The form could not be read.");
         } catch (IllegalStateException readAlready) {
-            return new byte[0];
+            return null;
         }
-        if (bytes == null || bytes.length > LARGEST_BODY) {
+        ByteBuffer body = input == null ? null : input.whole();
+        if (body == null) {
             throw new BadCallException(413, "The form is larger than 2 MiB.");
         }
-        return bytes;
+        return body;
     }
 
     /** The client names the charset, and must not get a new key for the same bytes by naming an odd one. */
@@ -129,13 +127,6 @@ final class FormRequest extends HttpServletRequestWrapper {
         return name == null ? otherwise : Charset.forName(name);
     }
 
-    private byte[] body() throws IOException {
-        if (body == null) {
-            body = request.getInputStream().readNBytes(LARGEST_BODY + 1);
-        }
-        return body;
-    }
-
     @Override
     public void setCharacterEncoding(String name) throws UnsupportedEncodingException {
         super.setCharacterEncoding(name);
@@ -148,12 +139,11 @@ final class FormRequest extends HttpServletRequestWrapper {
     }
 
     @Override
-    public ServletInputStream getInputStream() throws IOException {
-        if (replay == null) {
-            byte[] bytes = body();
-            replay = new ReplayedInput(bytes, bytes.length > LARGEST_BODY ? request.getInputStream() : null, this);
+    public FormInput getInputStream() throws IOException {
+        if (input == null) {
+            input = new FormInput(request.getInputStream(), this);
         }
-        return replay;
+        return input;
     }
 
     @Override
@@ -165,19 +155,19 @@ final class FormRequest extends HttpServletRequestWrapper {
     }
 
     private Map<String, String[]> bodyParameters() {
-        if (body == null || body.length > LARGEST_BODY || !getMethod().equals("POST")) {
+        ByteBuffer body = input == null ? null : input.whole();
+        if (body == null || !getMethod().equals("POST")) {
             return Map.of();
         }
         if (bodyParameters == null) {
             Map<String, List<String>> lists = new LinkedHashMap<>();
-            AtomicInteger count = new AtomicInteger();
-            Charset charset = charset(ISO_8859_1);
-            FormEncoding.parse(new String(body, charset), charset, (name, value) -> {
-                if (count.incrementAndGet() > MOST_PARAMETERS) {
-                    throw new BadCallException(400, "The form has over " + MOST_PARAMETERS + " parameters.");
-                }
-                lists.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
-            });
+            FormEncoding.parse(
+                    body,
+                    charset(ISO_8859_1),
+                    ParameterLimit.MOST,
+                    name -> true,
+                    (name, value) -> lists.computeIfAbsent(name, unused -> new ArrayList<>())
+                            .add(value));
             Map<String, String[]> arrays = new LinkedHashMap<>();
             lists.forEach((name, values) -> arrays.put(name, values.toArray(String[]::new)));
             bodyParameters = arrays;
@@ -217,6 +207,6 @@ final class FormRequest extends HttpServletRequestWrapper {
     /** Left alone, the async context would hold the container's request, whose body is gone. */
     @Override
     public AsyncContext startAsync() {
-        return body == null ? super.startAsync() : super.startAsync(this, response);
+        return input == null ? super.startAsync() : super.startAsync(this, response);
     }
 }

@@ -62,13 +62,17 @@ public final class ServletExchange implements Exchange {
     static ServletExchange of(
             HttpServletRequest request, HttpServletResponse response, Settings.Http style, Responder responder) {
         if (request.getAttribute(ATTRIBUTE) instanceof ServletExchange known) {
-            // An include's wrapper ends with the include, while the request goes on.
-            known.request = request.getDispatcherType() == DispatcherType.INCLUDE ? known.request : request;
+
             return known;
         }
         ServletExchange exchange = new ServletExchange(request, response, style, responder);
         request.setAttribute(ATTRIBUTE, exchange);
         return exchange;
+    }
+
+    /** Takes the request as it goes on down the chain. An include's wrapper ends with the include, while the request goes on. */
+    void enter(HttpServletRequest wrapped) {
+        request = wrapped.getDispatcherType() == DispatcherType.INCLUDE ? request : wrapped;
     }
 
     /** Jakarta REST filters can sign a user in without the servlet request knowing. */

@@ -12,13 +12,20 @@ public final class AppServer implements AutoCloseable {
     public final int port = Local.freePort();
     public final Http http = new Http("http://" + Local.HOST + ":" + port);
     /** The server's own folder. */
-    public final Path base = Local.folder("server");
+    public final Path base;
 
-    private final Path log = base.resolve("console.log");
+    private final Path log;
     private final Process process;
 
     /** Starts {@code tomcat}, {@code wildfly} or {@code payara}, with these environment variables. */
     public AppServer(String server, Path war, Map<String, String> environment) {
+        this(server, war, environment, Local.folder("server"));
+    }
+
+    /** The same, in a folder that may already hold files of the test's own. */
+    public AppServer(String server, Path war, Map<String, String> environment, Path base) {
+        this.base = base;
+        this.log = base.resolve("console.log");
         ProcessBuilder command = new ProcessBuilder(
                 Local.project().resolve("bin/serve").toString(),
                 server,

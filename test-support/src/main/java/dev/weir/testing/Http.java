@@ -2,6 +2,7 @@ package dev.weir.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -9,6 +10,7 @@ import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
@@ -55,14 +57,24 @@ public record Http(String base, List<String> headers) {
         return with("Content-Type", "application/x-www-form-urlencoded").send("POST", path, body.toString());
     }
 
+    /** Posts a form of some text over and over, in chunks, so that its length is not known ahead. */
+    public Answer streamForm(String path, String text, int length) {
+        byte[] form = Arrays.copyOf(text.repeat(length / text.length() + 1).getBytes(UTF_8), length);
+        return with("Content-Type", "application/x-www-form-urlencoded")
+                .exchange("POST", path, HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(form)));
+    }
+
     public Answer send(String method, String path, String body) {
+        return exchange(
+                method,
+                path,
+                body.isEmpty() ? HttpRequest.BodyPublishers.noBody() : HttpRequest.BodyPublishers.ofString(body));
+    }
+
+    private Answer exchange(String method, String path, HttpRequest.BodyPublisher body) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
                 .timeout(Duration.ofSeconds(60))
-                .method(
-                        method,
-                        body.isEmpty()
-                                ? HttpRequest.BodyPublishers.noBody()
-                                : HttpRequest.BodyPublishers.ofString(body));
+                .method(method, body);
         if (!headers.isEmpty()) {
             request.headers(headers.toArray(String[]::new));
         }

@@ -4,7 +4,6 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.Wars;
-import dev.weir.it.probe.PlainServlet;
 import dev.weir.it.probe.json.JsonApi;
 import dev.weir.it.probe.json.UsesJackson;
 import dev.weir.testing.AppServer;
@@ -36,8 +35,10 @@ class JsonOnWildFlyIT {
                         war -> war.addAsLibrary(ShrinkWrap.create(JavaArchive.class, "model.jar")
                                 .addClass(UsesJackson.class)),
                 "stated", war -> war.setWebXML(new StringAsset(PREFERS_JACKSON)));
-        Path root = Wars.export(ShrinkWrap.create(WebArchive.class, "root.war").addClass(PlainServlet.class));
-        try (AppServer server = new AppServer("wildfly", root, Map.of()).ready("/")) {
+        Path root = Wars.export(Wars.plain("root", "").addClass(JsonApi.class));
+        try (AppServer server = new AppServer("wildfly", root, Map.of()).ready("/thing")) {
+            assertThat(server.http.get("/thing").body()).as("deployed at boot").isEqualTo("{\"name\":\"x\"}");
+            assertThat(server.log()).doesNotContain("ERROR");
             for (var application : applications.entrySet()) {
                 String name = application.getKey();
                 String without = output(
@@ -49,6 +50,25 @@ class JsonOnWildFlyIT {
                         .as(name)
                         .isEqualTo(without);
             }
+        }
+    }
+
+    @Test
+    void aServerThatPrefersJacksonKeepsItForAWarThatIsDeployedAtBoot() throws IOException {
+        Path base = Local.folder("server");
+        Path standard =
+                Local.project().resolve("server-config/wildfly/target/server/standalone/configuration/standalone.xml");
+        Files.writeString(
+                Files.createDirectories(base.resolve("configuration")).resolve("jackson.xml"),
+                Files.readString(standard)
+                        .replaceFirst(
+                                "(<subsystem xmlns=\"urn:jboss:domain:jaxrs[^\"]*\")/>",
+                                "$1><resteasy-prefer-jackson-over-jsonb>true</resteasy-prefer-jackson-over-jsonb></subsystem>"));
+        Path war = Wars.export(Wars.plain("root", "").addClass(JsonApi.class));
+        try (AppServer server = new AppServer(
+                        "wildfly", war, Map.of("JAVA_TOOL_OPTIONS", "-Djboss.server.default.config=jackson.xml"), base)
+                .ready("/thing")) {
+            assertThat(server.http.get("/thing").body()).isEqualTo("{\"name\":\"x\",\"nothing\":null}");
         }
     }
 

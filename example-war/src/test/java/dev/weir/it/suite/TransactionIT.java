@@ -1,0 +1,30 @@
+package dev.weir.it.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.it.Wars;
+import dev.weir.it.probe.ejb.Orders;
+import dev.weir.testing.Http;
+import java.net.URL;
+import java.util.stream.Stream;
+import org.jboss.arquillian.container.test.api.Deployment;
+import org.jboss.arquillian.test.api.ArquillianResource;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Test;
+
+/** An EJB's work is not committed when a limited bean that it calls is refused. */
+class TransactionIT extends ServerTest {
+    @Deployment(testable = false)
+    static WebArchive war() {
+        return Wars.withBeans(Wars.withoutRedisson("orders", "").addClass(Orders.class));
+    }
+
+    @Test
+    void aRefusalOrABadCostRollsTheTransactionBack(@ArquillianResource URL url) {
+        Http http = Wars.client(url);
+        assertThat(Stream.of(1, 1, -1)
+                        .map(mails -> http.get("/orders/?mails=" + mails).status()))
+                .containsExactly(200, 429, 400);
+        assertThat(http.get("/orders/").body()).isEqualTo("[committed, rolled back, rolled back]");
+    }
+}
