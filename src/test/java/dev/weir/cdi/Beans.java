@@ -84,6 +84,16 @@ final class Beans {
         void greet(String name) {}
     }
 
+    @RateLimited(rate = "1/h")
+    abstract static class Parent {}
+
+    @ApplicationScoped
+    @RateLimited(rate = "3/h")
+    @RateLimited(rate = "4/d")
+    static class Child extends Parent {
+        void call() {}
+    }
+
     @Scarce
     @ApplicationScoped
     static class Stereotyped {

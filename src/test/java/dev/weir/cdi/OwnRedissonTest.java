@@ -43,7 +43,7 @@ class OwnRedissonTest {
             client.shutdown(0, 2, TimeUnit.SECONDS);
         }
 
-        @RateLimited(value = "cache", rate = "1/h")
+        @RateLimited(value = "cache", rate = "1/h", key = "global")
         CompletionStage<String> read(CompletionStage<String> result) {
             return result;
         }

@@ -92,6 +92,12 @@ class WeldTest {
     }
 
     @Test
+    void aSubclasssAnnotationsReplaceItsParents() {
+        container = boot(Beans.Child.class);
+        assertThat(admitted(container.select(Beans.Child.class).get()::call)).isEqualTo(3);
+    }
+
+    @Test
     void settingsBeatAnnotations() {
         Beans.Shop shop = start(
                 "default-rate=3/h",

@@ -5,10 +5,13 @@ import dev.weir.internal.key.Network;
 import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the client's address: the peer's, or past trusted proxies the first hop that is not trusted. */
 public final class ClientAddresses {
+    private static final Pattern PORT = Pattern.compile(":\\d{1,5}$");
+
     private final List<Network> trusted;
     private final String header;
     private final int ipv6Prefix;
@@ -36,13 +39,23 @@ public final class ClientAddresses {
         }
         ForwardedHops hops = new ForwardedHops(request.headerLines(header), header.equalsIgnoreCase("Forwarded"));
         for (String hop; Network.anyHolds(trusted, client) && (hop = hops.next()) != null; ) {
-            IpAddress earlier = IpAddress.parse(hop);
+            IpAddress earlier = addressIn(hop);
             if (earlier == null) {
                 break;
             }
             client = earlier;
         }
         return client;
+    }
+
+    /** A port after an IPv6 address without brackets can pass for a group. CloudFront's header always ends with one. */
+    private @Nullable IpAddress addressIn(String hop) {
+        IpAddress whole = IpAddress.parse(hop);
+        if (whole != null && !header.equalsIgnoreCase("CloudFront-Viewer-Address")) {
+            return whole;
+        }
+        IpAddress withoutPort = IpAddress.parse(PORT.matcher(hop).replaceFirst(""));
+        return withoutPort != null ? withoutPort : whole;
     }
 
     String asKey(IpAddress address) {

@@ -1,13 +1,19 @@
 package dev.weir.caller.internal;
 
+import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A policy with the means to tell, from a call, who is asking and on which plan. */
@@ -18,36 +24,76 @@ public final class Rule {
 
     private final KeyReader key;
     private final @Nullable KeyReader plan;
-    private final Exemptions exemptions;
+    private final Predicate<Call> isExempt;
+    private final Predicate<Call> isBlocked;
+    private final CallerSettings.UnknownCaller unknownCaller;
+    private final Warnings warnings;
 
-    public Rule(
-            CompiledPolicy policy,
-            @Nullable KeyExpression plan,
-            Exemptions exemptions,
-            Map<String, KeyResolver> resolvers) {
+    public Rule(CompiledPolicy policy, CallerSettings settings, Map<String, KeyResolver> resolvers, Warnings warnings) {
+        Function<KeyExpression, KeyReader> readers =
+                expression -> new KeyReader(expression, resolvers, policy.name(), warnings);
         this.policy = policy;
-        this.key = new KeyReader(policy.definition.key(), resolvers);
-        this.plan = plan == null ? null : new KeyReader(plan, resolvers);
-        this.exemptions = exemptions;
+        this.key = readers.apply(policy.definition.key());
+        this.plan = settings.plan() == null ? null : readers.apply(settings.plan());
+        this.isExempt = settings.exempt().matcher(readers);
+        this.isBlocked = settings.block().matcher(readers);
+        this.unknownCaller = settings.unknownCaller();
+        this.warnings = warnings;
     }
 
-    /** What the call asks of the policy; null if the policy is off or the caller exempt. */
+    /** What the call asks of the policy; null if the policy does not apply to it. Throws if it may not go ahead at all. */
     public @Nullable PermitRequest permitRequest(Call call, LongSupplier cost, boolean preflight) {
-        if (policy.off || exemptions.cover(call)) {
+        if (policy.off) {
             return null;
         }
         try {
-            CallerId caller = key.identify(call);
-            return PermitRequest.of(
-                    policy,
-                    preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller,
-                    plan == null ? null : plan.value(call),
-                    cost.getAsLong());
-        } catch (BadCallException e) {
+            if (isBlocked.test(call)) {
+                throw forbidden("This caller is blocked.");
+            }
+            CallerId caller = isExempt.test(call) ? null : identify(call, preflight);
+            return caller == null
+                    ? null
+                    : PermitRequest.of(
+                            policy,
+                            preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller,
+                            plan == null ? null : plan.value(call),
+                            cost.getAsLong());
+        } catch (BadCallException | RateLimiterUnavailableException e) {
             if (policy.shadow) {
                 return null;
             }
             throw e;
         }
+    }
+
+    /** A browser sends no credentials with a preflight, so one is counted by address where others are denied. */
+    private @Nullable CallerId identify(Call call, boolean preflight) {
+        boolean denies = unknownCaller == CallerSettings.UnknownCaller.DENY && !preflight;
+        CallerId found = key.identify(call, denies);
+        if (found != null || unknownCaller == CallerSettings.UnknownCaller.SKIP) {
+            return found;
+        }
+        if (denies) {
+            throw forbidden("The caller could not be identified.");
+        }
+        return new CallerId("ip", call.address().orElseGet(this::warnOfNoAddress));
+    }
+
+    private String warnOfNoAddress() {
+        warnings.add(
+                policy.id + " unknown",
+                () -> "policy " + Text.quote(policy.name()) + " counts by " + policy.definition.key()
+                        + ", and met a call with"
+                        + " neither that nor an address, such as one on a thread that serves no request. All such calls"
+                        + " share one budget. Take the key from an argument, as with key=arg:0, or set key=global or"
+                        + " unknown-caller=skip.");
+        return "unknown";
+    }
+
+    private BadCallException forbidden(String why) {
+        policy.metrics
+                .of(policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED)
+                .increment();
+        return new BadCallException(403, why);
     }
 }

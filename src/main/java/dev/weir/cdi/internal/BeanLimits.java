@@ -46,7 +46,9 @@ final class BeanLimits {
 
     BeanLimits(AnnotatedType<?> bean) {
         this.type = bean.getJavaClass();
-        List<RateLimited> ofClass = limitsIn(bean.getAnnotations(), 0);
+        List<RateLimited> ofClass = limitsIn(bean.getAnnotations(), 0).stream()
+                .filter(limit -> !isReplaced(limit))
+                .toList();
         Map<String, AnnotatedMethod<?>> methods = new TreeMap<>();
         for (AnnotatedMethod<?> method : bean.getMethods()) {
             if (!method.getJavaMember().isBridge() && method.getJavaMember().getDeclaringClass() != Object.class) {
@@ -69,6 +71,14 @@ final class BeanLimits {
                                 .count()
                         > 1));
         reportInterfaces();
+    }
+
+    /** Java lets a class inherit a single annotation beside its own repeated ones, and the other way round. */
+    private boolean isReplaced(RateLimited limit) {
+        return !List.of(type.getAnnotationsByType(RateLimited.class)).contains(limit)
+                && Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                        .anyMatch(level -> List.of(level.getDeclaredAnnotationsByType(RateLimited.class))
+                                .contains(limit));
     }
 
     private static AnnotatedMethod<?> overriding(AnnotatedMethod<?> one, AnnotatedMethod<?> other) {

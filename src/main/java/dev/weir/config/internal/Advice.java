@@ -31,10 +31,15 @@ final class Advice {
                             path -> warnings.add(
                                     "the path " + Text.quote(path.text()) + " of " + subject + " is no regular"
                                             + " expression, and matches only itself. Write {id} for one segment, or end with /* for all below."));
-            KeyExpression plan = policy.plan();
+            KeyExpression plan = policy.callers().plan();
             if (plan != null && isChosenByClient(plan)) {
                 warnings.add(subject + " takes its plan from " + plan
                         + ", which a client can choose. Unless a gateway sets" + " it, use a claim or an attribute.");
+            }
+            if (policy.callers().exempt().terms().anyMatch(term -> term.source().isChosenByClient())) {
+                warnings.add(subject
+                        + " exempts callers by a value that the client chooses. Unless it is a secret or a gateway"
+                        + " sets it, use a claim or an attribute.");
             }
             if (plan == null && !definition.plans().isEmpty() && !policy.paths().isEmpty()) {
                 warnings.add(subject + " has rates for plans "

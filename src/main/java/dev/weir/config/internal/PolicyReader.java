@@ -6,7 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.Algorithm;
 import dev.weir.Policy;
 import dev.weir.Rate;
-import dev.weir.caller.internal.Exemptions;
+import dev.weir.caller.internal.CallerList;
+import dev.weir.caller.internal.CallerSettings;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.path.PathPattern;
@@ -139,12 +140,19 @@ final class PolicyReader {
             draft.mode(Policy.Mode.OFF);
         }
         KeyExpression plan = configured("plan", defaults.keys::parse).orElse(null);
-        Exemptions exemptions = configured("exempt", Exemptions::parse).orElse(Exemptions.NONE);
+        CallerSettings callers = new CallerSettings(
+                plan,
+                configured("exempt", text -> CallerList.parse(text, defaults.keys))
+                        .orElse(CallerList.NONE),
+                configured("block", text -> CallerList.parse(text, defaults.keys))
+                        .orElse(CallerList.NONE),
+                configured("unknown-caller", text -> Text.choice(CallerSettings.UnknownCaller.class, text))
+                        .orElse(CallerSettings.UnknownCaller.ADDRESS));
         List<PathPattern> paths = configured("paths", PathPattern::parseAll).orElse(List.of());
         List<PathPattern> excluded =
                 configured("exclude-paths", PathPattern::parseAll).orElse(List.of());
         Optional<PolicySettings> policy =
-                origin.map(from -> new PolicySettings(draft.build(), plan, exemptions, paths, excluded, from));
+                origin.map(from -> new PolicySettings(draft.build(), callers, paths, excluded, from));
         if (plan != null
                 && policy.filter(read -> read.definition().algorithm() == Algorithm.REDISSON)
                         .isPresent()) {

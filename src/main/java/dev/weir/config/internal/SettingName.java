@@ -50,6 +50,8 @@ public record SettingName(String policy, String setting, String qualifier) {
             "mode",
             "message",
             "exempt",
+            "block",
+            "unknown-caller",
             "plan",
             "refund-on",
             "ban",

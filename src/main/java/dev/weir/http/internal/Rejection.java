@@ -48,7 +48,7 @@ public record Rejection(
             if (cause instanceof BadCallException bad) {
                 return new Rejection(
                         bad.status,
-                        bad.status == 413 ? "Content Too Large" : "Bad Request",
+                        Map.of(403, "Forbidden", 413, "Content Too Large").getOrDefault(bad.status, "Bad Request"),
                         String.valueOf(bad.getMessage()),
                         null);
             }
@@ -68,6 +68,15 @@ public record Rejection(
         } else if (status == 503) {
             setHeader.accept("Retry-After", "1");
         }
+    }
+
+    /** The same for a person, who has opened a page. */
+    public byte[] html() {
+        String heading = status == 429 ? "Too Many Requests" : title;
+        String text = detail.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+        return ("<!doctype html>\n<meta name=\"viewport\" content=\"width=device-width\">\n<title>" + heading
+                        + "</title>\n<h1>" + heading + "</h1>\n<p>" + text + "</p>\n")
+                .getBytes(UTF_8);
     }
 
     /** The body of RFC 9457. */

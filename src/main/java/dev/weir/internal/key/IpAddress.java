@@ -15,6 +15,9 @@ public record IpAddress(long high, long low) {
     public static final int DEFAULT_IPV6_PREFIX = 64;
 
     private static final long IPV4_MAPPED = 0xffffL << 32;
+    /** A gateway shows each IPv4 client under this prefix, so cutting to it would make them all one caller. */
+    private static final long NAT64 = 0x0064_ff9bL << 32;
+
     private static final int LONGEST = 100;
     private static final Pattern BRACKETED = Pattern.compile("\\[([^\\]]*)\\](?::[\\w.-]+)?");
 
@@ -114,6 +117,9 @@ public record IpAddress(long high, long low) {
 
     /** The text that is counted: an IPv4 address whole, an IPv6 address cut to its prefix. */
     public String asKey(int ipv6Prefix) {
+        if (high == NAT64 && low >>> 32 == 0) {
+            return new IpAddress(0, IPV4_MAPPED | low).toString();
+        }
         return isIpv4() || ipv6Prefix == 128 ? toString() : prefix(ipv6Prefix) + "/" + ipv6Prefix;
     }
 

@@ -27,6 +27,11 @@ public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResol
         return new KeyExpression(new Parser(text).whole(0), ipv6Prefix);
     }
 
+    /** Whether a canonical name is that of a named key or a resolver. */
+    public boolean isNamedKey(String name) {
+        return namedKeys.containsKey(name) || name.equals(KeyTerm.DEPARTMENT) || isResolver.test(name);
+    }
+
     private static IllegalArgumentException wrong(String what) {
         return new IllegalArgumentException(
                 what

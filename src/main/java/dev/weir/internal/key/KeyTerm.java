@@ -1,6 +1,7 @@
 package dev.weir.internal.key;
 
 import dev.weir.internal.support.Text;
+import java.text.Normalizer;
 import java.util.Locale;
 
 /**
@@ -45,8 +46,13 @@ public record KeyTerm(KeySource source, String name, String kind, String alias, 
 
     /** The value as it is counted. */
     public String normalize(String value) {
-        // Through upper case, so that forms such as a final sigma or a dotless i fold together too.
-        return folded ? Text.lower(Text.lower(value.strip()).toUpperCase(Locale.ROOT)) : value;
+        // Through upper case, so that forms such as a final sigma or a dotless i fold together too; and composed, so
+        // that
+        // an accent counts the same whether it is part of its letter or follows it.
+        return folded
+                ? Normalizer.normalize(
+                        Text.lower(Text.lower(value.strip()).toUpperCase(Locale.ROOT)), Normalizer.Form.NFC)
+                : value;
     }
 
     public CallerId identify(String value) {

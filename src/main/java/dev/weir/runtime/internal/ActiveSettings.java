@@ -63,7 +63,7 @@ public final class ActiveSettings {
         this.anAnnotationReadsForms = annotations.stream().anyMatch(annotated -> formReaders.contains(annotated.id()));
         for (PolicySettings policy : settings.policies()) {
             Rule rule =
-                    new Rule(engine.policy(policy.definition().id()), policy.plan(), policy.exemptions(), resolvers);
+                    new Rule(engine.policy(policy.definition().id()), policy.callers(), resolvers, engine.warnings());
             rules.put(rule.policy.id, rule);
             policy.paths().forEach(pattern -> paths.add(pattern, rule));
             policy.excludedPaths().forEach(pattern -> excludedPaths.add(pattern, rule));

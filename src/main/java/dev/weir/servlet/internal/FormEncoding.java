@@ -5,47 +5,55 @@ import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 
 /** Reads {@code application/x-www-form-urlencoded} bytes. */
 final class FormEncoding {
+    private static final int LONGEST_KEY_BYTES = 64 * 1024;
+
     private FormEncoding() {}
 
-    /**
-     * Gives each wanted name and its value to {@code found}, and decodes no other value. A pair with a broken escape is
-     * given as it stands. Throws {@link BadCallException} as soon as there are too many pairs.
-     */
-    static void parse(
-            ByteBuffer form,
-            Charset charset,
-            int mostPairs,
-            Predicate<String> wanted,
-            BiConsumer<String, String> found) {
-        byte[] bytes = form.array();
+    /** Gives each name and value to {@code found}. A pair with a broken escape is given as it stands. */
+    static void parse(ByteBuffer form, Charset charset, int mostPairs, BiConsumer<String, String> found) {
+        forEachPair(form, mostPairs, (name, value) -> found.accept(decode(name, charset), decode(value, charset)));
+    }
+
+    /** Gives each value of one name to {@code found}, and copies nothing large. */
+    static void find(String wanted, ByteBuffer form, Charset charset, int mostPairs, Consumer<String> found) {
+        forEachPair(form, mostPairs, (name, value) -> {
+            if (name.remaining() <= LONGEST_KEY_BYTES && decode(name, charset).equals(wanted)) {
+                if (value.remaining() > LONGEST_KEY_BYTES) {
+                    throw new BadCallException(400, "The parameter " + wanted + " is longer than 64 KiB.");
+                }
+                found.accept(decode(value, charset));
+            }
+        });
+    }
+
+    /** Throws {@link BadCallException} as soon as there are too many pairs. */
+    private static void forEachPair(ByteBuffer form, int mostPairs, BiConsumer<ByteBuffer, ByteBuffer> found) {
         int pairs = 0;
         for (int from = 0, to; from < form.limit(); from = to + 1) {
-            to = indexOf('&', bytes, from, form.limit());
+            to = indexOf('&', form, from, form.limit());
             if (to > from) {
                 if (++pairs > mostPairs) {
                     throw new BadCallException(400, "The form has over " + mostPairs + " parameters.");
                 }
-                int equals = indexOf('=', bytes, from, to);
-                String name = decode(new String(bytes, from, equals - from, charset), charset);
-                if (wanted.test(name)) {
-                    found.accept(
-                            name,
-                            equals == to
-                                    ? ""
-                                    : decode(new String(bytes, equals + 1, to - equals - 1, charset), charset));
-                }
+                int equals = indexOf('=', form, from, to);
+                int value = Math.min(equals + 1, to);
+                found.accept(form.slice(from, equals - from), form.slice(value, to - value));
             }
         }
     }
 
+    private static String decode(ByteBuffer bytes, Charset charset) {
+        return decode(charset.decode(bytes).toString(), charset);
+    }
+
     /** The sign's position, or {@code to} if it is not there. */
-    private static int indexOf(char sign, byte[] bytes, int from, int to) {
+    private static int indexOf(char sign, ByteBuffer bytes, int from, int to) {
         int at = from;
-        while (at < to && bytes[at] != sign) {
+        while (at < to && bytes.get(at) != sign) {
             at++;
         }
         return at;

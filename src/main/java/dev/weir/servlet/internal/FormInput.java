@@ -26,6 +26,7 @@ final class FormInput extends ServletInputStream {
     private int length;
     private int position;
     private boolean ended;
+    private volatile boolean listensToSource;
 
     FormInput(ServletInputStream source, HttpServletRequest request) {
         this.source = source;
@@ -70,7 +71,7 @@ final class FormInput extends ServletInputStream {
             position += count;
             return count;
         }
-        int count = ended ? -1 : source.read(into, from, most);
+        int count = ended && !listensToSource ? -1 : source.read(into, from, most);
         int keep = Math.min(count, LARGEST_BODY + 1 - length);
         if (keep > 0) {
             makeRoom(keep);
@@ -94,7 +95,8 @@ final class FormInput extends ServletInputStream {
 
     @Override
     public boolean isReady() {
-        return position < length || (!ended && source.isReady());
+        // Undertow tells a listener of the end only from within this call.
+        return position < length || ((listensToSource || !ended) && source.isReady());
     }
 
     /** The container knows nothing of the bytes that Weir has read ahead, so the listener is told of those here. */
@@ -120,6 +122,7 @@ final class FormInput extends ServletInputStream {
             }
         };
         if (!ended) {
+            listensToSource = true;
             source.setReadListener(afterKept);
             return;
         }

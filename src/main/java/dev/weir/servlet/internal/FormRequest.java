@@ -25,7 +25,6 @@ import java.util.Enumeration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,15 +74,15 @@ final class FormRequest extends HttpServletRequestWrapper {
         if (hasType(request, "multipart/")) {
             return values;
         }
-        BiConsumer<String, String> collect = (found, value) -> values.add(value);
+
         // The container has bounded the query.
         ByteBuffer query =
                 ByteBuffer.wrap(requireNonNullElse(request.getQueryString(), "").getBytes(UTF_8));
-        FormEncoding.parse(query, UTF_8, Integer.MAX_VALUE, name::equals, collect);
+        FormEncoding.find(name, query, UTF_8, Integer.MAX_VALUE, values::add);
         FormRequest form = find(request);
         ByteBuffer body = form == null ? null : form.bodyForKey();
         if (form != null && body != null && body.hasRemaining()) {
-            FormEncoding.parse(body, form.charsetForKey(), ParameterLimit.MOST, name::equals, collect);
+            FormEncoding.find(name, body, form.charsetForKey(), ParameterLimit.MOST, values::add);
         } else if (form != null && request.getContentLengthLong() != 0) {
             // Someone had the container parse the body first, so there is nothing left to spoil.
             return List.of(requireNonNullElse(request.getParameterValues(name), new String[0]));
@@ -165,7 +164,6 @@ final class FormRequest extends HttpServletRequestWrapper {
                     body,
                     charset(ISO_8859_1),
                     ParameterLimit.MOST,
-                    name -> true,
                     (name, value) -> lists.computeIfAbsent(name, unused -> new ArrayList<>())
                             .add(value));
             Map<String, String[]> arrays = new LinkedHashMap<>();

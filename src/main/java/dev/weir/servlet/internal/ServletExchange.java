@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class ServletExchange implements Exchange {
     public static final String ATTRIBUTE = ServletExchange.class.getName();
 
+    private static final String EXPOSE = "Access-Control-Expose-Headers";
+    private static final String EXPOSED = "RateLimit, RateLimit-Policy, Retry-After";
     private static final boolean HAS_JWT = Resources.hasClass("org.eclipse.microprofile.jwt.JsonWebToken");
 
     private final Settings.Http style;
@@ -90,6 +92,7 @@ public final class ServletExchange implements Exchange {
     public void admitted(CallResult result) {
         if (result.policyResults.length > 0 && (style.ietfHeaders() || style.legacyHeaders())) {
             headers.add(result).write(style, false, response::setHeader);
+            exposeToScripts(response);
         }
     }
 
@@ -104,6 +107,19 @@ public final class ServletExchange implements Exchange {
         return null;
     }
 
+    /** This allows no origin. It lets a script whose origin the application does allow read the limit's headers. */
+    private void exposeToScripts(HttpServletResponse to) {
+        if (request.getHeader("Origin") != null
+                && to.getHeaders(EXPOSE).stream().noneMatch(names -> names.startsWith(EXPOSED))) {
+            to.addHeader(
+                    EXPOSE,
+                    EXPOSED
+                            + (style.legacyHeaders()
+                                    ? ", X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset"
+                                    : ""));
+        }
+    }
+
     /** Sets a rejection's headers, sends the error page if that is the reply, and leaves a body to the caller. */
     public Responder.Reply beginRejection(Rejection rejection) throws IOException {
         return beginRejection(rejection, request, response);
@@ -112,6 +128,7 @@ public final class ServletExchange implements Exchange {
     private Responder.Reply beginRejection(Rejection rejection, HttpServletRequest from, HttpServletResponse to)
             throws IOException {
         rejection.writeHeaders(style, headers, to::setHeader);
+        exposeToScripts(to);
         Responder.Reply reply = responder.reply(rejection, style, from, to);
         if (reply.errorPageMessage() != null) {
             to.sendError(reply.status(), reply.errorPageMessage());

@@ -9,6 +9,9 @@ import dev.weir.caller.Caller;
 import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyParser;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.PolicyDraft;
+import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.support.Warnings;
 import java.util.HashMap;
 import java.util.List;
@@ -60,8 +63,19 @@ class KeyReaderTest {
     }
 
     private String key(String expression, Call call) {
-        return new KeyReader(keyParser.parse(expression), Map.of("broken", broken))
-                .identify(call)
+        PolicyDraft draft = new PolicyDraft("p");
+        draft.rates(List.of());
+        draft.key(keyParser.parse(expression));
+        CallerSettings settings =
+                new CallerSettings(null, CallerList.NONE, CallerList.NONE, CallerSettings.UnknownCaller.ADDRESS);
+        Warnings warnings = new Warnings();
+        return new Rule(
+                        new CompiledPolicy(draft.build(), new PolicyMetrics(), warnings),
+                        settings,
+                        Map.of("broken", broken),
+                        warnings)
+                .permitRequest(call, () -> 1, false)
+                .caller
                 .toString();
     }
 
@@ -140,7 +154,10 @@ class KeyReaderTest {
         "role:other, false"
     })
     void exemptionsCoverAddressesUsersAndRoles(String list, boolean exempt) {
-        assertThat(Exemptions.parse(list).cover(call(new FakeRequest(REQUEST)))).isEqualTo(exempt);
+        assertThat(CallerList.parse(list, keyParser)
+                        .matcher(key -> new KeyReader(key, Map.of(), "p", new Warnings()))
+                        .test(call(new FakeRequest(REQUEST))))
+                .isEqualTo(exempt);
     }
 
     @Test

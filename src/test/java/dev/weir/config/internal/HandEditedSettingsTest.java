@@ -153,7 +153,8 @@ class HandEditedSettingsTest {
                 + "ratelimit.policy.api.exempt=user:O'Brien, user:CN=batch\\\\,O=Acme, user:ann # boss");
         assertThat(settings.fixed().adminRole()).isEqualTo("operator");
         assertThat(settings.policies().get(0).definition().key()).hasToString("claim:k");
-        assertThat(settings.policies().get(0).exemptions().users()).containsOnly("O'Brien", "CN=batch,O=Acme", "ann");
+        assertThat(settings.policies().get(0).callers().exempt().users())
+                .containsOnly("O'Brien", "CN=batch,O=Acme", "ann");
         assertThat(warnings).isEmpty();
     }
 

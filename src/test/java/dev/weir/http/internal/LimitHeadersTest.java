@@ -1,5 +1,6 @@
 package dev.weir.http.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -66,5 +67,8 @@ class LimitHeadersTest {
                         .readObject()
                         .getString("detail"))
                 .isEqualTo(message);
+        assertThat(new String(Rejection.of(refusal).html(), UTF_8))
+                .contains("&lt;b&gt;é🙂")
+                .doesNotContain("<b>");
     }
 }

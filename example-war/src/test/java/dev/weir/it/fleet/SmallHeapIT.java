@@ -10,6 +10,7 @@ import dev.weir.testing.Local;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.Map;
@@ -37,6 +38,12 @@ class SmallHeapIT {
                             i -> server.http
                                     .streamForm("/login", "u=a", largest)
                                     .status()))
+                    .containsOnly(400);
+            assertThat(Local.race(
+                            32,
+                            i -> server.http
+                                    .streamForm("/login", "note=a", largest)
+                                    .status()))
                     .containsOnly(200);
             assertThat(Local.race(32, i -> statusLineOfEndlessForm(server.port, 10 * largest)))
                     .allMatch(line -> line.contains(" 413"));
@@ -48,7 +55,7 @@ class SmallHeapIT {
     /** The answer comes, and the connection closes, while the form is still being sent. */
     private static String statusLineOfEndlessForm(int port, int length) {
         return Local.io(() -> {
-            try (Socket socket = new Socket(Local.HOST, port)) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 OutputStream out = socket.getOutputStream();
                 out.write(
                         ("POST /login HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-www-form-urlencoded\r\n"

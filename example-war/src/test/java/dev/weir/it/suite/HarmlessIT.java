@@ -57,7 +57,8 @@ class HarmlessIT extends ServerTest {
 
     @Test
     void aFormThatWeirHasReadCanStillBeReadWithoutBlocking() {
-        assertThat(post("/upload/login", "u=" + "a".repeat(100_000)).body()).isEqualTo("100002 wrapped");
+        assertThat(post("/upload/login", "u=a&note=" + "a".repeat(100_000)).body())
+                .isEqualTo("100009 wrapped");
         for (int length : new int[] {2 * 1024 * 1024 + 1, 3_000_000}) {
             assertThat(Wars.client(url).streamForm("/upload/trial", "a", length).body())
                     .isEqualTo(length + " wrapped");

@@ -119,6 +119,36 @@ class ProbeIT extends ServerTest {
     }
 
     @Test
+    void browsersAndTheirScriptsCanReadARefusal() {
+        for (String path : List.of("/login", "/rest/bean")) {
+            Http script = newCaller(url).with("Origin", "https://shop.example");
+            for (int status : new int[] {200, 429}) {
+                Http.Answer answer = script.get(path);
+                assertThat(answer.status()).isEqualTo(status);
+                assertThat(answer.header("Access-Control-Expose-Headers"))
+                        .as(path)
+                        .isEqualTo("RateLimit, RateLimit-Policy, Retry-After");
+            }
+            Http.Answer page = script.with("Accept", "text/html,application/xhtml+xml,*/*;q=0.8")
+                    .get(path);
+            assertThat(page.header("Content-Type")).as(path).startsWith("text/html");
+            assertThat(page.body())
+                    .as(path)
+                    .contains("<h1>Too Many Requests</h1>")
+                    .containsAnyOf("请稍后再试", "Медленнее");
+        }
+    }
+
+    @Test
+    void blockedAndUnknownCallersAreForbidden() {
+        Http http = Wars.client(url);
+        assertThat(Stream.of(http, http.with("X-User", "mallory"), http.with("X-User", "ana"))
+                        .map(caller -> caller.get("/members").status()))
+                .containsExactly(403, 403, 200);
+        assertThat(json(http.get("/members")).getString("title")).isEqualTo("Forbidden");
+    }
+
+    @Test
     void aTrustedProxyNamesTheClient() {
         Http http = Wars.client(url);
         assertThat(http.with("X-Forwarded-For", "192.0.2.1:1111")

@@ -23,8 +23,8 @@ public class Uploads extends HttpServlet {
             @Override
             public void onDataAvailable() throws IOException {
                 byte[] buffer = new byte[8192];
-                while (!body.isFinished() && body.isReady()) {
-                    length += Math.max(0, body.read(buffer));
+                for (int count; body.isReady() && (count = body.read(buffer)) >= 0; ) {
+                    length += count;
                 }
             }
 
