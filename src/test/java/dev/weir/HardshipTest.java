@@ -92,7 +92,7 @@ class HardshipTest {
                 IntStream.range(0, THREADS).forEach(thread -> EXACT_DECISIONS.set(thread, 0));
                 Duration took = Local.await(
                         "all decide",
-                        ofSeconds(30),
+                        ofSeconds(60),
                         () -> IntStream.range(0, THREADS).allMatch(thread -> EXACT_DECISIONS.get(thread) > 100));
                 System.out.println("every thread decides again after " + took);
                 System.out.println("admitted of 5: " + Fixtures.admitted(limiter, "check", "ana", 5));

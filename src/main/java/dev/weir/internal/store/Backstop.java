@@ -3,6 +3,8 @@ package dev.weir.internal.store;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Futures;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,11 +52,11 @@ final class Backstop {
     }
 
     private boolean giveUpUntil(long dueSecond) {
-        return pending.values().removeIf(one -> {
-            if (one.dueSecond <= dueSecond) {
-                one.giveUp.run();
-            }
-            return one.dueSecond <= dueSecond;
-        });
+        List<Pending> overdue = pending.values().stream()
+                .filter(one -> one.dueSecond <= dueSecond)
+                .toList();
+        overdue.forEach(one -> one.giveUp.run());
+        pending.values().removeAll(new HashSet<>(overdue));
+        return !overdue.isEmpty();
     }
 }

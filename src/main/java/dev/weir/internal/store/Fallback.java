@@ -50,14 +50,12 @@ final class Fallback {
         List<PermitRequest> limited = new ArrayList<>();
         List<PermitRequest> passed = new ArrayList<>();
         for (PermitRequest permitRequest : permitRequests) {
-            switch (permitRequest.policy.onStoreFailure()) {
-                case DENY -> {
-                    health.degraded.increment();
-                    throw unavailable(failure);
-                }
-                case ALLOW -> passed.add(permitRequest);
-                case LOCAL -> limited.add(permitRequest);
+            Policy.OnStoreFailure choice = permitRequest.policy.onStoreFailure();
+            if (choice == Policy.OnStoreFailure.DENY) {
+                health.degraded.increment();
+                throw unavailable(failure);
             }
+            (choice == Policy.OnStoreFailure.ALLOW ? passed : limited).add(permitRequest);
         }
         CallResult found = local.decide(limited.toArray(PermitRequest[]::new), spend, !failure.mayHaveRun);
         List<PolicyResult> results = new ArrayList<>(List.of(found.policyResults));

@@ -79,12 +79,15 @@ final class Calls {
     /** Starts something on the connection's thread, from any other. */
     <T> CompletableFuture<T> onThread(String key, Supplier<CompletableFuture<T>> start) {
         try {
-            return CompletableFuture.supplyAsync(start, connection.thread).thenCompose(started -> started);
+            if (!connection.hasLostItsThread()) {
+                return CompletableFuture.supplyAsync(start, connection.thread).thenCompose(started -> started);
+            }
         } catch (RejectedExecutionException e) {
-            StoreFailure ended = new StoreFailure(StoreFailure.Kind.OUTAGE, "the connection's thread has ended", false);
-            report(key, ended);
-            return failedFuture(ended);
+            // The thread has ended in the ordinary way.
         }
+        StoreFailure ended = new StoreFailure(StoreFailure.Kind.OUTAGE, "the connection's thread has ended", false);
+        report(key, ended);
+        return failedFuture(ended);
     }
 
     /** Why the server of a key is down; null if it is up. */

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connects to Redis and, while the {@link Breaker} is open for a server, probes it. All runs on one background thread,
- * which also opens and closes the client, since no container thread may touch that.
+ * Connects to Redis and, while the {@link Breaker} is open for a server, probes it. All runs in the background, opening and
+ * closing the client too, since no container thread may touch that.
  *
  * <p>A connection can stay broken although Redis is well: it may lead to a master that was demoted behind a fixed
  * address, or to a host that vanished without a word, or a full heap may have damaged the client. So while probes fail,
@@ -34,6 +34,9 @@ final class ConnectionKeeper {
     private static final long COLD_MICROS = 2_000_000;
 
     private static final Duration LONGEST_START = Duration.ofSeconds(10);
+
+    private static final Duration LONGEST_CONNECT = Duration.ofSeconds(20);
+    private static final Duration LONGEST_CLOSE = Duration.ofSeconds(5);
 
     private final Supplier<Batcher> connect;
     private final Probe probe;
@@ -82,6 +85,9 @@ final class ConnectionKeeper {
             connectFirst();
             return;
         }
+        if (now.calls.connection.hasLostItsThread()) {
+            distrust();
+        }
         List<Breaker.Outage> lasting = new ArrayList<>();
         for (Breaker.Outage outage : breaker.outages()) {
             StoreFailure failure = probe.run(now.calls, outage.key());
@@ -122,15 +128,35 @@ final class ConnectionKeeper {
         }
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a client that comes too late.
     private @Nullable Batcher tryToConnect(Consumer<StoreFailure> onFailure) {
-        try {
-            Batcher made = connect.get();
-            open.add(made.calls.connection);
-            return made;
-        } catch (RuntimeException | LinkageError e) {
-            onFailure.accept(RedisErrors.ofConnecting(e));
+        CompletableFuture<Batcher> made = aside(connect, LONGEST_CONNECT);
+        if (!made.isDone()) {
+            made.thenAccept(late -> late.calls.connection.close());
+            onFailure.accept(new StoreFailure(StoreFailure.Kind.OUTAGE, "connecting takes too long", false));
             return null;
         }
+        return made.handle((batcher, failure) -> {
+                    if (failure == null) {
+                        open.add(batcher.calls.connection);
+                    } else {
+                        onFailure.accept(RedisErrors.ofConnecting(failure));
+                    }
+                    return batcher;
+                })
+                .join();
+    }
+
+    /** A client whose own thread dies never finishes opening or closing, and must not take this thread with it. */
+    private static <T> CompletableFuture<T> aside(Supplier<T> step, Duration longest) {
+        CompletableFuture<T> done = new CompletableFuture<>();
+        Thread helper = new Thread(() -> done.completeAsync(step, Runnable::run), "weir-redis-client");
+        helper.setDaemon(true);
+        helper.start();
+        if (Futures.await(done, longest)) {
+            Scheduler.awaitEnd(helper);
+        }
+        return done;
     }
 
     private void tryReplacement(Batcher old, List<Breaker.Outage> lasting) {
@@ -156,9 +182,15 @@ final class ConnectionKeeper {
                 () -> close(old.calls.connection));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do for a client that does not close.
     private void close(RedisConnection connection) {
         if (open.remove(connection)) {
-            connection.close();
+            aside(
+                    () -> {
+                        connection.close();
+                        return true;
+                    },
+                    connection.hasLostItsThread() ? Duration.ZERO : LONGEST_CLOSE);
         }
     }
 

@@ -44,6 +44,7 @@ final class RedisConnection {
     private final RedissonClient client;
     private final Duration callTimeout;
     private final Runnable closer;
+    private volatile @Nullable Thread running;
 
     /** Null unless the client knows the masters of a Cluster. */
     private final @Nullable ConnectionManager masters;
@@ -60,6 +61,7 @@ final class RedisConnection {
                 .codec(ByteArrayCodec.INSTANCE)
                 .timeout(callTimeout)
                 .retryAttempts(0));
+        thread.execute(() -> running = Thread.currentThread());
     }
 
     /** The calling thread is the client's own event loop, so a decision changes threads only once each way. */
@@ -81,6 +83,12 @@ final class RedisConnection {
                 thread,
                 timeout,
                 () -> thread.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly(3, TimeUnit.SECONDS));
+    }
+
+    /** A full heap can end the thread in such a way that its executor goes on taking tasks. */
+    boolean hasLostItsThread() {
+        Thread known = running;
+        return known != null && !known.isAlive();
     }
 
     void runOnThread(Runnable task) {

@@ -65,6 +65,7 @@ public final class RedisCounters implements RemoteStore {
                 options);
         this.keeper =
                 new ConnectionKeeper(connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, options);
+        RedisErrors.prepare();
         keeper.start();
     }
 

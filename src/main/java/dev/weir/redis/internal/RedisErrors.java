@@ -46,6 +46,11 @@ final class RedisErrors {
 
     private RedisErrors() {}
 
+    /** A class that is first needed while the heap is full stays unusable for good, so these are readied at start. */
+    static void prepare() {
+        of(new IllegalStateException("none yet"));
+    }
+
     private static Map.Entry<Pattern, String> cure(String sign, String cure) {
         return Map.entry(Pattern.compile(sign), cure);
     }

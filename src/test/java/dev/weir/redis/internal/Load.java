@@ -55,7 +55,7 @@ final class Load implements AutoCloseable {
     @Override
     public void close() throws InterruptedException {
         // A connection that is being replaced has threads of its own for some seconds.
-        assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threadsBefore + 6);
+        assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threadsBefore + 8);
         running = false;
         for (Thread thread : threads) {
             thread.join(5000);

@@ -183,7 +183,7 @@ class RedisFaultsTest extends FaultFixture {
         assertSetUpFault("WRONGPASS", "Check the user and the password");
         int threads = Thread.activeCount();
         Local.sleep(ofSeconds(3));
-        assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 4);
+        assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 5);
         assertThat(log.lines).singleElement().asString().doesNotContain("hunter2");
     }
 
