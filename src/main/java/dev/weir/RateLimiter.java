@@ -127,8 +127,8 @@ public interface RateLimiter extends AutoCloseable {
      * Calls that wait on this node are served in the order in which they came.
      *
      * <p>The stage is complete at once if the answer is at hand. Otherwise it completes on a thread of Weir's, never on
-     * one of Netty's. It fails where the blocking methods throw, except that a wrong argument is thrown here. Cancelling
-     * its {@code CompletableFuture} ends the wait, and nothing stays spent.
+     * one of Netty's. It fails where the blocking methods throw, except that a wrong argument is thrown here.
+     * Cancelling its {@code CompletableFuture} ends the wait, and nothing stays spent.
      *
      * @param policy the policy's name
      * @param key the caller
@@ -221,7 +221,10 @@ public interface RateLimiter extends AutoCloseable {
      */
     void ban(String policy, Key key, Duration length);
 
-    /** Refuses the calls that wait, and closes the store. An injected limiter ignores this, and stops with its application. */
+    /**
+     * Refuses the calls that wait, and closes the store. An injected limiter ignores this, and stops with its
+     * application.
+     */
     @Override
     void close();
 

@@ -12,7 +12,9 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.function.IntFunction;
 
-/** One seeded run of random costs, looks, waits, refunds, bans, resets and changes of limit, checked against the model. */
+/**
+ * One seeded run of random costs, looks, waits, refunds, bans, resets and changes of limit, checked against the model.
+ */
 final class ModelRun {
     private final Random random;
     private final TestClock clock;

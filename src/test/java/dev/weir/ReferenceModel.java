@@ -72,8 +72,8 @@ final class ReferenceModel {
     }
 
     /**
-     * Replays the grants through a bucket, in exact fractions of a token. Each span refills at the rate of the plan that
-     * ends it. A refund ends a span too, so after one the least is by the faster plan and the most by the slower.
+     * Replays the grants through a bucket, in exact fractions of a token. Each span refills at the rate of the plan
+     * that ends it. A refund ends a span too, so after one the least is by the faster plan and the most by the slower.
      */
     private long debt(long now, int plan, boolean withRefunded) {
         long bound = withRefunded ? Math.min(refills[0], refills[1]) : Math.max(refills[0], refills[1]);

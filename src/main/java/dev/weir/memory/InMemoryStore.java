@@ -8,7 +8,8 @@ import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 
 /**
- * Counts in this JVM's heap. It has a thread, to free the memory of idle callers, only while a policy has over a thousand.
+ * Counts in this JVM's heap. It has a thread, to free the memory of idle callers, only while a policy has over a
+ * thousand.
  *
  * <p>Each policy keeps a bounded number of callers. Past the bound it forgets callers with nothing in use, and then
  * those who have used least, with a warning.

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
-/** The names, labels and meanings of Weir's metrics, from which Prometheus's text and Micrometer's meters are both made. */
+/**
+ * The names, labels and meanings of Weir's metrics, from which Prometheus's text and Micrometer's meters are both made.
+ */
 final class MetricList {
     static final Family DECISIONS = new Family("ratelimit.decisions", true, "Calls decided, by policy and outcome.");
     static final Family LATENCY = new Family(

@@ -41,7 +41,9 @@ public final class Rule {
         this.warnings = warnings;
     }
 
-    /** What the call asks of the policy; null if the policy does not apply to it. Throws if it may not go ahead at all. */
+    /**
+     * What the call asks of the policy; null if the policy does not apply to it. Throws if it may not go ahead at all.
+     */
     public @Nullable PermitRequest permitRequest(Call call, LongSupplier cost, boolean preflight) {
         if (policy.off) {
             return null;

@@ -33,7 +33,9 @@ final class MicroProfileSources {
         return new MicroProfileSources(ConfigProvider.getConfig(application));
     }
 
-    /** A source need not list its names. One that lists none of Weir's is asked for each setting of each known policy. */
+    /**
+     * A source need not list its names. One that lists none of Weir's is asked for each setting of each known policy.
+     */
     List<ConfigEntry> entries(Collection<String> annotatedPolicies) {
         Map<ConfigSource, List<String>> listed = new LinkedHashMap<>();
         for (ConfigSource source : config.getConfigSources()) {

@@ -209,7 +209,9 @@ final class PolicyReader {
         return true;
     }
 
-    /** The annotations are checked even where config beats them, so that removing the setting cannot break a deployment. */
+    /**
+     * The annotations are checked even where config beats them, so that removing the setting cannot break a deployment.
+     */
     private <T> Optional<T> setting(
             String setting, Function<String, T> parser, Function<AnnotatedPolicy, String> member) {
         Map<T, AnnotatedPolicy> said = new LinkedHashMap<>();

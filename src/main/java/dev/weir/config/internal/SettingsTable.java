@@ -130,7 +130,9 @@ final class SettingsTable {
         return entry.name() + ": " + Text.quote(shown);
     }
 
-    /** A properties file has neither quotes nor comments after a value, but people write both. A message may mean them. */
+    /**
+     * A properties file has neither quotes nor comments after a value, but people write both. A message may mean them.
+     */
     private String bare(SettingName name, ConfigEntry entry) {
         if (name.setting().equals("message")
                 || name.setting().equals("redis.url")

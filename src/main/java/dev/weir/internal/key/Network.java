@@ -19,7 +19,9 @@ public record Network(IpAddress start, int bits) {
             .map(Network::parse)
             .toList();
 
-    /** Reads addresses, CIDRs and the words {@code private} and {@code loopback}, with commas or spaces between them. */
+    /**
+     * Reads addresses, CIDRs and the words {@code private} and {@code loopback}, with commas or spaces between them.
+     */
     public static List<Network> parseAll(String list) {
         return Text.items(Text.tidy(list).replace(' ', ',')).stream()
                 .filter(item -> !item.equalsIgnoreCase("none"))

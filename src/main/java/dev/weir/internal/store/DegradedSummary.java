@@ -4,7 +4,9 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 
 import java.lang.System.Logger.Level;
 
-/** Sums up in the log the decisions made without the store, also where no outage was declared: a line a minute at most. */
+/**
+ * Sums up in the log the decisions made without the store, also where no outage was declared: a line a minute at most.
+ */
 final class DegradedSummary {
     private static final int EVERY_SECONDS = 60;
 

@@ -3,7 +3,9 @@ package dev.weir.internal.store;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a node counts with while a remote store does not answer. Thread-safe, and bounded by {@code memory.max-keys}. */
+/**
+ * What a node counts with while a remote store does not answer. Thread-safe, and bounded by {@code memory.max-keys}.
+ */
 public interface LocalCounters {
     /** The in-memory store underneath, for resets, the clock and the health. */
     Backend backend();

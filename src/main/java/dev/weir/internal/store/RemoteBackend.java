@@ -141,7 +141,9 @@ public final class RemoteBackend implements Backend {
         return orUnavailable(change(policy, caller, () -> remote.ban(policy, caller, micros)));
     }
 
-    /** Ends cached refusals before the change, for calls that do not wait for it, and after, for those that crossed it. */
+    /**
+     * Ends cached refusals before the change, for calls that do not wait for it, and after, for those that crossed it.
+     */
     private CompletableFuture<?> change(CompiledPolicy policy, CallerId caller, Supplier<CompletableFuture<?>> step) {
         refusals.changes.note(policy, caller);
         return step.get().whenComplete((done, failure) -> refusals.changes.note(policy, caller));

@@ -177,8 +177,8 @@ final class Account {
     }
 
     /**
-     * A charge whose reply was lost may never reach the store. So while this node's own charges last, an answer does not
-     * lower the count, or a store that comes and goes would grant those permits again in each outage.
+     * A charge whose reply was lost may never reach the store. So while this node's own charges last, an answer does
+     * not lower the count, or a store that comes and goes would grant those permits again in each outage.
      */
     void learn(PolicyResult answer, long now) {
         isCopy = unsentCaller == null;

@@ -6,7 +6,8 @@ import dev.weir.internal.store.Receipt;
 
 /**
  * Whole tokens in use, and {@code credit} towards the next one's return. Each microsecond earns {@code permits} of
- * credit and a token takes {@code periodMicros} of it, so no fraction is ever lost. The twin of {@code token-bucket.lua}.
+ * credit and a token takes {@code periodMicros} of it, so no fraction is ever lost. The twin of
+ * {@code token-bucket.lua}.
  *
  * @param stampMicros the moment that the other figures are for
  * @param charged the tokens taken in this generation

@@ -16,8 +16,8 @@ import java.util.concurrent.ThreadLocalRandom;
  * Operations that travel in one call of {@code decide.lua}, whose head describes the bytes written here.
  *
  * <p>Equal requests are <em>merged</em>: they travel once, with their number. The script admits as many of them as fit,
- * with one charge for their sum, and refuses the rest, so a hot key costs Redis one decision a batch and a refusal never
- * needs a second round trip. {@link ScriptReply} then gives each caller the figures that it would have had alone.
+ * with one charge for their sum, and refuses the rest, so a hot key costs Redis one decision a batch and a refusal
+ * never needs a second round trip. {@link ScriptReply} then gives each caller the figures that it would have had alone.
  */
 final class Batch {
     /** These bound how long one call can block Redis. */

@@ -27,7 +27,10 @@ import org.redisson.api.RScript;
 final class Batcher {
     private static final int MOST_IN_FLIGHT = 8;
 
-    /** A second call keeps Redis busy while the first is answered. A longer trip has room for one more for each of these. */
+    /**
+     * A second call keeps Redis busy while the first is answered. A longer trip has room for one more for each of
+     * these.
+     */
     private static final long TRIP_MICROS_FOR_EACH_CALL = 200;
 
     private static final long MOVING_PAUSE_MILLIS = 10;

@@ -29,8 +29,8 @@ import org.redisson.api.RScript;
  *
  * <p>A garbage collection, or a machine too busy to run this thread, looks like a slow Redis on any clock, though the
  * reply may be waiting in the socket. So this class keeps a time of its own, which moves only while its thread runs: it
- * ticks ten times in a timeout, and a tick that comes late adds no more than two would. A server is silent when, by that
- * time, it has owed a reply for the whole timeout and has answered nothing else.
+ * ticks ten times in a timeout, and a tick that comes late adds no more than two would. A server is silent when, by
+ * that time, it has owed a reply for the whole timeout and has answered nothing else.
  *
  * <p>Nothing is sent again unless Redis has said that it did not run. All but {@link #onThread} and {@link #outageFor}
  * runs on the connection's thread, and every future completes there.
@@ -119,7 +119,9 @@ final class Calls {
         return servers.computeIfAbsent(connection.serverOf(key), unused -> new Server());
     }
 
-    /** Runs a script by its digest, and by its text where Redis does not know that. Some proxies allow only the text. */
+    /**
+     * Runs a script by its digest, and by its text where Redis does not know that. Some proxies allow only the text.
+     */
     <T> CompletableFuture<T> eval(Script script, RScript.ReturnType type, List<Object> keys, Object... arguments) {
         String key = (String) keys.get(0);
         Supplier<CompletableFuture<T>> byText = () -> send(

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connects to Redis and, while the {@link Breaker} is open for a server, probes it. All runs in the background, opening and
- * closing the client too, since no container thread may touch that.
+ * Connects to Redis and, while the {@link Breaker} is open for a server, probes it. All runs in the background, opening
+ * and closing the client too, since no container thread may touch that.
  *
  * <p>A connection can stay broken although Redis is well: it may lead to a master that was demoted behind a fixed
  * address, or to a host that vanished without a word, or a full heap may have damaged the client. So while probes fail,

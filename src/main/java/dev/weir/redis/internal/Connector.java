@@ -32,7 +32,9 @@ public final class Connector {
     private final Function<Duration, RedisConnection> opener;
     private final List<String> addresses;
 
-    /** What is wrong in its Redisson file. That may not matter, as with one bad address of several, so Weir still tries. */
+    /**
+     * What is wrong in its Redisson file. That may not matter, as with one bad address of several, so Weir still tries.
+     */
     private final @Nullable String fileFaults;
 
     private Connector(Function<Duration, RedisConnection> opener, List<String> addresses, @Nullable String fileFaults) {

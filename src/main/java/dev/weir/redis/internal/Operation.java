@@ -56,7 +56,9 @@ final class Operation {
         return parts.get(0).stem;
     }
 
-    /** Equal for operations that can travel as one; null if this one cannot. A shadow may fit less often than its call. */
+    /**
+     * Equal for operations that can travel as one; null if this one cannot. A shadow may fit less often than its call.
+     */
     @Nullable
     List<PermitRequest> mergeKey() {
         List<PermitRequest> key = new ArrayList<>(parts.size());

@@ -36,7 +36,9 @@ final class Probe {
         return keys.overrides();
     }
 
-    /** What a new connection must serve. One address of a Cluster may be a proxy for all its slots, or just one node. */
+    /**
+     * What a new connection must serve. One address of a Cluster may be a proxy for all its slots, or just one node.
+     */
     Stream<String> keysToTry(RedisConnection connection) {
         return Stream.concat(
                 Stream.of(homeKey()),

@@ -82,7 +82,9 @@ public final class RedisCounters implements RemoteStore {
                 (settler, learner) -> new RedisCounters(connector, options, scripts, health, settler, learner));
     }
 
-    /** Scripted requests go first, a slot at a time, and of them the shared counters last, where a give-back harms most. */
+    /**
+     * Scripted requests go first, a slot at a time, and of them the shared counters last, where a give-back harms most.
+     */
     @Override
     public List<PermitRequest[]> turns(PermitRequest[] permitRequests) {
         Batcher batcher = keeper.current();

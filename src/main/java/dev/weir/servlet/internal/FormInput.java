@@ -9,8 +9,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A form's body, of which the first bytes are kept so that Weir and the application can both read them, in either order.
- * Until Weir asks for the whole, the application's reads go straight to the container, blocking or not as they would.
+ * A form's body, of which the first bytes are kept so that Weir and the application can both read them, in either
+ * order. Until Weir asks for the whole, the application's reads go straight to the container, blocking or not as they
+ * would.
  */
 final class FormInput extends ServletInputStream {
     static final int LARGEST_BODY = 2 * 1024 * 1024;

@@ -72,7 +72,10 @@ public final class ServletExchange implements Exchange {
         return exchange;
     }
 
-    /** Takes the request as it goes on down the chain. An include's wrapper ends with the include, while the request goes on. */
+    /**
+     * Takes the request as it goes on down the chain. An include's wrapper ends with the include, while the request
+     * goes on.
+     */
     void enter(HttpServletRequest wrapped) {
         request = wrapped.getDispatcherType() == DispatcherType.INCLUDE ? request : wrapped;
     }

@@ -35,7 +35,9 @@ record History(List<Call> calls) {
         return calls.stream().filter(which).count();
     }
 
-    /** The most grants that surely fell within one span: a call was decided at some moment between its start and end. */
+    /**
+     * The most grants that surely fell within one span: a call was decided at some moment between its start and end.
+     */
     int mostGrantsWithin(Duration span) {
         List<Call> grants = calls.stream()
                 .filter(Call::allowed)

@@ -46,7 +46,9 @@ class SeededFaultsTest extends FaultFixture {
     private static final long SEED = Long.getLong("faults.seed", 1);
     private static final Duration LENGTH = ofSeconds(Long.getLong("faults.seconds", 15));
 
-    /** A node. Its arguments are the Redisson file's text, where to write its history, a seed, and policy:caller pairs. */
+    /**
+     * A node. Its arguments are the Redisson file's text, where to write its history, a seed, and policy:caller pairs.
+     */
     static final class Node {
         private static volatile boolean running = true;
 
