@@ -75,7 +75,9 @@ class ArchitectureTest {
         "io.netty.., redis",
         "org.eclipse.microprofile.config.., config",
         "jakarta.servlet.., http servlet rest cdi admin",
-        "jakarta.enterprise.., cdi",
+        "jakarta.enterprise.inject.., cdi",
+        "jakarta.enterprise.context.., cdi",
+        "jakarta.enterprise.concurrent.., caller",
         "jakarta.ws.rs.., rest",
         "io.micrometer.., admin"
     })

@@ -31,9 +31,15 @@ class ManualTest {
                     "java.util",
                     "java.util.concurrent",
                     "java.util.concurrent.atomic",
+                    "dev.weir.caller",
+                    "jakarta.ejb",
+                    "jakarta.inject",
+                    "jakarta.websocket",
+                    "jakarta.websocket.server",
+                    "jakarta.enterprise.inject.spi",
                     "jakarta.enterprise.context")
             .map(name -> "import " + name + ".*;")
-            .collect(joining());
+            .collect(joining("", "import java.security.Principal;", ""));
 
     private static List<Path> pages() {
         return Local.io(() -> {

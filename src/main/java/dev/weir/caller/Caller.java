@@ -1,12 +1,28 @@
 package dev.weir.caller;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.caller.internal.CurrentRequest;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /**
  * What is known of a call, for a {@link KeyResolver} to read. Outside a request, only arguments are present. A blank
  * value counts as missing. Only Weir implements it.
  */
 public interface Caller {
+    /**
+     * Wraps an executor of your own, so that a task's limited calls count for the request that submitted it. Managed
+     * executors and {@code AsyncContext.start} do this by themselves.
+     *
+     * @param executor runs the tasks; shutting it down stays your job
+     * @return an executor that takes the caller along
+     */
+    static Executor propagate(Executor executor) {
+        requireNonNull(executor, "executor");
+        return task -> executor.execute(CurrentRequest.bind(CurrentRequest.carried(), requireNonNull(task, "task")));
+    }
+
     /** {@return the client's address as it is counted: past trusted proxies, and for IPv6 cut to its prefix} */
     Optional<String> address();
 

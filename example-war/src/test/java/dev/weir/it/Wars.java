@@ -3,6 +3,7 @@ package dev.weir.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.it.probe.PlainServlet;
+import dev.weir.it.probe.calls.Limited;
 import dev.weir.testing.Http;
 import dev.weir.testing.Local;
 import dev.weir.testing.SharedRedis;
@@ -28,17 +29,34 @@ public final class Wars {
     }
 
     public static WebArchive example(String moreSettings) {
+        return exampleWith(read("src/main/resources/" + SETTINGS) + moreSettings);
+    }
+
+    /** The example with the settings file of the first release, unchanged. */
+    public static WebArchive exampleAsReleased(String moreSettings) {
+        return exampleWith(read("src/test/resources/released.properties") + moreSettings);
+    }
+
+    private static WebArchive exampleWith(String settings) {
         WebArchive war = ShrinkWrap.create(ZipImporter.class, "example.war")
                 .importFrom(new File("target/example.war"))
                 .as(WebArchive.class);
         war.delete("WEB-INF/classes/" + SETTINGS);
-        return withSettings(war, read("src/main/resources/" + SETTINGS) + moreSettings);
+        return withSettings(war, settings);
     }
 
     public static WebArchive probe(String name, String settings, String webXml) {
         return withBeans(plain(name, settings)
                 .addPackage(PlainServlet.class.getPackage())
                 .setWebXML("probe/" + webXml));
+    }
+
+    /** An application with threads, sockets and filters of its own. Its operator's page is on. */
+    public static WebArchive calls(String name, String settings) {
+        String common = "ratelimit.admin.role=operator\nratelimit.key.apikey=header:X-Case\n";
+        return withBeans(plain(name, common + settings)
+                .addPackage(Limited.class.getPackage())
+                .setWebXML("probe/calls-web.xml"));
     }
 
     public static String probeSettings() {

@@ -4,6 +4,7 @@ import dev.weir.caller.Caller;
 import dev.weir.internal.key.IpAddress;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One pass of the filter or one call of a method. It works the client's address out once, and only if asked. */
@@ -11,6 +12,8 @@ public final class Call implements Caller {
     private final Request request;
     private final @Nullable Object @Nullable [] arguments;
     private final ClientAddresses addresses;
+    private String policy = "";
+    private @Nullable List<Miss> misses;
     private boolean clientKnown;
     private @Nullable IpAddress client;
 
@@ -18,6 +21,24 @@ public final class Call implements Caller {
         this.request = request;
         this.arguments = arguments;
         this.addresses = addresses;
+    }
+
+    /** From now on, what a later filter could still supply is noted in a list, for this policy. */
+    public void noteMisses(String ofPolicy, List<Miss> into) {
+        policy = ofPolicy;
+        misses = into;
+    }
+
+    private <T> Optional<T> noted(Optional<T> value, String what, Predicate<Request> isPresentIn) {
+        if (value.isEmpty() && misses != null) {
+            misses.add(new Miss(policy, what, isPresentIn));
+        }
+        return value;
+    }
+
+    /** A request has a peer, even if that is no address. */
+    boolean isOutsideRequest() {
+        return request.peer() == null && request.headerNames().isEmpty();
     }
 
     @Nullable
@@ -36,12 +57,16 @@ public final class Call implements Caller {
 
     @Override
     public Optional<String> user() {
-        return present(request.user());
+        return noted(present(request.user()), "the user", later -> later.user() != null);
     }
 
     @Override
     public boolean hasRole(String role) {
-        return request.hasRole(role);
+        boolean has = request.hasRole(role);
+        if (!has && misses != null && request.user() == null) {
+            misses.add(new Miss(policy, "the user's roles", later -> later.user() != null));
+        }
+        return has;
     }
 
     @Override
@@ -52,22 +77,29 @@ public final class Call implements Caller {
 
     @Override
     public Optional<String> cookie(String name) {
-        return present(request.cookie(name));
+        return present(request.cookies().get(name));
     }
 
     @Override
     public Optional<String> param(String name) {
-        return present(request.param(name));
+        List<String> values = request.paramValues(name);
+        if (values.stream().distinct().count() > 1) {
+            throw new BadCallException(400, "The parameter " + name + " has conflicting values.");
+        }
+        return present(values.isEmpty() ? null : values.get(0));
     }
 
     @Override
     public Optional<Object> attribute(String name) {
-        return Optional.ofNullable(request.attribute(name));
+        return noted(
+                Optional.ofNullable(request.attribute(name)),
+                "a request attribute",
+                later -> later.attribute(name) != null);
     }
 
     @Override
     public Optional<String> claim(String name) {
-        return present(request.claim(name));
+        return noted(present(request.claim(name)), "a claim", later -> later.claim(name) != null);
     }
 
     @Override

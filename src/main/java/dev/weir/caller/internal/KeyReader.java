@@ -116,7 +116,10 @@ final class KeyReader {
         } catch (RuntimeException e) {
             warn(
                     part.term,
-                    "threw " + e.getClass().getName() + ", so the caller was not known. The log has the exception.");
+                    e instanceof LeftBehindException
+                            ? String.valueOf(e.getMessage())
+                            : "threw " + e.getClass().getName()
+                                    + ", so the caller was not known. The log has the exception.");
             failures.warn("The key source " + part.term + " threw", e);
             if (mustRead) {
                 throw new RateLimiterUnavailableException("The caller could not be identified.", e);

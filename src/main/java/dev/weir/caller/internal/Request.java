@@ -1,36 +1,55 @@
 package dev.weir.caller.internal;
 
+import dev.weir.internal.support.Resources;
+import java.security.Principal;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The request that a call is part of, as the adapters present it. Each default is the answer outside a request. */
 public interface Request {
     Request NONE = new Request() {};
+    boolean HAS_JWT = Resources.hasClass("org.eclipse.microprofile.jwt.JsonWebToken");
 
     /** The other end of the connection, in the container's words. */
     default @Nullable String peer() {
         return null;
     }
 
+    default Collection<String> headerNames() {
+        return List.of();
+    }
+
     default List<String> headerLines(String name) {
         return List.of();
     }
 
-    default @Nullable String user() {
+    default @Nullable Principal principal() {
         return null;
+    }
+
+    default @Nullable String user() {
+        Principal principal = principal();
+        return principal == null ? null : principal.getName();
     }
 
     default boolean hasRole(String role) {
         return false;
     }
 
-    default @Nullable String cookie(String name) {
-        return null;
+    /** The first value of each. */
+    default Map<String, String> cookies() {
+        return Map.of();
     }
 
-    /** Throws {@link BadCallException} if the parameter has conflicting values. */
-    default @Nullable String param(String name) {
-        return null;
+    /** Every value, in the query and in the form. Throws {@link BadCallException} if the form cannot be read. */
+    default List<String> paramValues(String name) {
+        return List.of();
+    }
+
+    default Collection<String> attributeNames() {
+        return List.of();
     }
 
     default @Nullable Object attribute(String name) {
@@ -38,6 +57,11 @@ public interface Request {
     }
 
     default @Nullable String claim(String name) {
-        return null;
+        return HAS_JWT ? JwtClaims.read(principal(), name) : null;
+    }
+
+    /** This request as another thread may read it, also after the request has ended. */
+    default Request carried() {
+        return this;
     }
 }

@@ -7,7 +7,6 @@ import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,7 @@ public final class Rule {
     private final Predicate<Call> isExempt;
     private final Predicate<Call> isBlocked;
     private final CallerSettings.UnknownCaller unknownCaller;
-    private final Warnings warnings;
+    private final MissingKeys missingKeys;
 
     public Rule(CompiledPolicy policy, CallerSettings settings, Map<String, KeyResolver> resolvers, Warnings warnings) {
         Function<KeyExpression, KeyReader> readers =
@@ -38,7 +37,7 @@ public final class Rule {
         this.isExempt = settings.exempt().matcher(readers);
         this.isBlocked = settings.block().matcher(readers);
         this.unknownCaller = settings.unknownCaller();
-        this.warnings = warnings;
+        this.missingKeys = new MissingKeys(policy, warnings);
     }
 
     /**
@@ -72,24 +71,24 @@ public final class Rule {
     private @Nullable CallerId identify(Call call, boolean preflight) {
         boolean denies = unknownCaller == CallerSettings.UnknownCaller.DENY && !preflight;
         CallerId found = key.identify(call, denies);
-        if (found != null || unknownCaller == CallerSettings.UnknownCaller.SKIP) {
+        if (found != null) {
+            missingKeys.found();
             return found;
+        }
+        if (!preflight) {
+            missingKeys.missed(call);
+        }
+        if (unknownCaller == CallerSettings.UnknownCaller.ADDRESS
+                || (preflight && unknownCaller == CallerSettings.UnknownCaller.DENY)) {
+            return new CallerId("ip", call.address().orElseGet(missingKeys::noAddress));
+        }
+        if (call.isOutsideRequest()) {
+            missingKeys.outsideRequest();
         }
         if (denies) {
             throw forbidden("The caller could not be identified.");
         }
-        return new CallerId("ip", call.address().orElseGet(this::warnOfNoAddress));
-    }
-
-    private String warnOfNoAddress() {
-        warnings.add(
-                policy.id + " unknown",
-                () -> "policy " + Text.quote(policy.name()) + " counts by " + policy.definition.key()
-                        + ", and met a call with"
-                        + " neither that nor an address, such as one on a thread that serves no request. All such calls"
-                        + " share one budget. Take the key from an argument, as with key=arg:0, or set key=global or"
-                        + " unknown-caller=skip.");
-        return "unknown";
+        return null;
     }
 
     private BadCallException forbidden(String why) {

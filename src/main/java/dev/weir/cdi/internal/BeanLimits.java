@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -38,9 +39,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class BeanLimits {
     private static final int DEEPEST_STEREOTYPE = 8;
+    private static final Set<String> MEANS_TO_ANSWER_LATER = Set.of(
+            "jakarta.ws.rs.container.AsyncResponse", "jakarta.ws.rs.sse.SseEventSink", "jakarta.servlet.AsyncContext");
 
     final List<AnnotatedPolicy> policies = new ArrayList<>();
 
+    final List<String> warnings = new ArrayList<>();
     private final Class<?> type;
     private final Map<String, LimitedMethod> bySignature = new HashMap<>();
 
@@ -70,7 +74,16 @@ final class BeanLimits {
                                 .filter(other -> hasLikeName(other, method))
                                 .count()
                         > 1));
-        reportInterfaces();
+        if (type.isInterface()) {
+            limited.entrySet().stream()
+                    .filter(method -> method.getValue().size() > 1)
+                    .forEach(method -> warnings.add("@RateLimited is repeated on the Rest Client method "
+                            + type.getName() + "." + method.getKey().getName()
+                            + ", and some servers then intercept none. Use one, with several rates."));
+        } else {
+            reportInterfaces();
+            warnings.addAll(LostAnnotations.of(type, method -> of(method) != null));
+        }
     }
 
     /** Java lets a class inherit a single annotation beside its own repeated ones, and the other way round. */
@@ -134,7 +147,10 @@ final class BeanLimits {
                 signature(method),
                 new LimitedMethod(
                         List.copyOf(charges),
-                        returned == CompletionStage.class || returned == CompletableFuture.class));
+                        returned == CompletionStage.class || returned == CompletableFuture.class,
+                        Stream.of(method.getParameterTypes())
+                                .map(Class::getName)
+                                .anyMatch(MEANS_TO_ANSWER_LATER::contains)));
     }
 
     private AnnotatedPolicy declare(

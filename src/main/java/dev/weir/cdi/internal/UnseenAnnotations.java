@@ -3,6 +3,7 @@ package dev.weir.cdi.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cdi.RateLimited;
+import dev.weir.internal.support.Warnings;
 import dev.weir.runtime.internal.Application;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
@@ -15,7 +16,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stops a web application in which an annotation would do nothing, because its class is no bean or there is no CDI. */
+/**
+ * Stops a web application in which an annotation would do nothing, because its class is no bean or there is no CDI, and
+ * warns of the annotations that no bean has taken up.
+ */
 @HandlesTypes({RateLimited.class, RateLimited.List.class})
 public final class UnseenAnnotations implements ServletContainerInitializer {
     public UnseenAnnotations() {}
@@ -23,29 +27,33 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
         List<Class<?>> annotated = requireNonNullElse(classes, Set.<Class<?>>of()).stream()
-                .filter(type -> !type.getName().startsWith(getClass().getPackageName())
-                        && !Modifier.isAbstract(type.getModifiers()))
-                .filter(type -> Stream.of(type.getAnnotations())
-                        .noneMatch(mark -> mark.annotationType().getSimpleName().equals("Vetoed")))
+                .filter(type -> !type.getName().startsWith(getClass().getPackageName()) && !type.isAnnotation())
+                .filter(type -> !hasAnnotation(type, "Vetoed"))
                 .toList();
         if (!annotated.isEmpty()) {
             // By the time of the listeners, CDI has started on every server.
             context.addListener(new ServletContextListener() {
                 @Override
                 public void contextInitialized(ServletContextEvent event) {
-                    check(annotated);
+                    check(annotated, context);
                 }
             });
         }
     }
 
-    private static void check(List<Class<?>> annotated) {
+    private static boolean hasAnnotation(Class<?> type, String simpleName) {
+        return Stream.of(type.getAnnotations())
+                .anyMatch(mark -> mark.annotationType().getSimpleName().equals(simpleName));
+    }
+
+    private static void check(List<Class<?>> annotated, ServletContext context) {
         try (Application.Member member = Application.join()) {
             Set<Class<?>> beans = member.weir()
                     .service(Intercepted.class, unused -> new Intercepted(Set.of()))
                     .classes();
             List<String> unseen = annotated.stream()
-                    .filter(type -> beans.stream().noneMatch(type::isAssignableFrom))
+                    .filter(type -> !Modifier.isAbstract(type.getModifiers())
+                            && beans.stream().noneMatch(type::isAssignableFrom))
                     .map(Class::getName)
                     .sorted()
                     .toList();
@@ -54,6 +62,19 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
                         + " intercept them. Give each class a scope, such as @ApplicationScoped; for a servlet, use a"
                         + " policy's paths. Tomcat also needs Weld and a WEB-INF/beans.xml.");
             }
+            Warnings warnings = member.weir().engine.warnings();
+            for (Class<?> type : annotated) {
+                if (LostAnnotations.mentionLimits(type) && beans.stream().noneMatch(type::isAssignableFrom)) {
+                    warnings.add("@RateLimited on " + type.getName()
+                            + " limits nothing, because no bean takes it up. Move it to the class of a bean.");
+                } else if (hasAnnotation(type, "ServerEndpoint")
+                        && context.getServerInfo().contains("Tomcat")) {
+                    warnings.add(
+                            "@RateLimited does not limit " + type.getName()
+                                    + ", because Tomcat does not intercept a WebSocket endpoint. Move it to a bean that the endpoint calls.");
+                }
+            }
+            member.weir().settings.refuseWarningsIfStrict();
         }
     }
 }

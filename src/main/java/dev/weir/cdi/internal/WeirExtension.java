@@ -3,6 +3,7 @@ package dev.weir.cdi.internal;
 import dev.weir.RateLimiter;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.runtime.internal.Application;
+import dev.weir.runtime.internal.Components;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -18,6 +19,8 @@ import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBean;
+import jakarta.enterprise.inject.spi.ProcessProducer;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Comparator;
@@ -33,9 +36,13 @@ import java.util.stream.Stream;
 
 /** Reads every annotation at deployment, starts the engine with them, and offers it as a bean. */
 public class WeirExtension implements Extension {
+    private static final String REST_CLIENT = "org.eclipse.microprofile.rest.client.inject.RegisterRestClient";
+
     private final Map<Class<?>, BeanLimits> beans = new ConcurrentHashMap<>();
     private final Map<Class<?>, Map<Method, Optional<LimitedMethod>>> found = new ConcurrentHashMap<>();
     private final Queue<Bean<?>> discovered = new ConcurrentLinkedQueue<>();
+    private final Queue<String> warningsAtStart = new ConcurrentLinkedQueue<>();
+    private final ProducedObjects produced = new ProducedObjects();
     private volatile Runnable stop = () -> {};
 
     public WeirExtension() {}
@@ -49,12 +56,31 @@ public class WeirExtension implements Extension {
     void read(@Observes @Priority(Integer.MAX_VALUE) ProcessAnnotatedType<?> event) {
         AnnotatedType<?> bean = event.getAnnotatedType();
         Class<?> type = bean.getJavaClass();
-        if (type != RateLimitInterceptor.class && !Modifier.isAbstract(type.getModifiers())) {
+        if (type != RateLimitInterceptor.class && (!Modifier.isAbstract(type.getModifiers()) || isRestClient(bean))) {
             BeanLimits limits = new BeanLimits(bean);
+            warningsAtStart.addAll(limits.warnings);
             if (!limits.policies.isEmpty()) {
                 beans.put(type, limits);
             }
         }
+    }
+
+    private static boolean isRestClient(AnnotatedType<?> bean) {
+        return bean.getJavaClass().isInterface()
+                && bean.getAnnotations().stream()
+                        .anyMatch(mark -> mark.annotationType().getName().equals(REST_CLIENT));
+    }
+
+    <T> void watch(@Observes ProcessProducer<?, T> event) {
+        Member member = event.getAnnotatedMember().getJavaMember();
+        if (LostAnnotations.isTheApplications(member.getDeclaringClass())) {
+            produced.watch(event, this::warn);
+        }
+    }
+
+    private void warn(String warning) {
+        Application.running()
+                .ifPresentOrElse(weir -> weir.engine.warnings().add(warning), () -> warningsAtStart.add(warning));
     }
 
     void note(@Observes ProcessBean<?> event) {
@@ -70,21 +96,42 @@ public class WeirExtension implements Extension {
     }
 
     void start(@Observes AfterDeploymentValidation event, BeanManager manager) {
-        List<AnnotatedPolicy> annotations = beans.values().stream()
-                .flatMap(limits -> limits.policies.stream())
-                .sorted(Comparator.comparing(AnnotatedPolicy::where))
-                .toList();
+
         BeanComponents components = new BeanComponents(manager, List.copyOf(discovered));
         try {
-            Application.Member member = Application.join(components, annotations);
+            Application.Member member = join(components);
             stop = () -> {
                 member.close();
                 components.release();
             };
             member.weir().service(Intercepted.class, unused -> new Intercepted(Set.copyOf(beans.keySet())));
+            warningsAtStart.forEach(this::warn);
+            member.weir().settings.refuseWarningsIfStrict();
         } catch (RuntimeException e) {
+            stop.run();
             event.addDeploymentProblem(e);
         }
+    }
+
+    /** The first release did not read a Rest Client's annotations, so a mistake in one must not stop a deployment now. */
+    private Application.Member join(Components components) {
+        try {
+            return Application.join(components, annotations());
+        } catch (IllegalArgumentException e) {
+            if (!beans.keySet().removeIf(Class::isInterface)) {
+                throw e;
+            }
+            warningsAtStart.add(
+                    "no Rest Client is limited, because of a mistake in its @RateLimited. " + e.getMessage());
+            return Application.join(components, annotations());
+        }
+    }
+
+    private List<AnnotatedPolicy> annotations() {
+        return beans.values().stream()
+                .flatMap(limits -> limits.policies.stream())
+                .sorted(Comparator.comparing(AnnotatedPolicy::where))
+                .toList();
     }
 
     void stop(@Observes BeforeShutdown event) {
@@ -95,14 +142,24 @@ public class WeirExtension implements Extension {
     public Optional<LimitedMethod> limitsOf(Class<?> target, Method method) {
         Map<Method, Optional<LimitedMethod>> known = found.computeIfAbsent(target, unused -> new ConcurrentHashMap<>());
         Optional<LimitedMethod> limits = known.get(method);
-        return limits != null
-                ? limits
-                : known.computeIfAbsent(
-                        method,
-                        unused -> Stream.<Class<?>>iterate(target, Objects::nonNull, Class::getSuperclass)
-                                .map(beans::get)
-                                .filter(Objects::nonNull)
-                                .findFirst()
-                                .map(bean -> bean.of(method)));
+        return limits != null ? limits : known.computeIfAbsent(method, unused -> find(target, method));
+    }
+
+    /** A Rest Client is a proxy, and has its limits from an interface. */
+    private Optional<LimitedMethod> find(Class<?> target, Method method) {
+        Optional<BeanLimits> bean = Stream.of(
+                        Stream.<Class<?>>iterate(target, Objects::nonNull, Class::getSuperclass),
+                        Stream.of(target.getInterfaces()),
+                        Stream.of(method.getDeclaringClass()))
+                .flatMap(types -> types)
+                .map(beans::get)
+                .filter(Objects::nonNull)
+                .findFirst();
+        if (bean.isEmpty()) {
+            warn(
+                    "@RateLimited does not limit " + method.getDeclaringClass().getName() + "." + method.getName()
+                            + ", because its class was no bean at deployment. Give the class a scope, or a Rest Client @RegisterRestClient.");
+        }
+        return bean.map(limits -> limits.of(method));
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.config.internal;
 
 import dev.weir.Policy;
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.Text;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 final class Advice {
     private Advice() {}
 
-    static List<String> on(List<PolicySettings> policies) {
+    static List<String> on(List<PolicySettings> policies, List<AnnotatedPolicy> annotations) {
         List<String> warnings = new ArrayList<>();
         for (PolicySettings policy : policies) {
             PolicyDefinition definition = policy.definition();
@@ -31,6 +32,23 @@ final class Advice {
                             path -> warnings.add(
                                     "the path " + Text.quote(path.text()) + " of " + subject + " is no regular"
                                             + " expression, and matches only itself. Write {id} for one segment, or end with /* for all below."));
+            if (policy.paths().isEmpty() && policy.stage() != Stage.FILTER) {
+                warnings.add(
+                        subject
+                                + " has a stage and no paths. A stage says where paths apply; an annotation applies at its method.");
+            }
+            if (!policy.paths().isEmpty() && definition.key().alwaysNeeds(KeySource.ARG)) {
+                warnings.add(subject + " counts by " + definition.key()
+                        + ", and a request that meets its paths has no arguments."
+                        + " Take the key from the request, or leave the policy to @RateLimited.");
+            }
+            if (annotations.stream().anyMatch(one -> one.id().equals(definition.id()))
+                    && policy.paths().isEmpty()
+                    && !policy.excludedPaths().isEmpty()) {
+                warnings.add(
+                        subject
+                                + " has exclude-paths, which do not stop its @RateLimited from applying. Give it paths in place of the annotation.");
+            }
             KeyExpression plan = policy.callers().plan();
             if (plan != null && isChosenByClient(plan)) {
                 warnings.add(subject + " takes its plan from " + plan

@@ -151,8 +151,10 @@ final class PolicyReader {
         List<PathPattern> paths = configured("paths", PathPattern::parseAll).orElse(List.of());
         List<PathPattern> excluded =
                 configured("exclude-paths", PathPattern::parseAll).orElse(List.of());
+        Stage stage =
+                configured("stage", text -> Text.choice(Stage.class, text)).orElse(Stage.FILTER);
         Optional<PolicySettings> policy =
-                origin.map(from -> new PolicySettings(draft.build(), callers, paths, excluded, from));
+                origin.map(from -> new PolicySettings(draft.build(), callers, paths, excluded, stage, from));
         if (plan != null
                 && policy.filter(read -> read.definition().algorithm() == Algorithm.REDISSON)
                         .isPresent()) {

@@ -17,6 +17,7 @@ public record PolicySettings(
         CallerSettings callers,
         List<PathPattern> paths,
         List<PathPattern> excludedPaths,
+        Stage stage,
         String origin) {
 
     public Stream<KeyTerm> terms() {

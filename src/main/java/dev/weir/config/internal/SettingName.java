@@ -46,6 +46,7 @@ public record SettingName(String policy, String setting, String qualifier) {
             "key",
             "paths",
             "exclude-paths",
+            "stage",
             "cost",
             "mode",
             "message",

@@ -1,9 +1,11 @@
 package dev.weir.config.internal;
 
 import dev.weir.internal.key.Network;
+import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.store.StoreOptions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of all the settings. Immutable. */
@@ -25,6 +27,12 @@ public record Settings(
             boolean autoRegister,
             @Nullable String adminRole,
             String adminPath) {
+        /** Whether a pattern names the operator's page or a part of it, and nothing else. */
+        public boolean isWithinAdmin(PathPattern pattern) {
+            return adminRole != null
+                    && new PathPattern(adminPath, Set.of(), PathPattern.segments(adminPath), true, "").covers(pattern);
+        }
+
         @Override
         public String toString() {
             return "Fixed[" + store + "]";

@@ -1,6 +1,7 @@
 package dev.weir.config.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Policy;
 import dev.weir.internal.key.IpAddress;
@@ -78,7 +79,7 @@ public final class SettingsReader {
                 ? PolicyReader.readThoseWithRates(table, defaults)
                 : PolicyReader.readAll(table, defaults, annotations);
         table.throwIfWrong();
-        table.warnings.addAll(Advice.on(policies));
+        table.warnings.addAll(Advice.on(policies, requireNonNullElse(annotations, List.of())));
         return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(table.warnings));
     }
 

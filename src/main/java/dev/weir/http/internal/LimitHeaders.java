@@ -16,25 +16,47 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** The {@code RateLimit} fields of the IETF's draft 10, and the older {@code X-RateLimit} ones. */
+/** The {@code RateLimit} fields of the IETF's draft 10, and the older {@code X-RateLimit} ones. Thread-safe. */
 public final class LimitHeaders {
     private record Item(String name, CompiledRate rate, Decision.Limit limit) {}
 
     private final List<Item> items = new ArrayList<>();
 
     /** Adds a result's enforced rates, in place of any earlier state of the same ones. */
-    public LimitHeaders add(CallResult result) {
+    public synchronized LimitHeaders add(CallResult result) {
         for (PolicyResult policyResult : result.policyResults) {
             RateResult[] rateResults = policyResult.rateResults;
             for (int i = 0; i < rateResults.length && !policyResult.permitRequest.policy.shadow; i++) {
                 CompiledRate rate = rateResults[i].rate();
                 String name = policyResult.permitRequest.policy.definition.label()
                         + (rateResults.length > 1 ? suffix(rateResults, i) : "");
-                items.removeIf(item -> item.rate == rate);
-                items.add(new Item(name, rate, result.limit(policyResult, rateResults[i])));
+                put(name, rate, result.limit(policyResult, rateResults[i]));
             }
         }
         return this;
+    }
+
+    public synchronized boolean isEmpty() {
+        return items.isEmpty();
+    }
+
+    /** The draft wants each name once, and methods of two classes can have the same. */
+    private void put(String name, CompiledRate rate, Decision.Limit limit) {
+        items.removeIf(item -> item.rate == rate);
+        String distinct = name;
+        for (int n = 2; isTaken(distinct); n++) {
+            distinct = name + "-" + n;
+        }
+        items.add(new Item(distinct, rate, limit));
+    }
+
+    private boolean isTaken(String name) {
+        for (Item item : items) {
+            if (item.name.equals(name)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String suffix(RateResult[] rateResults, int index) {
@@ -47,7 +69,7 @@ public final class LimitHeaders {
     }
 
     /** Sets the headers. Those of a refusal give the state of the violated rates only. */
-    public void write(Settings.Http style, boolean refusal, BiConsumer<String, String> setHeader) {
+    public synchronized void write(Settings.Http style, boolean refusal, BiConsumer<String, String> setHeader) {
         StringBuilder policies = new StringBuilder();
         StringBuilder states = new StringBuilder();
         Item tightest = null;

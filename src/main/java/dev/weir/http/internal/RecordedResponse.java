@@ -37,15 +37,14 @@ final class RecordedResponse extends HttpServletResponseWrapper {
     }
 
     /** Null if the writer wrote nothing. */
-    Responder.@Nullable Reply reply() {
+    @Nullable
+    Reply reply() {
         String type = contentType;
         if (writer != null) {
             writer.flush();
             type = type == null || CHARSET.matcher(type).find() ? type : type + ";charset=" + charset.name();
         }
-        return touched
-                ? new Responder.Reply(status, type, ByteBuffer.wrap(body.toByteArray()), errorPageMessage)
-                : null;
+        return touched ? new Reply(status, type, ByteBuffer.wrap(body.toByteArray()), errorPageMessage) : null;
     }
 
     @Override

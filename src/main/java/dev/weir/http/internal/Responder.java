@@ -5,23 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.Decision;
 import dev.weir.config.internal.Settings;
 import dev.weir.http.RefusalWriter;
-import dev.weir.internal.support.Text;
 import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses a rejection's status and body: the application's {@link RefusalWriter}, its error page, or Weir's own. */
 public final class Responder {
-    /** With an {@code errorPageMessage}, the container's error page is sent and not the body. */
-    public record Reply(
-            int status,
-            @Nullable String contentType,
-            ByteBuffer body,
-            @Nullable String errorPageMessage) {}
 
     private final @Nullable RefusalWriter writer;
     private final ThrottledLog failures = new ThrottledLog();
@@ -45,18 +37,6 @@ public final class Responder {
                 failures.warn("The RefusalWriter threw, so Weir's own body was sent", e);
             }
         }
-        boolean html = asksForHtml(Text.lower(requireNonNullElse(request.getHeader("Accept"), "")));
-        return new Reply(
-                rejection.status(),
-                html ? "text/html;charset=UTF-8" : Rejection.PROBLEM_JSON,
-                ByteBuffer.wrap(html ? rejection.html() : rejection.problem()),
-                style.errorPage() ? rejection.detail() : null);
-    }
-
-    /** The JDK's {@code HttpURLConnection} asks for HTML and two kinds of image by default, and is no browser. */
-    private static boolean asksForHtml(String accept) {
-        return accept.contains("text/html")
-                && !accept.contains("json")
-                && !accept.startsWith("text/html, image/gif, image/jpeg");
+        return Reply.standard(rejection, requireNonNullElse(request.getHeader("Accept"), ""), style.errorPage());
     }
 }

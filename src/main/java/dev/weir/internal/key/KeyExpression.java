@@ -19,6 +19,11 @@ public record KeyExpression(List<List<KeyTerm>> alternatives, int ipv6Prefix) {
         return alternatives.stream().flatMap(List::stream);
     }
 
+    /** Whether the key is missing wherever this source is. */
+    public boolean alwaysNeeds(KeySource source) {
+        return alternatives.stream().allMatch(terms -> terms.stream().anyMatch(term -> term.source() == source));
+    }
+
     public KeyTerm first() {
         return alternatives.get(0).get(0);
     }

@@ -5,22 +5,29 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.Policy;
 import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.ClientAddresses;
+import dev.weir.caller.internal.RequestCopy;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
+import dev.weir.config.internal.Stage;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.KeySource;
+import dev.weir.internal.key.KeyTerm;
 import dev.weir.internal.path.PathIndex;
+import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.LiveOverride;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings in force, ready for requests. Immutable: a change makes a new one. */
@@ -28,17 +35,25 @@ public final class ActiveSettings {
     public final Settings settings;
     public final Map<String, LiveOverride> overrides;
     public final ClientAddresses addresses;
-    /** The ids of the policies that may read a form parameter, and whether an annotation names one of them. */
+    public final boolean hasAnnotations;
+    /** What the annotations' policies can read, and so what a task must take along to another thread. */
+    public final RequestCopy.Wanted wantedByAnnotations;
+
+    /** The ids of the policies that may read a form parameter, and whether one of them applies past the filters. */
     private final Set<String> formReaders;
 
-    private final boolean anAnnotationReadsForms;
+    private final boolean formsAreReadLater;
 
     /** Ignoring case can only limit more, and heeding it only exclude less, so neither leaves a path open. */
-    private final PathIndex<Rule> paths = new PathIndex<>(true);
+    private final Map<Stage, PathIndex<Rule>> paths = new EnumMap<>(Stage.class);
 
     private final PathIndex<Rule> excludedPaths = new PathIndex<>(false);
 
+    /** A pattern such as {@code /*} must not lock the operator out, so only one that names the page applies there. */
+    private final PathIndex<Rule> adminPaths = new PathIndex<>(true);
+
     private final Map<String, Rule> rules = new HashMap<>();
+    private final Map<String, Stage> stages = new HashMap<>();
 
     ActiveSettings(
             Settings settings,
@@ -60,20 +75,59 @@ public final class ActiveSettings {
                         .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.RESOLVER))
                 .map(policy -> policy.definition().id())
                 .collect(Collectors.toSet());
-        this.anAnnotationReadsForms = annotations.stream().anyMatch(annotated -> formReaders.contains(annotated.id()));
+        Set<String> annotatedIds = annotations.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
+        List<PolicySettings> annotated = settings.policies().stream()
+                .filter(policy -> annotatedIds.contains(policy.definition().id()))
+                .toList();
+        this.hasAnnotations = !annotations.isEmpty();
+        this.wantedByAnnotations = wantedBy(annotated, proxies);
+        this.formsAreReadLater = settings.policies().stream()
+                .filter(policy -> policy.stage() == Stage.REST || annotated.contains(policy))
+                .anyMatch(policy -> formReaders.contains(policy.definition().id()));
         for (PolicySettings policy : settings.policies()) {
             Rule rule =
                     new Rule(engine.policy(policy.definition().id()), policy.callers(), resolvers, engine.warnings());
             rules.put(rule.policy.id, rule);
-            policy.paths().forEach(pattern -> paths.add(pattern, rule));
+            stages.put(rule.policy.id, policy.stage());
+            for (PathPattern pattern : policy.paths()) {
+                paths.computeIfAbsent(policy.stage(), unused -> new PathIndex<>(true))
+                        .add(pattern, rule);
+                if (policy.stage() == Stage.EARLY && settings.fixed().isWithinAdmin(pattern)) {
+                    adminPaths.add(pattern, rule);
+                }
+            }
             policy.excludedPaths().forEach(pattern -> excludedPaths.add(pattern, rule));
         }
     }
 
-    /** Whether a request that meets these rules may have its form read. Any request may reach an annotated method. */
+    private static RequestCopy.Wanted wantedBy(List<PolicySettings> policies, Settings.Proxies proxies) {
+        Set<KeyTerm> terms = policies.stream().flatMap(PolicySettings::terms).collect(Collectors.toSet());
+        Set<String> roles = policies.stream()
+                .map(PolicySettings::callers)
+                .flatMap(callers -> Stream.concat(callers.exempt().roles().stream(), callers.block().roles().stream()))
+                .collect(Collectors.toSet());
+        return new RequestCopy.Wanted(
+                terms, roles, proxies.header(), terms.stream().anyMatch(term -> term.source() == KeySource.RESOLVER));
+    }
+
+    public boolean hasPaths(Stage stage) {
+        return paths.containsKey(stage);
+    }
+
+    /** Whether a request that meets these rules may have its form read. */
     public boolean mayReadForm(List<Rule> met) {
-        return anAnnotationReadsForms
-                || (!formReaders.isEmpty() && met.stream().anyMatch(rule -> formReaders.contains(rule.policy.id)));
+        return !formReaders.isEmpty() && met.stream().anyMatch(rule -> formReaders.contains(rule.policy.id));
+    }
+
+    /** Whether an annotation or the {@code rest} stage reads forms. Which request will reach them, a filter cannot know. */
+    public boolean mayReadFormLater() {
+        return formsAreReadLater;
+    }
+
+    public List<Rule> rulesForAdmin(String method, List<List<String>> readings) {
+        Set<Rule> met = new LinkedHashSet<>();
+        readings.forEach(path -> adminPaths.find(method.toUpperCase(Locale.ROOT), path, met::add));
+        return List.copyOf(met);
     }
 
     /** The rule of a policy that an annotation or a filter has named, which no refresh can take away. */
@@ -82,14 +136,15 @@ public final class ActiveSettings {
     }
 
     /**
-     * The rules that a request meets. A policy has one say in a request, so one that excluded the first path does not
+     * The rules that a request meets at a stage. A policy has one say in a request, so one that excluded the first path does not
      * come back on a forward.
      *
      * @param readings the segments of each path that the request may be routed as
      * @param policyIds policies that apply whatever their {@code paths}
      * @param seen the ids of the policies that the request has met, to which this adds
      */
-    public List<Rule> rulesFor(String method, List<List<String>> readings, List<String> policyIds, Set<String> seen) {
+    public List<Rule> rulesFor(
+            Stage stage, String method, List<List<String>> readings, List<String> policyIds, Set<String> seen) {
         String upperCase = method.toUpperCase(Locale.ROOT);
         List<Rule> met = new ArrayList<>();
         List<Rule> excluded = new ArrayList<>();
@@ -101,10 +156,17 @@ public final class ActiveSettings {
                     met.add(rule);
                 }
             };
-            paths.find(upperCase, path, take);
+            PathIndex<Rule> ofStage = paths.get(stage);
+            if (ofStage != null) {
+                ofStage.find(upperCase, path, take);
+            }
             policyIds.forEach(id -> take.accept(rule(id)));
         }
-        excluded.forEach(rule -> seen.add(rule.policy.id));
+        for (Rule rule : excluded) {
+            if (stages.get(rule.policy.id) == stage || policyIds.contains(rule.policy.id)) {
+                seen.add(rule.policy.id);
+            }
+        }
         return met;
     }
 }

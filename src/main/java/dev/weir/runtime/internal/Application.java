@@ -3,6 +3,7 @@ package dev.weir.runtime.internal;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.Sources;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,10 @@ public final class Application {
             running = null;
             weir.stop();
         }
+    }
+
+    public static Optional<Weir> running() {
+        return Optional.ofNullable(running);
     }
 
     public static Weir weir() {

@@ -4,17 +4,23 @@ import dev.weir.caller.internal.Request;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** The HTTP exchange that this thread is serving, as the interceptor sees it. The filter provides it. */
+/** A request and its response, as a limited method meets them. */
 public interface Exchange extends Request {
-    /** Set only while a filter is on the stack, so that no container thread keeps it. */
-    ThreadLocal<@Nullable Exchange> CURRENT = new ThreadLocal<>();
-
     /** Adds an admitted call's limits to the response's headers. */
     void admitted(CallResult result);
 
-    /** The filter's charge for the same policy and caller, if no method has topped it up yet. */
+    /** A stage's charge for the same policy and caller, if no method has topped it up yet. */
     @Nullable
     PolicyResult takePrepaid(PermitRequest permitRequest);
+
+    /** Has a call settled when the response is complete. False if that has happened already. */
+    boolean settleWithResponse(CallResult result);
+
+    /** The response's status, if it has gone to the client and this thread can tell. */
+    default OptionalInt sentStatus() {
+        return OptionalInt.empty();
+    }
 }

@@ -70,8 +70,13 @@ public final class LiveSettings {
 
     synchronized void declare(List<AnnotatedPolicy> more) {
         annotations.addAll(more);
-        lastEntries = sources.entries(annotations);
-        apply(lastEntries, lastOverrides);
+        try {
+            lastEntries = sources.entries(annotations);
+            apply(lastEntries, lastOverrides);
+        } catch (IllegalArgumentException e) {
+            annotations.removeAll(more);
+            throw e;
+        }
         refuseWarningsIfStrict();
     }
 

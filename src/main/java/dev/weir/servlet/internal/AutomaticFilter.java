@@ -6,6 +6,7 @@ import dev.weir.runtime.internal.Application;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
+import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -24,8 +25,12 @@ public final class AutomaticFilter implements Filter {
 
     @Override
     public void init(FilterConfig config) {
-        boolean declared = !DeclaredFilter.filtersOf(config.getServletContext()).isEmpty();
-        core = FilterCore.open(!declared && Application.weir().settings.fixed().autoRegister(), null);
+        core = FilterCore.open(appliesPaths(config.getServletContext()), null);
+    }
+
+    static boolean appliesPaths(ServletContext context) {
+        return DeclaredFilter.filtersOf(context).isEmpty()
+                && Application.weir().settings.fixed().autoRegister();
     }
 
     @Override

@@ -2,16 +2,15 @@ package dev.weir.servlet.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.caller.internal.Call;
+import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.caller.internal.Rule;
+import dev.weir.config.internal.Stage;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
 import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Application;
-import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
@@ -21,33 +20,50 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What both filters do: say who is calling, ask the engine, translate the answer. */
+/** What Weir's filters do: say who is calling, ask the engine, translate the answer. */
 public final class FilterCore {
     public static final String POLICIES_PARAMETER = "policies";
 
     private final Application.Member member;
     private final Weir weir;
     private final Responder responder;
-    private final boolean limits;
-    private final List<String> policyIds;
+    /** Null if this filter applies no policy, and only serves the interceptor. */
+    private final @Nullable Stage stage;
 
-    private FilterCore(Application.Member member, boolean limits, @Nullable String policies) {
+    private final List<String> policyIds;
+    private final @Nullable Handshakes handshakes;
+
+    private FilterCore(
+            Application.Member member,
+            @Nullable Stage stage,
+            @Nullable String policies,
+            @Nullable Handshakes handshakes) {
         this.member = member;
         this.weir = member.weir();
         this.responder = weir.service(Responder.class, Responder::new);
-        this.limits = limits;
+        this.stage = stage;
         this.policyIds = require(weir, policies);
+        this.handshakes = handshakes;
     }
 
     /** Joins the engine. Without {@code limits}, this only serves the interceptor. */
     public static FilterCore open(boolean limits, @Nullable String policies) {
+        return open(member -> new FilterCore(member, limits ? Stage.FILTER : null, policies, null));
+    }
+
+    static FilterCore openEarly(@Nullable Handshakes handshakes) {
+        return open(member -> new FilterCore(member, Stage.EARLY, null, handshakes));
+    }
+
+    private static FilterCore open(Function<Application.Member, FilterCore> make) {
         Application.Member member = Application.join();
         try {
-            return new FilterCore(member, limits, policies);
+            return make.apply(member);
         } catch (RuntimeException e) {
             member.close();
             throw e;
@@ -74,89 +90,135 @@ public final class FilterCore {
             chain.doFilter(anyRequest, anyResponse);
             return;
         }
-        ActiveSettings active = weir.settings.active();
-        ServletExchange exchange = ServletExchange.of(original, response, active.settings.http(), responder);
-        DispatcherType dispatch = original.getDispatcherType();
-        boolean untouched = dispatch == DispatcherType.INCLUDE || dispatch == DispatcherType.ERROR;
-        List<Rule> rules = untouched ? List.of() : rulesFor(active, exchange, original);
-        HttpServletRequest request = active.mayReadForm(rules) ? FormRequest.wrapIfForm(original, response) : original;
-        exchange.enter(request);
-        Exchange outer = Exchange.CURRENT.get();
-        Exchange.CURRENT.set(exchange);
-        try {
-            if (untouched) {
-                chain.doFilter(request, response);
-            } else {
-                limit(active, rules, exchange, request, response, chain);
+        ServletExchange exchange = ServletExchange.of(original, response, weir, responder);
+        int earlierCalls = exchange.end.passBegins();
+        boolean failed = true;
+        try (CurrentRequest.Scope scope = exchange.active.hasAnnotations ? CurrentRequest.enter(exchange) : null) {
+            DispatcherType dispatch = original.getDispatcherType();
+            if (dispatch != DispatcherType.REQUEST) {
+                // A servlet that signs a user in and then forwards has not made any policy too early.
+                exchange.misses().clear();
             }
+            if (dispatch == DispatcherType.INCLUDE || dispatch == DispatcherType.ERROR) {
+                passUntouched(exchange, original, response, chain);
+            } else {
+                limit(exchange, original, response, chain);
+            }
+            failed = false;
         } finally {
-            if (outer == null) {
-                Exchange.CURRENT.remove();
-            } else {
-                Exchange.CURRENT.set(outer);
-            }
+            exchange.end.passEnded(earlierCalls, original, failed);
         }
+    }
+
+    private static void passUntouched(
+            ServletExchange exchange, HttpServletRequest original, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        HttpServletRequest request =
+                exchange.active.mayReadFormLater() ? FormRequest.wrapIfForm(original, response) : original;
+        exchange.enter(request);
+        if (original.getDispatcherType() == DispatcherType.ERROR) {
+            // Some containers clear the headers before an error page.
+            exchange.writeHeaders();
+        }
+        chain.doFilter(request, response);
     }
 
     private void limit(
-            ActiveSettings active,
-            List<Rule> rules,
-            ServletExchange exchange,
-            HttpServletRequest request,
-            HttpServletResponse response,
-            FilterChain chain)
+            ServletExchange exchange, HttpServletRequest original, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Settlement settlement = null;
-        boolean failed = true;
+        ActiveSettings active = exchange.active;
+        List<Rule> rules = rulesFor(exchange, original);
+        boolean early = stage == Stage.EARLY;
+        HttpServletRequest request = active.mayReadForm(rules) || (!early && active.mayReadFormLater())
+                ? FormRequest.wrapIfForm(original, response)
+                : original;
+        exchange.enter(request);
         try {
-            CallResult result = decide(active, rules, exchange, request);
-            if (result.allowed()) {
-                exchange.admittedByFilter(result);
-                settlement = result.awaitsStatus() ? new Settlement(weir.engine, result, request, response) : null;
-                chain.doFilter(settlement == null ? request : settlement.watchedRequest(), response);
-            } else {
+            CallResult result = decide(exchange, rules, request);
+            if (!result.allowed()) {
                 exchange.reject(Rejection.of(result), request, response);
+                return;
             }
-            failed = false;
+            boolean watch = result.awaitsStatus() || (!early && (active.hasAnnotations || active.hasPaths(Stage.REST)));
+            chain.doFilter(watch ? WatchedRequest.wrap(request, exchange) : request, response);
+            if (early) {
+                warnAfterwards(exchange, original, response);
+            }
         } catch (IOException | ServletException | RuntimeException e) {
             Rejection rejection = Rejection.causing(e);
             if (rejection == null || response.isCommitted()) {
+                exchange.keepHeadersThroughFailure();
                 throw e;
             }
             exchange.rejectMidway(rejection, request, response);
-            failed = false;
-        } finally {
-            if (settlement != null) {
-                settlement.chainEnded(failed);
+            if (request.isAsyncStarted()) {
+                request.getAsyncContext().complete();
             }
         }
     }
 
-    private List<Rule> rulesFor(ActiveSettings active, ServletExchange exchange, HttpServletRequest request) {
-        return !limits || RequestPaths.withinAdmin(request, weir.settings.fixed()) != null
-                ? List.of()
-                : active.rulesFor(
-                        request.getMethod(), RequestPaths.readings(request), policyIds, exchange.seenPolicies);
+    private List<Rule> rulesFor(ServletExchange exchange, HttpServletRequest request) {
+        if (stage == null || (policyIds.isEmpty() && !exchange.active.hasPaths(stage))) {
+            return List.of();
+        }
+        if (RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
+            return stage == Stage.EARLY
+                    ? exchange.active.rulesForAdmin(request.getMethod(), RequestPaths.readings(request))
+                    : List.of();
+        }
+        return exchange.rulesFor(stage, request.getMethod(), RequestPaths.readings(request), policyIds);
     }
 
-    private CallResult decide(
-            ActiveSettings active, List<Rule> rules, ServletExchange exchange, HttpServletRequest request) {
-        if (rules.isEmpty()) {
-            return CallResult.UNLIMITED;
+    private CallResult decide(ServletExchange exchange, List<Rule> rules, HttpServletRequest request) {
+        if (stage == Stage.FILTER) {
+            exchange.reachedFilterStage = true;
+            if (exchange.handshakeCharge != null) {
+                exchange.undo(exchange.handshakeCharge);
+                exchange.handshakeCharge = null;
+                exchange.misses().clear();
+            }
+            exchange.warnOfLateKeys("Leave its stage at filter.");
+            // The application's CORS filter may have set its own list of exposed headers since the early stage.
+            exchange.writeHeaders();
         }
-        boolean preflight = request.getMethod().equals("OPTIONS")
-                && request.getHeader("Origin") != null
-                && request.getHeader("Access-Control-Request-Method") != null;
-        Call call = new Call(exchange, null, active.addresses);
-        List<PermitRequest> permitRequests = new ArrayList<>(rules.size());
-        for (Rule rule : rules) {
-            PermitRequest permitRequest = rule.permitRequest(call, () -> rule.policy.cost, preflight);
-            if (permitRequest != null) {
-                permitRequests.add(permitRequest);
+        CallResult result = exchange.admit(rules, request.getMethod());
+        if (handshakes == null
+                || !result.allowed()
+                || !handshakes.mayGoUnseen(request)
+                || RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
+            return result;
+        }
+        CallResult ofHandshake = exchange.admit(rulesAhead(Stage.FILTER, exchange, request), request.getMethod());
+        exchange.handshakeCharge = ofHandshake;
+        return ofHandshake.allowed() ? result : ofHandshake;
+    }
+
+    /** The rules that the request would meet at a later stage, which still has its say. */
+    private static List<Rule> rulesAhead(Stage later, ServletExchange exchange, HttpServletRequest request) {
+        return exchange.active.rulesFor(
+                later, request.getMethod(), RequestPaths.readings(request), List.of(), new HashSet<>());
+    }
+
+    private void warnAfterwards(ServletExchange exchange, HttpServletRequest request, HttpServletResponse response) {
+        if (handshakes != null && response.getStatus() == HttpServletResponse.SC_SWITCHING_PROTOCOLS) {
+            handshakes.accepted(exchange);
+        }
+        // A refusal, a redirect or a preflight that the application's filters answered was not served.
+        if (exchange.active.hasPaths(Stage.REST)
+                && !exchange.reachedRest()
+                && response.getStatus() < 300
+                && !request.getMethod().equals("OPTIONS")
+                && RequestPaths.withinAdmin(request, weir.settings.fixed()) == null) {
+            for (Rule rule : rulesAhead(Stage.REST, exchange, request)) {
+                weir.engine
+                        .warnings()
+                        .add(
+                                rule.policy.id + " not rest",
+                                () -> "policy " + Text.quote(rule.policy.name())
+                                        + " has stage=rest, and does not limit " + Text.quote(request.getRequestURI())
+                                        + ", which is served"
+                                        + " without Jakarta REST. Narrow its paths, or leave its stage at filter.");
             }
         }
-        return permitRequests.isEmpty()
-                ? CallResult.UNLIMITED
-                : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
     }
 }

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ final class FormInput extends ServletInputStream {
     private int position;
     private boolean ended;
     private volatile boolean listensToSource;
+    private final AtomicBoolean toldOfEnd = new AtomicBoolean();
 
     FormInput(ServletInputStream source, HttpServletRequest request) {
         this.source = source;
@@ -97,7 +99,7 @@ final class FormInput extends ServletInputStream {
     @Override
     public boolean isReady() {
         // Undertow tells a listener of the end only from within this call.
-        return position < length || ((listensToSource || !ended) && source.isReady());
+        return position < length || ((listensToSource || !ended) && !toldOfEnd.get() && source.isReady());
     }
 
     /** The container knows nothing of the bytes that Weir has read ahead, so the listener is told of those here. */
@@ -111,6 +113,10 @@ final class FormInput extends ServletInputStream {
 
             @Override
             public void onAllDataRead() throws IOException {
+                // Payara reports the end again whenever it is asked for more.
+                if (toldOfEnd.getAndSet(true)) {
+                    return;
+                }
                 if (position < length) {
                     listener.onDataAvailable();
                 }

@@ -22,9 +22,11 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ final class FormRequest extends HttpServletRequestWrapper {
     private final HttpServletResponse response;
     private @Nullable FormInput input;
     private @Nullable String encoding;
+    private boolean askedForParameters;
 
     private @Nullable BufferedReader reader;
     private @Nullable Map<String, String[]> bodyParameters;
@@ -67,27 +70,43 @@ final class FormRequest extends HttpServletRequestWrapper {
         return request instanceof ServletRequestWrapper wrapper ? find(wrapper.getRequest()) : null;
     }
 
-    /** Every value of a parameter, in the query and in the form. */
-    static List<String> valuesOf(String name, HttpServletRequest request) {
-        List<String> values = new ArrayList<>();
+    /** Whether reading the parameters would have to wait for the body. */
+    static boolean isUnread(HttpServletRequest request) {
+        FormRequest form = find(request);
+        return form != null
+                && request.getContentLengthLong() != 0
+                && (form.input == null ? !form.askedForParameters : form.input.whole() == null);
+    }
+
+    /** Reads the form. The result gives every value of a parameter, in the query and in the form, on any thread. */
+    static Function<String, List<String>> paramsOf(HttpServletRequest request) {
         // An upload is not read, and its query could name someone other than its body does.
         if (hasType(request, "multipart/")) {
-            return values;
+            return name -> List.of();
         }
-
-        // The container has bounded the query.
-        ByteBuffer query =
-                ByteBuffer.wrap(requireNonNullElse(request.getQueryString(), "").getBytes(UTF_8));
-        FormEncoding.find(name, query, UTF_8, Integer.MAX_VALUE, values::add);
         FormRequest form = find(request);
         ByteBuffer body = form == null ? null : form.bodyForKey();
-        if (form != null && body != null && body.hasRemaining()) {
-            FormEncoding.find(name, body, form.charsetForKey(), ParameterLimit.MOST, values::add);
-        } else if (form != null && request.getContentLengthLong() != 0) {
+        boolean hasBody = body != null && body.hasRemaining();
+        if (form != null && !hasBody && request.getContentLengthLong() != 0) {
             // Someone had the container parse the body first, so there is nothing left to spoil.
-            return List.of(requireNonNullElse(request.getParameterValues(name), new String[0]));
+            Map<String, List<String>> parsed = new HashMap<>();
+            Collections.list(request.getParameterNames())
+                    .forEach(name -> parsed.put(
+                            name, List.of(requireNonNullElse(request.getParameterValues(name), new String[0]))));
+            return name -> parsed.getOrDefault(name, List.of());
         }
-        return values;
+        Charset charset = form != null && hasBody ? form.charsetForKey() : UTF_8;
+        ByteBuffer query =
+                ByteBuffer.wrap(requireNonNullElse(request.getQueryString(), "").getBytes(UTF_8));
+        return name -> {
+            List<String> values = new ArrayList<>();
+            // The container has bounded the query.
+            FormEncoding.find(name, query, UTF_8, Integer.MAX_VALUE, values::add);
+            if (body != null) {
+                FormEncoding.find(name, body, charset, ParameterLimit.MOST, values::add);
+            }
+            return values;
+        };
     }
 
     /** Null if someone has read the body past this wrapper. */
@@ -154,6 +173,7 @@ final class FormRequest extends HttpServletRequestWrapper {
     }
 
     private Map<String, String[]> bodyParameters() {
+        askedForParameters = true;
         ByteBuffer body = input == null ? null : input.whole();
         if (body == null || !getMethod().equals("POST")) {
             return Map.of();

@@ -5,69 +5,65 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.config.internal.Settings;
-import dev.weir.http.internal.LimitHeaders;
+import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
+import dev.weir.http.internal.Reply;
 import dev.weir.http.internal.Responder;
+import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Resources;
-import dev.weir.runtime.internal.Exchange;
+import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.security.Principal;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What Weir knows of one request. It lives in a request attribute, so it lasts through every dispatch. */
-public final class ServletExchange implements Exchange {
-    public static final String ATTRIBUTE = ServletExchange.class.getName();
+/** An exchange in a servlet container. */
+final class ServletExchange extends HttpExchange {
+    private static final boolean HAS_UNDERTOW =
+            Resources.hasClass("io.undertow.servlet.handlers.ServletRequestContext");
 
-    private static final String EXPOSE = "Access-Control-Expose-Headers";
-    private static final String EXPOSED = "RateLimit, RateLimit-Policy, Retry-After";
-    private static final boolean HAS_JWT = Resources.hasClass("org.eclipse.microprofile.jwt.JsonWebToken");
+    final ResponseEnd end;
+    /** See {@link Handshakes}. */
+    @Nullable
+    CallResult handshakeCharge;
+
+    boolean reachedFilterStage;
 
     private final Settings.Http style;
     private final Responder responder;
     private final HttpServletResponse response;
-    private final LimitHeaders headers = new LimitHeaders();
-    final Set<String> seenPolicies = new HashSet<>();
-    private final List<PolicyResult> prepaid = new ArrayList<>();
-
     /** The innermost wrapper so far, which knows the user that the application's filters put in. */
-    private HttpServletRequest request;
+    private volatile HttpServletRequest request;
 
-    private Supplier<@Nullable Principal> restUser = () -> null;
-    private Predicate<String> restRoles = role -> false;
-
-    private ServletExchange(
-            HttpServletRequest request, HttpServletResponse response, Settings.Http style, Responder responder) {
+    private ServletExchange(HttpServletRequest request, HttpServletResponse response, Weir weir, Responder responder) {
+        super(weir);
         this.request = request;
         this.response = response;
-        this.style = style;
+        this.style = active.settings.http();
         this.responder = responder;
+        this.end = new ResponseEnd(this, response);
     }
 
     static ServletExchange of(
-            HttpServletRequest request, HttpServletResponse response, Settings.Http style, Responder responder) {
+            HttpServletRequest request, HttpServletResponse response, Weir weir, Responder responder) {
         if (request.getAttribute(ATTRIBUTE) instanceof ServletExchange known) {
-
             return known;
         }
-        ServletExchange exchange = new ServletExchange(request, response, style, responder);
+        ServletExchange exchange = new ServletExchange(request, response, weir, responder);
         request.setAttribute(ATTRIBUTE, exchange);
         return exchange;
     }
@@ -80,59 +76,47 @@ public final class ServletExchange implements Exchange {
         request = wrapped.getDispatcherType() == DispatcherType.INCLUDE ? request : wrapped;
     }
 
-    /** Jakarta REST filters can sign a user in without the servlet request knowing. */
-    public void useRestIdentity(Supplier<@Nullable Principal> user, Predicate<String> roles) {
-        this.restUser = user;
-        this.restRoles = roles;
-    }
-
-    void admittedByFilter(CallResult result) {
-        Collections.addAll(prepaid, result.policyResults);
-        admitted(result);
-    }
-
     @Override
-    public void admitted(CallResult result) {
-        if (result.policyResults.length > 0 && (style.ietfHeaders() || style.legacyHeaders())) {
-            headers.add(result).write(style, false, response::setHeader);
+    public void writeHeaders() {
+        if (hasLimitHeaders() && (style.ietfHeaders() || style.legacyHeaders())) {
+            headers.write(style, false, response::setHeader);
             exposeToScripts(response);
         }
     }
 
-    @Override
-    public @Nullable PolicyResult takePrepaid(PermitRequest permitRequest) {
-        for (int i = 0; i < prepaid.size(); i++) {
-            PermitRequest paid = prepaid.get(i).permitRequest;
-            if (paid.policy.id.equals(permitRequest.policy.id) && paid.caller.equals(permitRequest.caller)) {
-                return prepaid.remove(i);
-            }
+    /** Call it before an exception goes on to the container. */
+    void keepHeadersThroughFailure() {
+        if (HAS_UNDERTOW && hasLimitHeaders()) {
+            Map<String, String> kept = new HashMap<>();
+            headers.write(style, false, kept::put);
+            UndertowHeaders.setAtCommit(kept);
         }
-        return null;
     }
 
-    /** This allows no origin. It lets a script whose origin the application does allow read the limit's headers. */
     private void exposeToScripts(HttpServletResponse to) {
-        if (request.getHeader("Origin") != null
-                && to.getHeaders(EXPOSE).stream().noneMatch(names -> names.startsWith(EXPOSED))) {
-            to.addHeader(
-                    EXPOSE,
-                    EXPOSED
-                            + (style.legacyHeaders()
-                                    ? ", X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset"
-                                    : ""));
-        }
+        namesToExpose(to.getHeaders(EXPOSE)).ifPresent(names -> to.addHeader(EXPOSE, names));
     }
 
-    /** Sets a rejection's headers, sends the error page if that is the reply, and leaves a body to the caller. */
-    public Responder.Reply beginRejection(Rejection rejection) throws IOException {
+    @Override
+    public OptionalInt sentStatus() {
+        return response.isCommitted() ? OptionalInt.of(response.getStatus()) : OptionalInt.empty();
+    }
+
+    @Override
+    public int contextSegments() {
+        return PathPattern.segments(request.getContextPath()).size();
+    }
+
+    @Override
+    public Reply beginRejection(Rejection rejection) throws IOException {
         return beginRejection(rejection, request, response);
     }
 
-    private Responder.Reply beginRejection(Rejection rejection, HttpServletRequest from, HttpServletResponse to)
+    private Reply beginRejection(Rejection rejection, HttpServletRequest from, HttpServletResponse to)
             throws IOException {
         rejection.writeHeaders(style, headers, to::setHeader);
         exposeToScripts(to);
-        Responder.Reply reply = responder.reply(rejection, style, from, to);
+        Reply reply = responder.reply(rejection, style, from, to);
         if (reply.errorPageMessage() != null) {
             to.sendError(reply.status(), reply.errorPageMessage());
         }
@@ -140,7 +124,7 @@ public final class ServletExchange implements Exchange {
     }
 
     void reject(Rejection rejection, HttpServletRequest from, HttpServletResponse to) throws IOException {
-        Responder.Reply reply = beginRejection(rejection, from, to);
+        Reply reply = beginRejection(rejection, from, to);
         if (reply.errorPageMessage() == null) {
             to.setStatus(reply.status());
             to.setContentType(reply.contentType());
@@ -170,9 +154,6 @@ public final class ServletExchange implements Exchange {
             values.stream().skip(1).forEach(value -> to.addHeader(name, value));
         });
         reject(rejection, from, to);
-        if (from.isAsyncStarted()) {
-            from.getAsyncContext().complete();
-        }
     }
 
     @Override
@@ -181,7 +162,16 @@ public final class ServletExchange implements Exchange {
     }
 
     @Override
+    public Collection<String> headerNames() {
+        return Collections.list(requireNonNullElse(request.getHeaderNames(), Collections.<String>emptyEnumeration()));
+    }
+
+    @Override
     public List<String> headerLines(String name) {
+        List<String> inRest = rest.headerLines(name);
+        if (!inRest.isEmpty()) {
+            return inRest;
+        }
         Enumeration<String> lines = request.getHeaders(name);
         if (lines != null && lines.hasMoreElements()) {
             return Collections.list(lines);
@@ -191,9 +181,10 @@ public final class ServletExchange implements Exchange {
         return line == null ? List.of() : List.of(line);
     }
 
-    private @Nullable Principal principal() {
-        Principal rest = restUser.get();
-        return rest != null ? rest : request.getUserPrincipal();
+    @Override
+    public @Nullable Principal principal() {
+        Principal inRest = rest.principal();
+        return inRest != null ? inRest : request.getUserPrincipal();
     }
 
     @Override
@@ -204,39 +195,44 @@ public final class ServletExchange implements Exchange {
 
     @Override
     public boolean hasRole(String role) {
-        return restRoles.test(role) || request.isUserInRole(role);
+        return rest.hasRole(role) || request.isUserInRole(role);
     }
 
     @Override
-    public @Nullable String cookie(String name) {
+    public Map<String, String> cookies() {
+        Map<String, String> values = new HashMap<>();
         for (Cookie cookie : requireNonNullElse(request.getCookies(), new Cookie[0])) {
-            if (cookie.getName().equals(name)) {
-                // Some containers keep the quotes, and an application reads both spellings as one value.
-                String value = requireNonNullElse(cookie.getValue(), "");
-                return value.length() > 1 && value.startsWith("\"") && value.endsWith("\"")
-                        ? value.substring(1, value.length() - 1)
-                        : value;
-            }
+            // Some containers keep the quotes, and an application reads both spellings as one value.
+            String value = requireNonNullElse(cookie.getValue(), "");
+            boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
+            values.putIfAbsent(cookie.getName(), quoted ? value.substring(1, value.length() - 1) : value);
         }
-        return null;
+        return values;
     }
 
     @Override
-    public @Nullable String param(String name) {
-        Set<String> values = new HashSet<>(FormRequest.valuesOf(name, request));
-        if (values.size() > 1) {
-            throw new BadCallException(400, "The parameter " + name + " has conflicting values.");
+    public List<String> paramValues(String name) {
+        return FormRequest.paramsOf(request).apply(name);
+    }
+
+    @Override
+    protected @Nullable Function<String, List<String>> copyOfParams() {
+        try {
+            return FormRequest.isUnread(request) ? null : FormRequest.paramsOf(request);
+        } catch (BadCallException e) {
+            return name -> {
+                throw e;
+            };
         }
-        return values.isEmpty() ? null : values.iterator().next();
+    }
+
+    @Override
+    public Collection<String> attributeNames() {
+        return Collections.list(request.getAttributeNames());
     }
 
     @Override
     public @Nullable Object attribute(String name) {
         return request.getAttribute(name);
-    }
-
-    @Override
-    public @Nullable String claim(String name) {
-        return HAS_JWT ? JwtClaims.read(principal(), name) : null;
     }
 }

@@ -3,8 +3,12 @@ package dev.weir.servlet.internal;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.caller.internal.Request;
 import dev.weir.config.internal.PolicySettings;
+import dev.weir.config.internal.Stage;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
 import dev.weir.runtime.internal.Application;
@@ -21,6 +25,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +39,14 @@ public final class WebStart implements ServletContainerInitializer {
 
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
-        register(context, "dev.weir.automatic", new AutomaticFilter(), EnumSet.allOf(DispatcherType.class));
+        EnumSet<DispatcherType> all = EnumSet.allOf(DispatcherType.class);
+        add(context, "dev.weir.early", new EarlyFilter(), early -> early.addMappingForUrlPatterns(all, false, "/*"));
+        register(context, "dev.weir.automatic", new AutomaticFilter(), all);
+        add(
+                context,
+                "dev.weir.last",
+                new LastFilter(),
+                last -> last.addMappingForServletNames(EnumSet.of(DispatcherType.REQUEST), true, "*"));
         // A listener that is added in code may not look at registrations, so they are read now.
         List<DeclaredFilter> declared = DeclaredFilter.filtersOf(context);
         context.addListener(new ServletContextListener() {
@@ -71,10 +83,14 @@ public final class WebStart implements ServletContainerInitializer {
     /** Maps a filter to {@code /*}, after those that the application declares. */
     public static void register(
             ServletContext context, String name, Filter filter, EnumSet<DispatcherType> dispatches) {
+        add(context, name, filter, added -> added.addMappingForUrlPatterns(dispatches, true, "/*"));
+    }
+
+    private static void add(ServletContext context, String name, Filter filter, Consumer<FilterRegistration> map) {
         FilterRegistration.Dynamic registration = context.addFilter(name, filter);
         if (registration != null) {
             registration.setAsyncSupported(true);
-            registration.addMappingForUrlPatterns(dispatches, true, "/*");
+            map.accept(registration);
         }
     }
 
@@ -88,12 +104,25 @@ public final class WebStart implements ServletContainerInitializer {
         }
         boolean automatic = declared.isEmpty() && settings.fixed().autoRegister();
         for (PolicySettings policy : policies) {
+            if (!Request.HAS_JWT && policy.definition().key().alwaysNeeds(KeySource.CLAIM)) {
+                warnings.add("policy " + Text.quote(policy.definition().name())
+                        + " counts by a claim, and this application has no MicroProfile JWT."
+                        + " Have your own filter put the value in a request attribute, and count by that.");
+            }
             for (PathPattern path : policy.paths()) {
                 String subject = "the path " + Text.quote(path.text()) + " of policy "
                         + Text.quote(policy.definition().name());
                 if (path.segments().contains("j_security_check")) {
                     warnings.add(subject + " is handled by the container before any filter, so it is not limited.");
-                } else if (!automatic && declared.stream().noneMatch(filter -> filter.sees(path))) {
+                } else if (policy.stage() != Stage.EARLY && settings.fixed().isWithinAdmin(path)) {
+                    warnings.add(subject + " is the operator's page, which only a policy with stage=early can limit.");
+                } else if (policy.stage() == Stage.REST && !Resources.hasClass("jakarta.ws.rs.core.Feature")) {
+                    warnings.add(
+                            subject
+                                    + " is not limited: it has stage=rest, and this application has no Jakarta REST. Remove its stage.");
+                } else if (policy.stage() == Stage.FILTER
+                        && !automatic
+                        && declared.stream().noneMatch(filter -> filter.sees(path))) {
                     warnings.add(
                             subject
                                     + " is not all within a declared RateLimitFilter's mapping, and what is outside is not limited. Map the filter to /*.");

@@ -3,6 +3,7 @@ package dev.weir.caller.internal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A request from a map whose keys are spelt like key sources. Header lines are parted by "||". */
 record FakeRequest(Map<String, String> values) implements Request {
@@ -28,8 +29,10 @@ record FakeRequest(Map<String, String> values) implements Request {
     }
 
     @Override
-    public String cookie(String name) {
-        return values.get("cookie:" + name);
+    public Map<String, String> cookies() {
+        return values.keySet().stream()
+                .filter(name -> name.startsWith("cookie:"))
+                .collect(Collectors.toMap(name -> name.substring("cookie:".length()), values::get));
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -112,6 +113,46 @@ class RuleTest {
         given("key=user");
         assertThat(counted(Map.of())).isEqualTo("ip=unknown");
         assertThat(warnings.list()).singleElement().asString().contains("\"p\"", "share one budget");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"skip, none", "deny, 403"})
+    void aCallThatHasLostItsRequestIsWarnedOf(String choice, String result) {
+        given("key=user", "unknown-caller=" + choice);
+        assertThat(counted(Map.of())).isEqualTo(result);
+        assertThat(warnings.list()).singleElement().asString().contains("\"p\"", "serves no request");
+    }
+
+    @Test
+    void aKeyThatNoCallHasIsWarnedOfUntilOneHas() {
+        given("key=attribute:tenant");
+        IntStream.range(0, 99).forEach(i -> counted(ANA));
+        assertThat(warnings.list()).isEmpty();
+        counted(ANA);
+        assertThat(warnings.list())
+                .singleElement()
+                .asString()
+                .contains("attribute:tenant, which none of its first 100");
+        counted(Map.of("attribute:tenant", "acme"));
+        IntStream.range(0, 200).forEach(i -> counted(ANA));
+        assertThat(warnings.list()).isEmpty();
+    }
+
+    @Test
+    void aMultipartRequestsParameterIsWarnedOf() {
+        given("key=param:u");
+        assertThat(counted(Map.of("ip", "192.0.2.1", "header:content-type", "Multipart/form-data")))
+                .isEqualTo("ip=192.0.2.1");
+        assertThat(warnings.list()).anyMatch(warning -> warning.contains("met a multipart request"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"stage=early | key=ip | has a stage and no paths", "paths=/* | key=arg:0 | has no arguments"})
+    void settingsThatCannotApplyAreWarnedOf(String one, String other, String words) {
+        given(one, other);
+        assertThat(warnings.list()).singleElement().asString().contains("\"p\"", words);
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.weir.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -71,15 +73,32 @@ public record Http(String base, List<String> headers) {
                 body.isEmpty() ? HttpRequest.BodyPublishers.noBody() : HttpRequest.BodyPublishers.ofString(body));
     }
 
-    private Answer exchange(String method, String path, HttpRequest.BodyPublisher body) {
+    /** Takes the status of a GET, and closes the connection without reading the body. */
+    public int hangUpOn(String path) throws IOException {
+        HttpResponse<InputStream> response = open(path);
+        response.body().close();
+        return response.statusCode();
+    }
+
+    /** Returns when the headers of a GET have come. */
+    public HttpResponse<InputStream> open(String path) {
+        return Local.io(() -> CLIENT.send(
+                request("GET", path, HttpRequest.BodyPublishers.noBody()), HttpResponse.BodyHandlers.ofInputStream()));
+    }
+
+    private HttpRequest request(String method, String path, HttpRequest.BodyPublisher body) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
                 .timeout(Duration.ofSeconds(60))
                 .method(method, body);
         if (!headers.isEmpty()) {
             request.headers(headers.toArray(String[]::new));
         }
+        return request.build();
+    }
+
+    private Answer exchange(String method, String path, HttpRequest.BodyPublisher body) {
         HttpResponse<String> response =
-                Local.io(() -> CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString()));
+                Local.io(() -> CLIENT.send(request(method, path, body), HttpResponse.BodyHandlers.ofString()));
         return new Answer(response.statusCode(), response.body(), response.headers());
     }
 

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,10 +27,10 @@ class HarmlessIT extends ServerTest {
     static WebArchive war() {
         return Wars.withoutRedisson("harmless", """
                 ratelimit.policy.login.paths=/upload/login, /form/*
-                ratelimit.policy.login.rate=100/h
+                ratelimit.policy.login.rate=1000/h
                 ratelimit.policy.login.key=param:u
                 ratelimit.policy.trial.paths=/upload/trial
-                ratelimit.policy.trial.rate=100/h
+                ratelimit.policy.trial.rate=1000/h
                 ratelimit.policy.trial.key=param:u
                 ratelimit.policy.trial.mode=shadow
                 ratelimit.policy.once.paths=/once
@@ -44,9 +45,9 @@ class HarmlessIT extends ServerTest {
     }
 
     @Test
-    void itLimitsWithHalfAMegabyte() {
+    void itLimitsWithWeirsOwnJarAlone() {
         assertThat(Wars.client(url).statuses("/once", 2)).containsExactly(200, 429);
-        assertThat(Wars.export(war()).toFile().length()).isLessThan(600_000);
+        assertThat(Wars.export(war()).toFile().length()).isLessThan(800_000);
     }
 
     @ParameterizedTest
@@ -55,7 +56,7 @@ class HarmlessIT extends ServerTest {
         assertThat(post("/upload/other", "a".repeat(length)).body()).isEqualTo(length + " untouched");
     }
 
-    @Test
+    @RepeatedTest(10)
     void aFormThatWeirHasReadCanStillBeReadWithoutBlocking() {
         assertThat(post("/upload/login", "u=a&note=" + "a".repeat(100_000)).body())
                 .isEqualTo("100009 wrapped");

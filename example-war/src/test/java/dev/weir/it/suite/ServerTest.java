@@ -4,8 +4,10 @@ import dev.weir.it.Wars;
 import dev.weir.testing.Http;
 import jakarta.json.Json;
 import jakarta.json.JsonObject;
+import jakarta.json.JsonString;
 import java.io.StringReader;
 import java.net.URL;
+import java.util.List;
 import java.util.UUID;
 import org.jboss.arquillian.junit5.ArquillianExtension;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -22,5 +24,11 @@ abstract class ServerTest {
 
     static JsonObject json(Http.Answer answer) {
         return Json.createReader(new StringReader(answer.body())).readObject();
+    }
+
+    static List<String> warnings(URL deployed) {
+        return json(Wars.client(deployed).signedIn("operator", "secret").get("/ratelimit/api/state"))
+                .getJsonArray("warnings")
+                .getValuesAs(JsonString::getString);
     }
 }

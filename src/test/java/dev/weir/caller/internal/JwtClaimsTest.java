@@ -1,4 +1,4 @@
-package dev.weir.servlet.internal;
+package dev.weir.caller.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.weir.servlet.internal;
+package dev.weir.caller.internal;
 
 import dev.weir.internal.support.Resources;
 import jakarta.json.JsonString;

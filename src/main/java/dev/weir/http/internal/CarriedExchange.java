@@ -1,0 +1,74 @@
+package dev.weir.http.internal;
+
+import dev.weir.caller.internal.LeftBehindException;
+import dev.weir.caller.internal.Request;
+import dev.weir.caller.internal.RequestCopy;
+import dev.weir.internal.key.KeySource;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.runtime.internal.Exchange;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An exchange as a task on another thread meets it. Only the task that answers the request, as one that {@code
+ * AsyncContext.start} runs does, may touch the container's objects: any other would race with the request's thread.
+ */
+final class CarriedExchange extends RequestCopy implements Exchange {
+    private final HttpExchange origin;
+    private final boolean answers;
+    private final @Nullable Function<String, List<String>> params;
+
+    CarriedExchange(HttpExchange origin, boolean answers) {
+        super(origin, origin.active.wantedByAnnotations);
+        this.origin = origin;
+        this.answers = answers;
+        this.params = origin.active.wantedByAnnotations.reads(KeySource.PARAM) ? origin.copyOfParams() : null;
+    }
+
+    private boolean mayTouchOrigin() {
+        return answers && !origin.charges.hasEnded();
+    }
+
+    @Override
+    public Request carried() {
+        return mayTouchOrigin() ? origin.carried() : this;
+    }
+
+    @Override
+    public List<String> paramValues(String name) {
+        if (params != null) {
+            return params.apply(name);
+        }
+        if (mayTouchOrigin()) {
+            return origin.paramValues(name);
+        }
+        throw new LeftBehindException("a form that has not been read");
+    }
+
+    @Override
+    public void admitted(CallResult result) {
+        origin.headers.add(result);
+        if (mayTouchOrigin()) {
+            origin.writeHeaders();
+        }
+    }
+
+    @Override
+    public @Nullable PolicyResult takePrepaid(PermitRequest permitRequest) {
+        return origin.takePrepaid(permitRequest);
+    }
+
+    @Override
+    public boolean settleWithResponse(CallResult result) {
+        return origin.settleWithResponse(result);
+    }
+
+    @Override
+    public OptionalInt sentStatus() {
+        return mayTouchOrigin() ? origin.sentStatus() : OptionalInt.empty();
+    }
+}

@@ -1,0 +1,202 @@
+package dev.weir.http.internal;
+
+import static dev.weir.internal.support.ThrottledLog.LOG;
+
+import dev.weir.caller.internal.Call;
+import dev.weir.caller.internal.Miss;
+import dev.weir.caller.internal.Request;
+import dev.weir.caller.internal.Rule;
+import dev.weir.config.internal.Stage;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.support.Text;
+import dev.weir.runtime.internal.ActiveSettings;
+import dev.weir.runtime.internal.Exchange;
+import dev.weir.runtime.internal.Weir;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Weir knows of one request, through all its stages and dispatches. It lives in a request attribute. A subclass
+ * reads the request and writes the response, by the Servlet API or by Jakarta REST alone.
+ */
+public abstract class HttpExchange implements Exchange {
+    public static final String ATTRIBUTE = HttpExchange.class.getName();
+    public static final String EXPOSE = "Access-Control-Expose-Headers";
+    private static final String EXPOSED = "RateLimit, RateLimit-Policy, Retry-After";
+
+    public final Weir weir;
+    /** A request keeps the settings that it began with. */
+    public final ActiveSettings active;
+
+    public final Charges charges = new Charges();
+    protected final LimitHeaders headers = new LimitHeaders();
+    private final Set<String> seenPolicies = new HashSet<>();
+    private final List<Miss> misses = new ArrayList<>();
+    /** The request as Jakarta REST's filters left it. They can sign a user in without the servlet request knowing. */
+    protected Request rest = Request.NONE;
+
+    private volatile boolean reachedRest;
+
+    protected HttpExchange(Weir weir) {
+        this.weir = weir;
+        this.active = weir.settings.active();
+    }
+
+    /** Sets the headers of the limits that have admitted the request so far. */
+    public abstract void writeHeaders();
+
+    /** Sets a rejection's headers, sends the error page if that is the reply, and leaves a body to the caller. */
+    public abstract Reply beginRejection(Rejection rejection) throws IOException;
+
+    /** How many segments at the start of the request's URI name the application. */
+    public abstract int contextSegments();
+
+    /** A way to read the parameters that holds nothing of the container's; null if the form has not been read yet. */
+    protected abstract @Nullable Function<String, List<String>> copyOfParams();
+
+    /** The rules of a stage that this request meets and has not met before. */
+    public final List<Rule> rulesFor(Stage stage, String method, List<List<String>> readings, List<String> policyIds) {
+        return active.rulesFor(stage, method, readings, policyIds, seenPolicies);
+    }
+
+    /** Decides for one stage, all or nothing. */
+    public final CallResult admit(List<Rule> rules, String method) {
+        if (rules.isEmpty()) {
+            return CallResult.UNLIMITED;
+        }
+        boolean preflight = method.equals("OPTIONS")
+                && !headerLines("Origin").isEmpty()
+                && !headerLines("Access-Control-Request-Method").isEmpty();
+        Call call = new Call(this, null, active.addresses);
+        List<PermitRequest> permitRequests = new ArrayList<>(rules.size());
+        for (Rule rule : rules) {
+            call.noteMisses(rule.policy.name(), misses);
+            PermitRequest permitRequest = rule.permitRequest(call, () -> rule.policy.cost, preflight);
+            if (permitRequest != null) {
+                permitRequests.add(permitRequest);
+            }
+        }
+        CallResult result = permitRequests.isEmpty()
+                ? CallResult.UNLIMITED
+                : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
+        if (result.allowed()) {
+            charges.addPrepaid(result);
+            if (result.awaitsStatus()) {
+                charges.addUnsettled(result);
+            }
+            admitted(result);
+        }
+        return result;
+    }
+
+    /** Takes back what {@link #admit} charged, because the same policies will be applied again. */
+    public final void undo(CallResult result) {
+        Stream.of(result.policyResults).forEach(charge -> charges.takePrepaid(charge.permitRequest));
+        weir.engine.awaitSettled(weir.engine.refund(result));
+    }
+
+    /** Warns of each policy that looked for a user or an attribute which the request has gained since. */
+    public final void warnOfLateKeys(String cure) {
+        for (Miss miss : misses) {
+            if (miss.isPresentIn().test(this)) {
+                weir.engine
+                        .warnings()
+                        .add(
+                                miss.policy() + " too early",
+                                () -> "policy " + Text.quote(miss.policy()) + " is applied before a filter supplies "
+                                        + miss.what() + ", so it takes each caller for an unknown one. " + cure);
+            }
+        }
+    }
+
+    /** What the policies so far have looked for in vain. The list can be cleared. */
+    public final List<Miss> misses() {
+        return misses;
+    }
+
+    public final void enterRest(Request asRestSeesIt) {
+        reachedRest = true;
+        rest = asRestSeesIt;
+        warnOfLateKeys("Set its stage=rest.");
+        misses.clear();
+    }
+
+    /** Jakarta REST answers, which a filter of its own may have had it do before {@link #enterRest}. */
+    public final void leaveRest() {
+        reachedRest = true;
+        writeHeaders();
+    }
+
+    public final boolean hasLimitHeaders() {
+        return !headers.isEmpty();
+    }
+
+    public final boolean reachedRest() {
+        return reachedRest;
+    }
+
+    /** What to add to {@link #EXPOSE}. It allows no origin, and lets a script whose origin is allowed read the limits. */
+    public final Optional<String> namesToExpose(Collection<?> exposedAlready) {
+        return headerLines("Origin").isEmpty()
+                        || exposedAlready.stream()
+                                .anyMatch(names -> names.toString().startsWith(EXPOSED))
+                ? Optional.empty()
+                : Optional.of(EXPOSED
+                        + (active.settings.http().legacyHeaders()
+                                ? ", X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset"
+                                : ""));
+    }
+
+    /** Settles the calls that were added after the first few. */
+    public final CompletableFuture<?> settle(int after, int status) {
+        return CompletableFuture.allOf(charges.takeUnsettled(after).stream()
+                .map(result -> weir.engine.settle(result, status))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    @Override
+    public final void admitted(CallResult result) {
+        if (result.policyResults.length > 0) {
+            headers.add(result);
+            writeHeaders();
+        }
+    }
+
+    @Override
+    public final @Nullable PolicyResult takePrepaid(PermitRequest permitRequest) {
+        return charges.takePrepaid(permitRequest);
+    }
+
+    @Override
+    public final boolean settleWithResponse(CallResult result) {
+        return charges.addUnsettled(result);
+    }
+
+    @Override
+    public final Request carried() {
+        return carried(false);
+    }
+
+    /** See {@link CarriedExchange} for {@code answers}. */
+    public final Request carried(boolean answers) {
+        try {
+            return new CarriedExchange(this, answers);
+        } catch (RuntimeException e) {
+            // The task must still start. Its limited calls will warn that they have no caller.
+            LOG.log(Level.DEBUG, "The request could not be copied for another thread", e);
+            return Request.NONE;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.weir.rest.internal;
+
+import dev.weir.http.internal.HttpExchange;
+import dev.weir.http.internal.Rejection;
+import dev.weir.http.internal.Reply;
+import dev.weir.runtime.internal.Weir;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.security.Principal;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An exchange where Jakarta REST runs without a servlet container. That API tells neither the client's address nor a
+ * form's parameters, so keys that need them are missing, with a warning.
+ */
+final class RestExchange extends HttpExchange {
+    private final ContainerRequestContext request;
+    /** There is no response to write to until the response filters run. */
+    final Map<String, String> responseHeaders = new ConcurrentHashMap<>();
+
+    RestExchange(Weir weir, ContainerRequestContext request) {
+        super(weir);
+        this.request = request;
+        this.rest = new RestRequest(request, request.getSecurityContext());
+    }
+
+    @Override
+    public void writeHeaders() {
+        headers.write(active.settings.http(), false, responseHeaders::put);
+    }
+
+    @Override
+    public Reply beginRejection(Rejection rejection) {
+        rejection.writeHeaders(active.settings.http(), headers, responseHeaders::put);
+        return Reply.standard(rejection, String.join(",", headerLines("Accept")), false);
+    }
+
+    @Override
+    public int contextSegments() {
+        return 0;
+    }
+
+    @Override
+    protected Function<String, List<String>> copyOfParams() {
+        Map<String, List<String>> query = Map.copyOf(request.getUriInfo().getQueryParameters());
+        boolean hasBody = request.getMediaType() != null;
+        return name -> {
+            // The query could name someone other than the body does.
+            if (hasBody) {
+                throw new IllegalStateException(
+                        "without a servlet container, the parameters of a request with a body are not read");
+            }
+            return query.getOrDefault(name, List.of());
+        };
+    }
+
+    @Override
+    public List<String> paramValues(String name) {
+        return copyOfParams().apply(name);
+    }
+
+    @Override
+    public Collection<String> headerNames() {
+        return rest.headerNames();
+    }
+
+    @Override
+    public List<String> headerLines(String name) {
+        return rest.headerLines(name);
+    }
+
+    @Override
+    public @Nullable Principal principal() {
+        return rest.principal();
+    }
+
+    @Override
+    public boolean hasRole(String role) {
+        return rest.hasRole(role);
+    }
+
+    @Override
+    public Map<String, String> cookies() {
+        return rest.cookies();
+    }
+
+    @Override
+    public Collection<String> attributeNames() {
+        return request.getPropertyNames();
+    }
+
+    @Override
+    public @Nullable Object attribute(String name) {
+        return request.getProperty(name);
+    }
+}

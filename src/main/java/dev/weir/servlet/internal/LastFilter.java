@@ -1,0 +1,29 @@
+package dev.weir.servlet.internal;
+
+import dev.weir.http.internal.HttpExchange;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+
+/**
+ * Shows Weir the request as the servlet gets it. It is mapped by servlet name, which puts it after every filter that is
+ * mapped by URL, even one that a listener adds later.
+ */
+public final class LastFilter implements Filter {
+    public LastFilter() {}
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (request instanceof HttpServletRequest http
+                && request.getAttribute(HttpExchange.ATTRIBUTE) instanceof ServletExchange exchange) {
+            exchange.enter(http);
+            exchange.warnOfLateKeys("Map that filter before Weir's, or declare RateLimitFilter after it.");
+        }
+        chain.doFilter(request, response);
+    }
+}
