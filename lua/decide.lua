@@ -7,11 +7,13 @@
 --   operation  B kind, H times, H requests; operations follow on to the end
 --   request    H ban's key, H open charges' key or 0, B flags, d cost, d ban, H counters
 --   counter    H key, H rate
+--   slots      H key, d limit, d lease; after its counters, if a request has the flag SLOTS
 -- What a kind needs beyond that follows its requests, and is described at its function.
 -- Reply: one string that begins with d now. If the batch was late, or its calendar was, that is all. Otherwise each
 -- operation has H admitted, then its requests' states as charged if any was admitted, then as uncharged if any was not.
 --   state      B ban started, d ban left, d generation and d mark of the open charges, and for each counter
 --              d used, d retry, d more, d reset, d generation, d mark, d drained. Waits are microseconds.
+--              With SLOTS, then d slots in use and B whether the call found none.
 --
 -- An algorithm is a table of steps:
 --   advance(value, rate)            the counter in a stored value, without the permits that have returned
@@ -21,7 +23,7 @@
 --   remove(counter, cost, receipt)  takes out what is still in use of a charge
 --   value(counter)                  what to store
 
-local SHADOW, REFUND, CLOSE = 1, 2, 4
+local SHADOW, SLOTS, CLOSE = 1, 2, 4
 local ALGORITHMS = { sliding_window, fixed_window, token_bucket, fixed_window }
 local CALENDAR = 4
 local LARGEST_COUNT = 1e12
@@ -61,7 +63,21 @@ local function read_request()
     local counter = rates[rate].algorithm.advance(values[key], rates[rate])
     counter.key, request[index] = key, counter
   end
+  if flags >= SLOTS and has_flag(request, SLOTS) then
+    request.slots_key, request.slots, request.lease, at = unpack_at('>Hdd', input, at)
+    request.holders = slots.read(values[request.slots_key])
+  end
   return request
+end
+
+local function read_numbers(count)
+  local numbers = {}
+  for index = 1, count do numbers[index], at = unpack_at('>d', input, at) end
+  return numbers
+end
+
+local function free_slots(request)
+  return request.holders and request.slots - #request.holders / 14 or math.huge
 end
 
 local function read_receipt()
@@ -91,7 +107,7 @@ local function store_ban_state(request)
 end
 
 -- Adds a request's state to the reply. `cost` is what the retry is for: zero after a charge.
-local function report(request, cost, ban_started)
+local function report(request, cost, ban_started, took_slot)
   local log, ban_left = request.open_log, request.banned_until - now
   if log or ban_left > 0 then
     reply[#reply + 1] = pack('>Bddd', ban_started and 1 or 0, max(0, ban_left), log and log.generation or 0,
@@ -106,11 +122,15 @@ local function report(request, cost, ban_started)
       wait_for(counter, used > capacity and used - capacity + 1 or 1), wait_for(counter, used),
       counter.generation, counter.mark or 0, counter.drained or 0)
   end
+  if request.holders then
+    reply[#reply + 1] = pack('>dB', #request.holders / 14, not took_slot and free_slots(request) <= 0 and 1 or 0)
+  end
 end
 
--- How many times the request's cost fits, up to `times`.
+-- How many times the request's cost and its slot fit, up to `times`.
 local function room(request, times)
   if request.banned_until > now then return 0 end
+  if request.holders then times = min(times, free_slots(request)) end
   for index = 1, #request do
     local counter = request[index]
     if counter.rate.capacity == 0 then return 0 end
@@ -142,8 +162,8 @@ local function has_earned_ban(request)
   return earned and ban_state.ban_start(request) + request.ban > now
 end
 
-local function refuse(request)
-  local ban_started = request.ban > 0 and request.banned_until <= now and has_earned_ban(request)
+local function refuse(request, may_ban)
+  local ban_started = may_ban and request.ban > 0 and request.banned_until <= now and has_earned_ban(request)
   if ban_started then
     request.banned_until = ban_state.ban_start(request) + request.ban
     store_ban_state(request)
@@ -152,34 +172,50 @@ local function refuse(request)
 end
 
 -- Decides `times` equal calls in one step, and returns how many it admitted. A shadow request refuses nothing, and is
--- charged only if it fits.
+-- charged only if it fits. If any request has slots, they are followed by d holder for each call. A call that finds no
+-- slot starts no ban.
 local function spend(requests, times)
-  local admitted = times
+  local admitted, holders, may_ban = times, nil, true
   for index = 1, #requests do
     local request = requests[index]
     if not has_flag(request, SHADOW) then admitted = room(request, admitted) end
+    if request.holders and not holders then holders = read_numbers(times) end
   end
   for index = 1, admitted > 0 and #requests or 0 do
     local request = requests[index]
     local fits = not has_flag(request, SHADOW) or room(request, 1) == 1
     if fits and request.cost > 0 then charge(request, request.cost * admitted) end
-    report(request, fits and 0 or request.cost)
+    if fits and request.holders then
+      request.holders = slots.take(request.holders, holders, admitted, request.lease)
+      slots.write(request.slots_key, request.holders)
+    end
+    report(request, fits and 0 or request.cost, false, fits)
   end
-  for index = 1, admitted < times and #requests or 0 do refuse(requests[index]) end
+  if admitted == times then return admitted end
+  for index = 1, #requests do
+    may_ban = may_ban and (has_flag(requests[index], SHADOW) or free_slots(requests[index]) > 0)
+  end
+  for index = 1, #requests do refuse(requests[index], may_ban) end
   return admitted
 end
 
 local function look()
 end
 
--- The request is followed by the receipt of its open charge, and then by that of each counter.
+-- The request is followed by d permits given back, d overrun, the receipt of its open charge, and that of each counter.
+-- An overrun is charged whether or not it fits.
 local function settle(request)
+  local given_back, overrun
+  given_back, overrun, at = unpack_at('>dd', input, at)
   local open_receipt = read_receipt()
   for index = 1, #request do
     local counter = request[index]
     local receipt = read_receipt()
-    if has_flag(request, REFUND) and counter.used > 0 and receipt.generation == counter.generation then
-      counter.rate.algorithm.remove(counter, request.cost, receipt)
+    if given_back > 0 and counter.used > 0 and receipt.generation == counter.generation then
+      counter.rate.algorithm.remove(counter, given_back, receipt)
+      store(counter)
+    elseif overrun > 0 and counter.used < LARGEST_COUNT then
+      counter.rate.algorithm.add(counter, min(overrun, LARGEST_COUNT - counter.used))
       store(counter)
     end
   end
@@ -222,8 +258,23 @@ local function add_unsent(request)
   if request.ban > 0 and now + request.ban > request.banned_until then ban(request) end
 end
 
+-- The request is followed by d holder for each of its `times`.
+local function release(request, times)
+  for _, holder in ipairs(read_numbers(times)) do request.holders = slots.release(request.holders, holder) end
+  slots.write(request.slots_key, request.holders)
+end
+
+-- The request is followed by d holders, and then d holder and d lease for each of those.
+local function renew(request)
+  local numbers, leases = read_numbers(2 * read_numbers(1)[1]), {}
+  for index = 1, #numbers, 2 do leases[numbers[index]] = numbers[index + 1] end
+  request.holders = slots.renew(request.holders, leases)
+  slots.write(request.slots_key, request.holders)
+end
+
 local SPEND = 1
-local OTHER_KINDS = { [2] = look, [3] = settle, [4] = ban, [5] = reset, [6] = add_unsent }
+local OTHER_KINDS = { [2] = look, [3] = settle, [4] = ban, [5] = reset, [6] = add_unsent, [7] = release,
+  [8] = renew }
 
 local function run_operation()
   local kind, times, count
@@ -236,7 +287,7 @@ local function run_operation()
   else
     for index = 1, #requests do
       local request = requests[index]
-      OTHER_KINDS[kind](request)
+      OTHER_KINDS[kind](request, times)
       report(request, request.cost)
     end
   end

@@ -21,6 +21,7 @@
     <dependency><groupId>io.smallrye.config</groupId><artifactId>smallrye-config</artifactId></dependency>
     <dependency><groupId>org.glassfish.jersey.containers</groupId><artifactId>jersey-container-servlet</artifactId><version>${jersey.version}</version></dependency>
     <dependency><groupId>org.glassfish.jersey.inject</groupId><artifactId>jersey-hk2</artifactId><version>${jersey.version}</version></dependency>
+    <dependency><groupId>org.glassfish.jersey.media</groupId><artifactId>jersey-media-sse</artifactId><version>${jersey.version}</version></dependency>
     <dependency><groupId>org.glassfish.jersey.ext.cdi</groupId><artifactId>jersey-cdi1x-servlet</artifactId><version>${jersey.version}</version></dependency>
     <!-- Jersey 3.1 needs ManagedBean, which Tomcat 11 no longer has. -->
     <dependency><groupId>jakarta.annotation</groupId><artifactId>jakarta.annotation-api</artifactId><version>2.1.1</version></dependency>

@@ -18,7 +18,10 @@ public interface Decision {
     /** {@return whether the call may go ahead} */
     boolean allowed();
 
-    /** {@return the permits left under the tightest rate, or {@link Long#MAX_VALUE} if no rate is enforced} */
+    /**
+     * {@return the permits left under the tightest rate, or {@link Long#MAX_VALUE} if nothing is enforced} For a policy
+     * with {@code max-concurrent} and no rate, its free slots count.
+     */
     long remaining();
 
     /** {@return how long until the same call would be admitted; empty if it was, or if its cost can never fit} */

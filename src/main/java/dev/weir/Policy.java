@@ -2,6 +2,7 @@ package dev.weir;
 
 import dev.weir.internal.key.IpAddress;
 import dev.weir.internal.key.KeyParser;
+import dev.weir.internal.policy.Concurrency;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
@@ -242,6 +243,17 @@ public final class Policy {
          */
         public Builder maxWaiting(int calls) {
             draft.maxWaiting(calls);
+            return this;
+        }
+
+        /**
+         * {@return this builder, with how many calls of one caller may be in progress} A rate is then optional. Each
+         * admitted decision must be {@linkplain RateLimiter#release released}, or keeps its slot for an hour.
+         *
+         * @param calls from 0 to 10,000
+         */
+        public Builder maxConcurrent(int calls) {
+            draft.slots(Concurrency.checked(calls));
             return this;
         }
 

@@ -167,8 +167,8 @@ public interface RateLimiter extends AutoCloseable {
     Decision peek(String policy, Key key);
 
     /**
-     * Gives back what a decision took, once. Does nothing for a refusal, for permits that have already returned, or
-     * while the store that took them does not answer.
+     * Gives back what a decision took, once. Releases its slots too. Does nothing for a refusal, after {@link #settleCost},
+     * for permits that have already returned, or while the store that took them does not answer.
      *
      * @param decision a decision of this limiter
      */
@@ -176,12 +176,37 @@ public interface RateLimiter extends AutoCloseable {
 
     /**
      * Reports how a call ended. Policies whose {@code refund-on} names the status give their charge back; for the
-     * others it becomes final, and can start a ban. Only the first report counts.
+     * others it becomes final, and can start a ban. Only the first report counts. Releases the decision's slots too.
      *
      * @param decision a decision of this limiter
      * @param status an HTTP status
      */
     void settle(Decision decision, int status);
+
+    /**
+     * Replaces the cost that a decision took, under each of its policies, with what the call really cost, and releases
+     * its slots. Less goes back to the window that took it. More is charged even if it does not fit, and the caller then
+     * waits out the debt. Only the first true cost counts, and none after a refund.
+     *
+     * @param decision a decision of this limiter
+     * @param cost from 0 to 10^12
+     * @throws IllegalArgumentException for any other cost, or under the {@code redisson} algorithm. The estimate then
+     *     stands, and the slots are released.
+     */
+    default void settleCost(Decision decision, long cost) {
+        throw new UnsupportedOperationException(getClass().getName() + " must hand settleCost on to Weir's limiter");
+    }
+
+    /**
+     * Ends a call that a policy's {@code max-concurrent} counts, and leaves its charge in place. Call it in a
+     * {@code finally} block: it does nothing for a refusal, or a second time.
+     *
+     * @param decision a decision of this limiter
+     */
+    default void release(Decision decision) {
+        // An application's own wrapper may have nothing else, and no refund-on names this status.
+        settle(decision, 0);
+    }
 
     /**
      * Forgets a caller's usage and lifts its ban.

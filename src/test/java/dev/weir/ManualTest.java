@@ -80,9 +80,10 @@ class ManualTest {
                 .containsExactlyInAnyOrderElementsOf(Stream.concat(SettingName.GLOBAL.stream(), Stream.of("key.<name>"))
                         .toList());
         assertThat(matches(row, sections.get(2)))
-                .containsExactlyInAnyOrderElementsOf(
-                        Stream.concat(SettingName.OF_POLICY.stream(), Stream.of("rate.<plan>"))
-                                .toList());
+                .containsExactlyInAnyOrderElementsOf(Stream.concat(
+                                SettingName.OF_POLICY.stream(),
+                                SettingName.BY_PLAN.stream().map(setting -> setting + ".<plan>"))
+                        .toList());
     }
 
     @Test

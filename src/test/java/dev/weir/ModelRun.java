@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 
 /**
- * One seeded run of random costs, looks, waits, refunds, bans, resets and changes of limit, checked against the model.
+ * One seeded run of random costs, looks, waits, refunds, true costs, slots, bans, resets and changes of limit, checked against the model.
  */
 final class ModelRun {
     private final Random random;
@@ -26,7 +27,15 @@ final class ModelRun {
     private final boolean refunds;
     private final long[] capacities;
     private final IdentityHashMap<Decision, ReferenceModel.Grant> grants = new IdentityHashMap<>();
+    private final IdentityHashMap<Decision, Integer> plans = new IdentityHashMap<>();
     private final List<Decision> decisions = new ArrayList<>();
+    private final long maxHold;
+    private final int[] slots;
+    /** The admitted calls that are not released, with when their slots end anyway. */
+    private final IdentityHashMap<Decision, Long> running = new IdentityHashMap<>();
+    /** The admitted calls that are neither refunded nor set to their true cost. */
+    private final IdentityHashMap<Decision, Long> estimates = new IdentityHashMap<>();
+
     private int plan;
     private long bannedUntil;
 
@@ -47,15 +56,19 @@ final class ModelRun {
         IntFunction<String> rate = i -> algorithm == Algorithm.TOKEN_BUCKET
                 ? refills[i] + "/" + millis + "ms burst " + capacities[i]
                 : capacities[i] + "/" + millis + "ms";
-        this.limiter = RateLimiter.builder(store)
-                .policy(Policy.named("model")
-                        .key("user")
-                        .algorithm(algorithm)
-                        .rate(rate.apply(0))
-                        .plan("1", rate.apply(1))
-                        .ban(ofNanos(ban * 1000))
-                        .build())
-                .build();
+        this.slots = random.nextInt(3) == 0 ? new int[] {random.nextInt(1, 5), random.nextInt(1, 9)} : null;
+        this.maxHold = pick(millis, millis / 3 + 1) * 1000;
+        List<String> settings = new ArrayList<>(List.of(
+                "model.key=user",
+                "model.algorithm=" + algorithm,
+                "model.rate=" + rate.apply(0),
+                "model.rate.1=" + rate.apply(1),
+                "model.ban=" + ban / 1000 + "ms",
+                "model.max-hold=" + maxHold / 1000 + "ms"));
+        if (slots != null) {
+            Collections.addAll(settings, "model.max-concurrent=" + slots[0], "model.max-concurrent.1=" + slots[1]);
+        }
+        this.limiter = Fixtures.limiter(store, settings.toArray(String[]::new));
         this.model = new ReferenceModel(algorithm, period, refills, scale > 100);
     }
 
@@ -76,7 +89,7 @@ final class ModelRun {
             } else if (choice < 78) {
                 pass(random.nextLong(pick(period / 200, period / 10, period / 3)));
             } else if (choice < 92) {
-                refund();
+                endACall();
             } else if (choice < 97) {
                 plan = 1 - plan;
             } else if (choice < 99) {
@@ -89,6 +102,7 @@ final class ModelRun {
                 bannedUntil = 0;
             }
         }
+        running.keySet().forEach(limiter::release);
     }
 
     /** The model is not told, because a look must change nothing, under whichever plan. */
@@ -109,6 +123,7 @@ final class ModelRun {
         long least = model.leastUsed(now, plan);
         long most = model.mostUsed(now, plan);
         boolean banned = bannedUntil > now;
+        boolean full = isFull();
 
         Decision decision =
                 plan == 0 ? limiter.tryAcquire("model", caller, cost) : limiter.tryAcquire("model", key(), cost);
@@ -116,28 +131,40 @@ final class ModelRun {
                 + decision;
         assertThat(decision.degraded()).as(story).isFalse();
         if (decision.allowed()) {
-            assertThat(!banned && (cost == 0 || least + cost <= capacity))
+            assertThat(!banned && !full && (cost == 0 || least + cost <= capacity))
                     .as("too lax: " + story)
                     .isTrue();
             assertThat(decision.remaining())
                     .as(story)
                     .isBetween(Math.max(0, capacity - most - cost), Math.max(0, capacity - least - cost));
+            running.put(decision, now + maxHold);
+            estimates.put(decision, cost);
             if (cost > 0) {
                 grants.put(decision, model.grant(now, cost, plan));
             }
         } else {
-            assertThat(banned || (cost > 0 && most + cost > capacity))
+            assertThat(banned || full || (cost > 0 && most + cost > capacity))
                     .as("too strict: " + story)
                     .isTrue();
             assertThat(decision.retryAfter().isEmpty()).as(story).isEqualTo(cost > capacity);
-            bannedUntil = !banned && cost <= capacity ? now + ban : bannedUntil;
+            bannedUntil = !banned && !full && cost <= capacity ? now + ban : bannedUntil;
         }
         assertThat(decision.banned()).as(story).isEqualTo(bannedUntil > now);
         decisions.add(decision);
+        plans.put(decision, plan);
         return decision;
     }
 
+    private boolean isFull() {
+        return slots != null
+                && running.values().stream().filter(end -> end > now()).count() >= slots[plan];
+    }
+
     private void acquire(long cost) {
+        if (isFull()) {
+            check(cost);
+            return;
+        }
         // No wait is reported as longer than 100 years, though a slow refill can take longer.
         Optional<Duration> wait =
                 check(cost).retryAfter().filter(length -> length.toDays() < 36_525 && random.nextInt(3) == 0);
@@ -154,11 +181,41 @@ final class ModelRun {
         }
     }
 
-    private void refund() {
-        if (refunds && !decisions.isEmpty()) {
-            Decision decision = decisions.get(Math.max(0, decisions.size() - 1 - random.nextInt(12)));
-            limiter.refund(decision);
-            Optional.ofNullable(grants.get(decision)).ifPresent(grant -> grant.refunded = true);
+    private void endACall() {
+        if (decisions.isEmpty()) {
+            return;
+        }
+        Decision decision = decisions.get(Math.max(0, decisions.size() - 1 - random.nextInt(12)));
+        int way = random.nextInt(refunds ? 4 : 2);
+        Long estimate = way == 0 ? null : estimates.remove(decision);
+        ReferenceModel.Grant grant = estimate == null ? null : grants.get(decision);
+        running.remove(decision);
+        if (way == 0) {
+            limiter.release(decision);
+        } else if (way == 1) {
+            overrun(decision, estimate);
+        } else {
+            long trueCost = way == 2 || grant == null ? 0 : random.nextLong(grant.cost);
+            if (way == 2) {
+                limiter.refund(decision);
+            } else {
+                limiter.settleCost(decision, trueCost);
+            }
+            if (grant != null) {
+                model.lower(grant, trueCost);
+            }
+        }
+    }
+
+    /** It stays short of where debt saturates. With no estimate, the call has ended or was refused, and nothing is added. */
+    private void overrun(Decision decision, Long estimate) {
+        long charged = estimate == null ? 0 : estimate;
+        int asPlan = plans.get(decision);
+        long room = 1_000_000_000_000L - Math.max(charged, model.mostUsed(now(), asPlan));
+        long more = Math.max(0, Math.min(room, random.nextLong(2 * capacities[plan])));
+        limiter.settleCost(decision, charged + more);
+        if (estimate != null && more > 0) {
+            model.grant(now(), more, asPlan);
         }
     }
 

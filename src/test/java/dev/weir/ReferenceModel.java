@@ -12,7 +12,7 @@ import java.util.List;
 final class ReferenceModel {
     static final class Grant {
         final long time;
-        final long cost;
+        long cost;
         final long windowEnd;
         final long refill;
         boolean refunded;
@@ -49,6 +49,17 @@ final class ReferenceModel {
         Grant grant = new Grant(now, cost, end, refills[plan]);
         grants.add(grant);
         return grant;
+    }
+
+    /** A true cost below the estimate is a refund of the difference. */
+    void lower(Grant grant, long trueCost) {
+        Grant unused = new Grant(grant.time, grant.cost - trueCost, grant.windowEnd, grant.refill);
+        unused.refunded = true;
+        if (grants.contains(grant)) {
+            grants.add(grants.indexOf(grant), unused);
+        }
+        grant.cost = trueCost;
+        grant.refunded = trueCost == 0;
     }
 
     void reset() {

@@ -1,6 +1,7 @@
 package dev.weir;
 
 import static dev.weir.Fixtures.MICROSECOND;
+import static dev.weir.Fixtures.admitted;
 import static dev.weir.Fixtures.admittedInRace;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
@@ -19,9 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -29,46 +28,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store promises. Each test is a timeline on a clock that it owns. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-public abstract class StoreContract {
-    private static final List<String> SCRIPTED = List.of("sliding-window", "fixed-window", "token-bucket", "calendar");
-
-    protected TestClock clock;
-    private Store store;
-    private RateLimiter limiter;
-
-    /** Sets {@link #clock}, and returns an empty store that counts by it. */
-    protected abstract Store emptyStore();
-
+public abstract class StoreContract extends CallEndContract {
     protected int modelRuns() {
         return 12;
-    }
-
-    @BeforeEach
-    void open() {
-        store = emptyStore();
-    }
-
-    static List<String> scripted() {
-        return SCRIPTED;
-    }
-
-    private void given(String... policies) {
-        limiter = Fixtures.limiter(store, policies);
-    }
-
-    private Decision take(long cost) {
-        Decision decision = limiter.tryAcquire("p", "ana", cost);
-        assertThat(decision.degraded()).isFalse();
-        return decision;
-    }
-
-    private int admitted(int tries) {
-        return Fixtures.admitted(limiter, "p", "ana", tries);
-    }
-
-    private long remaining() {
-        return limiter.peek("p", "ana").remaining();
     }
 
     @ParameterizedTest

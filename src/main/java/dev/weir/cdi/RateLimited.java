@@ -37,6 +37,9 @@ public @interface RateLimited {
     /** The {@link #cost} that leaves it to the policy. */
     long POLICY_COST = Long.MIN_VALUE;
 
+    /** The {@link #maxConcurrent} that leaves it to the policy. */
+    int POLICY_CONCURRENCY = Integer.MIN_VALUE;
+
     /**
      * {@return the policy's name} All who name a policy share its counters. Without a name each method counts alone,
      * and its settings stand under {@code <class name>.<method>}.
@@ -63,6 +66,17 @@ public @interface RateLimited {
     /** {@return an argument that gives the cost, such as {@code arg:0}: a number, or the size of a collection} */
     @Nonbinding
     String costFrom() default "";
+
+    /**
+     * {@return where the true cost is found after the call, such as {@code result:usage.totalTokens}} Also
+     * {@code attribute:tokens} or {@code response-header:X-Cost}. The cost is then only an estimate.
+     */
+    @Nonbinding
+    String settleFrom() default "";
+
+    /** {@return how many calls of one caller may be in progress} With it, a policy needs no rate and gets no default. */
+    @Nonbinding
+    int maxConcurrent() default POLICY_CONCURRENCY;
 
     /** {@return what to tell a refused caller, in any language} */
     @Nonbinding

@@ -107,6 +107,16 @@ public final class RedisStore implements Store {
         }
 
         /**
+         * {@return this builder, with how long a dead node's slots stay taken}
+         *
+         * @param length by default 30 seconds; a live node renews its own
+         */
+        public Builder lease(Duration length) {
+            options = options.withLease(length);
+            return this;
+        }
+
+        /**
          * {@return a store with a client of its own}
          *
          * @param url {@code redis://} or {@code rediss://}, with optional user, password, port and database

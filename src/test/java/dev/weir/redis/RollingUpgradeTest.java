@@ -72,6 +72,12 @@ class RollingUpgradeTest {
                             ? "degraded"
                             : decision.allowed() ? "allowed" : decision.banned() ? "banned" : "refused";
                 }
+                case "wait" -> {
+                    return limiter.peek(words[1], words[2])
+                            .retryAfter()
+                            .orElseThrow()
+                            .toString();
+                }
                 case "settle" -> limiter.settle(lastGrant, Integer.parseInt(words[1]));
                 case "refund" -> limiter.refund(lastGrant);
                 case "reset" -> limiter.reset(words[1], words[2]);
@@ -150,6 +156,16 @@ class RollingUpgradeTest {
             run(nodes.get(node), "refund");
             assertThat(Stream.of(take, take).map(nodes.get(1 - node))).containsExactly("allowed", "refused");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding", "large", "fixed", "bucket", "calendar"})
+    void theReleasedNodeReadsADebtAsThisOneDoes(String policy) {
+        RateLimiter today = ((Node) nodes.get(1)).limiter;
+        today.settleCost(today.tryAcquire(policy, "debtor"), 1500);
+        assertThat(nodes.get(0).apply("take " + policy + " debtor")).isEqualTo("refused");
+        assertThat(Duration.parse(nodes.get(0).apply("wait " + policy + " debtor")))
+                .isCloseTo(today.peek(policy, "debtor").retryAfter().orElseThrow(), ofSeconds(10));
     }
 
     @ParameterizedTest

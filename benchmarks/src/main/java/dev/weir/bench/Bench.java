@@ -16,6 +16,7 @@ public final class Bench {
     public static void main(String[] arguments) {
         Map<String, Runnable> parts = new LinkedHashMap<>();
         parts.put("redis", RedisBench::compare);
+        parts.put("slots", SlotBench::compare);
         parts.put("memory", MemoryBench::compare);
         parts.put("scale", ScaleBench::run);
         parts.put("http", HttpBench::run);

@@ -19,9 +19,11 @@ import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.redisson.Redisson;
+import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RRateLimiter;
 import org.redisson.api.RateType;
 import org.redisson.api.RedissonClient;
@@ -65,13 +67,15 @@ final class RedisContenders implements AutoCloseable {
     }
 
     private static IntPredicate acquiring(RateLimiter limiter, List<String> keys) {
-        return key -> {
-            Decision decision = limiter.tryAcquire("api", keys.get(key));
-            if (decision.degraded()) {
-                throw new IllegalStateException("Weir decided without Redis, so the round does not count");
-            }
-            return decision.allowed();
-        };
+        return key -> sharedDecision(limiter, keys.get(key)).allowed();
+    }
+
+    private static Decision sharedDecision(RateLimiter limiter, String key) {
+        Decision decision = limiter.tryAcquire("api", key);
+        if (decision.degraded()) {
+            throw new IllegalStateException("Weir decided without Redis, so the round does not count");
+        }
+        return decision;
     }
 
     IntPredicate bucket4j(List<String> keys, long limit, Optimization optimization) {
@@ -101,6 +105,29 @@ final class RedisContenders implements AutoCloseable {
                         .filter(i -> i % 16 == thread && limiters.get(i).trySetRate(RateType.OVERALL, limit, HOUR))
                         .count());
         return key -> limiters.get(key).tryAcquire();
+    }
+
+    IntPredicate weirSlots(List<String> keys, int slots) {
+        RateLimiter limiter =
+                Deployed.limiter(weir, Policy.named("api").maxConcurrent(slots).build(), new RateLimitListener() {});
+        return key -> {
+            Decision decision = sharedDecision(limiter, keys.get(key));
+            limiter.release(decision);
+            return decision.allowed();
+        };
+    }
+
+    IntPredicate semaphore(List<String> keys, int slots) {
+        List<RPermitExpirableSemaphore> semaphores =
+                keys.stream().map(redisson::getPermitExpirableSemaphore).toList();
+        semaphores.forEach(semaphore -> semaphore.trySetPermits(slots));
+        return key -> {
+            String permit = Local.io(() -> semaphores.get(key).tryAcquire(0, 30, TimeUnit.SECONDS));
+            if (permit != null) {
+                semaphores.get(key).release(permit);
+            }
+            return permit != null;
+        };
     }
 
     IntPredicate lettuceGet(List<String> keys) {

@@ -2,6 +2,7 @@ package dev.weir.admin.internal;
 
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.policy.Allowance;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyMetrics;
@@ -59,6 +60,10 @@ final class AdminViews {
                 definition.name(),
                 "rate",
                 RateSyntax.format(definition.rates()),
+                "maxConcurrent",
+                definition.concurrency().slots() == Allowance.ANY_NUMBER
+                        ? null
+                        : definition.concurrency().slots(),
                 "origin",
                 settings.origin(),
                 "plans",

@@ -8,6 +8,8 @@ import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -50,10 +52,14 @@ final class JmxMetrics implements RateLimiterMXBean {
     }
 
     private Map<String, Long> byPolicy(PolicyMetrics.Outcome outcome) {
+        return byPolicy(metrics -> metrics.of(outcome));
+    }
+
+    private Map<String, Long> byPolicy(Function<PolicyMetrics, LongAdder> figure) {
         return engine.policies().stream()
                 .collect(Collectors.toMap(
                         CompiledPolicy::name,
-                        policy -> policy.metrics.of(outcome).sum()));
+                        policy -> figure.apply(policy.metrics).sum()));
     }
 
     @Override
@@ -74,6 +80,26 @@ final class JmxMetrics implements RateLimiterMXBean {
     @Override
     public Map<String, Long> getUnavailable() {
         return byPolicy(PolicyMetrics.Outcome.UNAVAILABLE);
+    }
+
+    @Override
+    public Map<String, Long> getSlotsHeld() {
+        return byPolicy(metrics -> metrics.slotsHeld);
+    }
+
+    @Override
+    public Map<String, Long> getSlotsOverdue() {
+        return byPolicy(metrics -> metrics.slotsOverdue);
+    }
+
+    @Override
+    public Map<String, Long> getPermitsOverrun() {
+        return byPolicy(metrics -> metrics.permitsOverrun);
+    }
+
+    @Override
+    public Map<String, Long> getPermitsUnused() {
+        return byPolicy(metrics -> metrics.permitsUnused);
     }
 
     @Override

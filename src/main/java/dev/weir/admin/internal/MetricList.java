@@ -3,9 +3,9 @@ package dev.weir.admin.internal;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 
 /**
  * The names, labels and meanings of Weir's metrics, from which Prometheus's text and Micrometer's meters are both made.
@@ -15,6 +15,15 @@ final class MetricList {
     static final Family LATENCY = new Family(
             "ratelimit.store.latency", false, "Round trips to Redis, failed ones too; one may carry many decisions.");
 
+    private static final Family SLOTS_HELD =
+            new Family("ratelimit.slots.held", false, "Calls in progress that hold a slot.");
+    private static final Family SLOTS_OVERDUE =
+            new Family("ratelimit.slots.overdue", true, "Slots that max-hold took back.");
+    private static final Family OVERRUN =
+            new Family("ratelimit.permits.overrun", true, "Permits by which true costs were above their estimates.");
+    private static final Family UNUSED =
+            new Family("ratelimit.permits.unused", true, "Permits by which true costs were below their estimates.");
+
     /** {@code name} is as Micrometer spells it. What is no counter is a gauge, except for {@link #LATENCY}. */
     record Family(String name, boolean isCounter, String help) {}
 
@@ -23,13 +32,24 @@ final class MetricList {
 
     private MetricList() {}
 
+    /** A policy has the figures of slots and of true costs only while it uses them. */
     static List<Series> of(CompiledPolicy policy) {
-        return Stream.of(PolicyMetrics.Outcome.values())
-                .map(outcome -> new Series(
-                        DECISIONS,
-                        List.of("policy", policy.name(), "outcome", outcome.label()),
-                        policy.metrics.of(outcome)::sum))
-                .toList();
+        PolicyMetrics metrics = policy.metrics;
+        List<String> labels = List.of("policy", policy.name());
+        List<Series> all = new ArrayList<>();
+        for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
+            all.add(new Series(
+                    DECISIONS, List.of("policy", policy.name(), "outcome", outcome.label()), metrics.of(outcome)::sum));
+        }
+        if (policy.definition.concurrency().isLimited()) {
+            all.add(new Series(SLOTS_HELD, labels, metrics.slotsHeld::sum));
+            all.add(new Series(SLOTS_OVERDUE, labels, metrics.slotsOverdue::sum));
+        }
+        if (policy.definition.settleFrom() != null || metrics.permitsOverrun.sum() + metrics.permitsUnused.sum() > 0) {
+            all.add(new Series(OVERRUN, labels, metrics.permitsOverrun::sum));
+            all.add(new Series(UNUSED, labels, metrics.permitsUnused::sum));
+        }
+        return all;
     }
 
     static List<Series> of(StoreHealth health) {

@@ -80,9 +80,14 @@ final class MicrometerMetrics {
         Set<PolicyMetrics> gone = new HashSet<>(byPolicy.keySet());
         policies.forEach(policy -> gone.remove(policy.metrics));
         gone.forEach(metrics -> requireNonNull(byPolicy.remove(metrics)).forEach(registry::remove));
-        policies.forEach(policy -> byPolicy.computeIfAbsent(
-                policy.metrics,
-                metrics -> MetricList.of(policy).stream().map(this::register).toList()));
+        for (CompiledPolicy policy : policies) {
+            List<MetricList.Series> series = MetricList.of(policy);
+            List<Meter> before = byPolicy.getOrDefault(policy.metrics, List.of());
+            if (series.size() != before.size()) {
+                before.forEach(registry::remove);
+                byPolicy.put(policy.metrics, series.stream().map(this::register).toList());
+            }
+        }
     }
 
     private void removeAll() {

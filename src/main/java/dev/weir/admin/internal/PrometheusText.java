@@ -3,6 +3,7 @@ package dev.weir.admin.internal;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.store.StoreHealth;
 import java.math.BigDecimal;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +20,11 @@ final class PrometheusText {
 
     static String of(Engine engine) {
         PrometheusText text = new PrometheusText();
-        engine.policies().forEach(policy -> MetricList.of(policy).forEach(text::series));
+        // The format wants a family's samples together.
+        engine.policies().stream()
+                .flatMap(policy -> MetricList.of(policy).stream())
+                .sorted(Comparator.comparing(series -> series.family().name()))
+                .forEach(text::series);
         MetricList.of(engine.backend().health()).forEach(text::series);
         text.latency(engine.backend().health());
         return text.out.toString();

@@ -12,6 +12,14 @@ public interface RateLimiterMXBean {
 
     Map<String, Long> getUnavailable();
 
+    Map<String, Long> getSlotsHeld();
+
+    Map<String, Long> getSlotsOverdue();
+
+    Map<String, Long> getPermitsOverrun();
+
+    Map<String, Long> getPermitsUnused();
+
     String getStore();
 
     boolean isStoreUp();

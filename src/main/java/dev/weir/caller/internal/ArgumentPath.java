@@ -54,7 +54,12 @@ public final class ArgumentPath {
     }
 
     public @Nullable Object read(Caller call) {
-        Object value = unwrap(call.argument(position).orElse(null));
+        return propertyOf(call.argument(position).orElse(null));
+    }
+
+    /** Follows the path from any object, in place of the argument. */
+    public @Nullable Object propertyOf(@Nullable Object argument) {
+        Object value = unwrap(argument);
         for (Step step : steps) {
             value = value == null ? null : unwrap(property(value, step));
         }

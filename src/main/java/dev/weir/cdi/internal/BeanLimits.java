@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -150,7 +151,8 @@ final class BeanLimits {
                         returned == CompletionStage.class || returned == CompletableFuture.class,
                         Stream.of(method.getParameterTypes())
                                 .map(Class::getName)
-                                .anyMatch(MEANS_TO_ANSWER_LATER::contains)));
+                                .anyMatch(MEANS_TO_ANSWER_LATER::contains),
+                        new ConcurrentHashMap<>()));
     }
 
     private AnnotatedPolicy declare(
@@ -170,6 +172,8 @@ final class BeanLimits {
                 limit.key(),
                 limit.algorithm(),
                 limit.message(),
+                limit.maxConcurrent() == RateLimited.POLICY_CONCURRENCY ? "" : Integer.toString(limit.maxConcurrent()),
+                limit.settleFrom(),
                 type.getName() + "." + method.getName(),
                 faults);
     }

@@ -5,6 +5,7 @@ import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Call;
 import dev.weir.cdi.RateLimited;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Text;
 import java.lang.reflect.Array;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class CallCost {
     private static final Pattern FROM_ARGUMENT =
             Pattern.compile("(?i) ?arg ?: ?(\\d{1,3}(?:\\.[\\p{L}_$][\\p{L}\\d_$]*+){0,8})");
-    private static final Pattern NUMBER = Pattern.compile("\\+?\\d{1,40}(?:\\.\\d{1,40})?");
 
     private final long fixed;
     private final @Nullable ArgumentPath from;
@@ -56,12 +56,8 @@ final class CallCost {
         if (value != null && value.getClass().isArray()) {
             return Array.getLength(value);
         }
-        double number = value instanceof Number given
-                ? given.doubleValue()
-                : value instanceof CharSequence text
-                                && NUMBER.matcher(text.toString().strip()).matches()
-                        ? Double.parseDouble(text.toString())
-                        : Double.NaN;
+        double number =
+                value instanceof Number || value instanceof CharSequence ? CostSource.numberIn(value) : Double.NaN;
         if (Double.isNaN(number) || number < 0) {
             throw new BadCallException(400, "The size of this request is missing, negative or not a number.");
         }

@@ -4,29 +4,29 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.RateLimitExceededException;
 import dev.weir.RateLimiterUnavailableException;
+import dev.weir.caller.internal.ArgumentPath;
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.caller.internal.Request;
 import dev.weir.caller.internal.Rule;
 import dev.weir.internal.engine.Engine;
+import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Resources;
-import dev.weir.internal.support.Text;
-import dev.weir.rest.internal.RestStatus;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +34,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param answersLater whether it is handed the means to answer the request after it has returned
  */
-record LimitedMethod(List<Charge> charges, boolean returnsStage, boolean answersLater) {
+record LimitedMethod(
+        List<Charge> charges, boolean returnsStage, boolean answersLater, Map<CostSource, ArgumentPath> resultPaths) {
     private static final Request OUTSIDE_REQUEST =
             Resources.hasClass("jakarta.ejb.EJBContext") ? EjbCaller.INSTANCE : Request.NONE;
-    /** No {@code refund-on} names it. */
-    private static final int UNKNOWN_STATUS = 0;
 
     record Charge(String policyId, CallCost cost) {}
 
@@ -47,87 +46,93 @@ record LimitedMethod(List<Charge> charges, boolean returnsStage, boolean answers
     Object call(@Nullable Object[] arguments, Callable<@Nullable Object> body) throws Exception {
         Weir weir = Application.weir();
         Request request = requireNonNullElse(CurrentRequest.get(), OUTSIDE_REQUEST);
-        CallResult decision;
+        MethodCall admitted;
         try {
-            decision = admit(weir, request, arguments);
+            admitted = admit(weir, request, arguments);
         } catch (RateLimitExceededException | RateLimiterUnavailableException | BadCallException e) {
             if (returnsStage) {
                 return CompletableFuture.failedFuture(e);
             }
             throw e;
         }
-        return decision.awaitsStatus() ? callAndSettle(weir.engine, request, decision, body) : body.call();
+        return admitted == null ? body.call() : admitted.run(body);
     }
 
-    private CallResult admit(Weir weir, Request request, @Nullable Object[] arguments) {
-        ActiveSettings active = weir.settings.active();
+    /** Throws if the call may not go ahead. Returns null if there will be nothing to settle. */
+    private @Nullable MethodCall admit(Weir weir, Request request, @Nullable Object[] arguments) {
         Exchange exchange = request instanceof Exchange known ? known : null;
-        Call call = new Call(request, arguments, active.addresses);
         List<PermitRequest> permitRequests = new ArrayList<>(charges.size());
+        List<PolicyResult> prepaid = new ArrayList<>();
         List<PolicyResult> toppedUp = new ArrayList<>();
-        for (Charge charge : charges) {
-            Rule rule = active.rule(charge.policyId);
-            PermitRequest permitRequest = rule.permitRequest(call, () -> charge.cost.of(call, rule.policy), false);
-            PolicyResult prepaid =
-                    permitRequest == null || exchange == null ? null : exchange.takePrepaid(permitRequest);
-            if (permitRequest != null && prepaid == null) {
-                permitRequests.add(permitRequest);
-            } else if (permitRequest != null && prepaid != null && permitRequest.cost > prepaid.permitRequest.cost) {
-                permitRequests.add(
-                        permitRequest.neverFits()
-                                ? permitRequest
-                                : permitRequest.withCost(permitRequest.cost - prepaid.permitRequest.cost));
-                toppedUp.add(prepaid);
+        List<Slot> shared = new ArrayList<>();
+        for (PermitRequest whole : permitRequests(weir.settings.active(), request, arguments)) {
+            Optional<Slot> slot = whole.takesSlot() ? MethodCall.shareSlot(whole, request) : Optional.empty();
+            slot.ifPresent(shared::add);
+            PermitRequest asked = slot.isPresent() ? whole.withoutSlot() : whole;
+            PolicyResult paid = exchange == null ? null : exchange.takePrepaid(asked);
+            if (paid == null) {
+                permitRequests.add(asked);
+                continue;
+            }
+            long rest = Math.max(0, asked.cost - paid.permitRequest.cost);
+            if (rest > 0 || (asked.takesSlot() && !asked.policy.shadow)) {
+                permitRequests.add(asked.neverFits() ? asked : asked.withCost(rest));
+                toppedUp.add(paid);
+            }
+            if (asked.policy.definition.settleFrom() != null) {
+                prepaid.add(paid);
             }
         }
-        if (permitRequests.isEmpty()) {
-            return CallResult.UNLIMITED;
-        }
-        CallResult decision = weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
-        if (!decision.allowed()) {
-            // The filter's part of the cost goes back too, because a refusal spends nothing.
-            weir.engine.awaitSettled(weir.engine.refund(CallResult.partOf(toppedUp)));
-            throw new RateLimitExceededException(decision);
-        }
+        CallResult decision = decide(weir.engine, permitRequests, toppedUp, shared);
         if (exchange != null) {
             exchange.admitted(decision);
         }
-        return decision;
+        return decision.needsSettling() || !prepaid.isEmpty() || !shared.isEmpty()
+                ? new MethodCall(weir.engine, request, this, decision, prepaid, shared)
+                : null;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
-    private @Nullable Object callAndSettle(
-            Engine engine, Request request, CallResult decision, Callable<@Nullable Object> body) throws Exception {
-        Object result;
+    private List<PermitRequest> permitRequests(ActiveSettings active, Request request, @Nullable Object[] arguments) {
+        Call call = new Call(request, arguments, active.addresses);
+        List<PermitRequest> permitRequests = new ArrayList<>(charges.size());
+        for (Charge charge : charges) {
+            Rule rule = active.rule(charge.policyId);
+            PermitRequest asked = rule.permitRequest(call, () -> charge.cost.of(call, rule.policy), false);
+            if (asked != null) {
+                permitRequests.add(asked);
+            }
+        }
+        return permitRequests;
+    }
+
+    private static CallResult decide(
+            Engine engine, List<PermitRequest> permitRequests, List<PolicyResult> toppedUp, List<Slot> shared) {
         try {
-            result = body.call();
-        } catch (Exception | Error e) {
-            engine.awaitSettled(engine.settle(decision, statusOfFailure(e, request)));
+            CallResult decision = permitRequests.isEmpty()
+                    ? CallResult.UNLIMITED
+                    : engine.admit(permitRequests.toArray(PermitRequest[]::new));
+            if (!decision.allowed()) {
+                // The filter's part of the cost goes back too, because a refusal spends nothing.
+                engine.awaitSettled(engine.giveBack(CallResult.partOf(toppedUp)));
+                throw new RateLimitExceededException(decision);
+            }
+            return decision;
+        } catch (RuntimeException e) {
+            shared.forEach(engine::leave);
             throw e;
         }
-        if (result instanceof CompletionStage<?> stage) {
-            // The thread that completes the stage may be an event loop, so it does not wait.
-            stage.whenComplete((value, failure) -> engine.settle(
-                    decision, failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure)));
-        } else if (!answersLater) {
-            engine.awaitSettled(engine.settle(decision, RestStatus.ofResult(result)));
-        } else if (!(request instanceof Exchange exchange && exchange.settleWithResponse(decision))) {
-            String policy = Text.quote(decision.policyResults[0].permitRequest.policy.name());
-            engine.warnings()
-                    .add(
-                            "policy " + policy
-                                    + " limits a method that answers later, on a thread where Weir cannot see the"
-                                    + " response, so refund-on never applies. Give the policy paths in place of the annotation.");
-            engine.settle(decision, UNKNOWN_STATUS);
-        }
-        return result;
     }
 
-    /** A client must not turn a 200 that it has begun to get into a 500 by hanging up. */
-    private static int statusOfFailure(Throwable thrown, Request request) {
-        boolean ofWriting = thrown instanceof IOException || thrown.getCause() instanceof IOException;
-        OptionalInt sent =
-                ofWriting && request instanceof Exchange exchange ? exchange.sentStatus() : OptionalInt.empty();
-        return sent.orElseGet(() -> RestStatus.ofFailure(thrown));
+    /** What {@code settle-from} names in a result. If a getter throws, its exception, which is no cost. */
+    @Nullable
+    Object costIn(@Nullable Object result, CostSource source) {
+        try {
+            return resultPaths
+                    .computeIfAbsent(
+                            source, unused -> new ArgumentPath(source.name().isEmpty() ? "0" : "0." + source.name()))
+                    .propertyOf(result);
+        } catch (RuntimeException e) {
+            return e;
+        }
     }
 }

@@ -4,10 +4,12 @@ import dev.weir.Policy;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -42,7 +44,8 @@ final class Advice {
                         + ", and a request that meets its paths has no arguments."
                         + " Take the key from the request, or leave the policy to @RateLimited.");
             }
-            if (annotations.stream().anyMatch(one -> one.id().equals(definition.id()))
+            boolean isAnnotated = annotations.stream().anyMatch(one -> one.id().equals(definition.id()));
+            if (isAnnotated
                     && policy.paths().isEmpty()
                     && !policy.excludedPaths().isEmpty()) {
                 warnings.add(
@@ -59,10 +62,20 @@ final class Advice {
                         + " exempts callers by a value that the client chooses. Unless it is a secret or a gateway"
                         + " sets it, use a claim or an attribute.");
             }
-            if (plan == null && !definition.plans().isEmpty() && !policy.paths().isEmpty()) {
-                warnings.add(subject + " has rates for plans "
-                        + new TreeSet<>(definition.plans().keySet())
+            Set<String> plans = new TreeSet<>(definition.plans().keySet());
+            plans.addAll(definition.concurrency().byPlan().keySet());
+            if (plan == null && !plans.isEmpty() && !policy.paths().isEmpty()) {
+                warnings.add(subject + " has rates for plans " + plans
                         + " and no \"plan\" setting, so the filter never uses them.");
+            }
+            CostSource source = definition.settleFrom();
+            if (source != null
+                    && source.kind() == CostSource.Kind.RESULT
+                    && !policy.paths().isEmpty()
+                    && !isAnnotated) {
+                warnings.add(
+                        subject
+                                + " settles from a method's result, and no @RateLimited names it, so every call keeps its estimate. Settle from an attribute or a response header.");
             }
         }
         return warnings;

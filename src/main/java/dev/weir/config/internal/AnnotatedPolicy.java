@@ -22,13 +22,15 @@ public record AnnotatedPolicy(
         String key,
         Algorithm algorithm,
         String message,
+        String maxConcurrent,
+        String settleFrom,
         String where,
         List<String> faults) {
 
     /** For a policy whose annotation cannot be seen, so that its other settings can be checked. */
     static AnnotatedPolicy standIn(String name) {
         return new AnnotatedPolicy(
-                name, List.of(name), name, true, "unlimited", "", Algorithm.AUTO, "", name, List.of());
+                name, List.of(name), name, true, "unlimited", "", Algorithm.AUTO, "", "", "", name, List.of());
     }
 
     public String id() {

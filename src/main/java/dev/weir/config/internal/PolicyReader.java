@@ -11,9 +11,12 @@ import dev.weir.caller.internal.CallerSettings;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.policy.Concurrency;
+import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.policy.Statuses;
+import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
 import java.lang.System.Logger.Level;
 import java.time.DateTimeException;
@@ -88,8 +91,9 @@ final class PolicyReader {
                 .map(name -> new PolicyReader(table, defaults, name, List.of()))
                 .toList();
         List<AnnotatedPolicy> standIns = readers.stream()
-                .filter(reader ->
-                        reader.locate("rate").isEmpty() && readers.stream().noneMatch(reader::isSlipOf))
+                .filter(reader -> reader.locate("rate").isEmpty()
+                        && !reader.limitsSlots()
+                        && readers.stream().noneMatch(reader::isSlipOf))
                 .map(reader -> AnnotatedPolicy.standIn(reader.name))
                 .toList();
         Set<String> leftOut = standIns.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
@@ -127,6 +131,10 @@ final class PolicyReader {
                 .ifPresent(draft::algorithm);
         draft.key(setting("key", defaults.keys::parse, AnnotatedPolicy::key).orElse(defaults.keys.parse("ip")));
         setting("message", text -> text, AnnotatedPolicy::message).ifPresent(draft::message);
+        setting("max-concurrent", Concurrency::parse, AnnotatedPolicy::maxConcurrent)
+                .ifPresent(draft::slots);
+        setting("settle-from", CostSource::parse, AnnotatedPolicy::settleFrom).ifPresent(draft::settleFrom);
+        apply("max-hold", text -> draft.maxHold(Durations.parse(text)));
         apply("zone", text -> draft.zone(zone(Text.tidy(text))));
         apply("cost", text -> draft.cost(RateSyntax.count(text)));
         apply("mode", text -> draft.mode(Text.choice(Policy.Mode.class, text)));
@@ -169,6 +177,9 @@ final class PolicyReader {
             for (SettingName plan : table.qualified(ids.get(i), "rate")) {
                 table.read(plan, text -> done(() -> draft.plan(plan.qualifier(), RateSyntax.parse(text))));
             }
+            for (SettingName plan : table.qualified(ids.get(i), "max-concurrent")) {
+                table.read(plan, text -> done(() -> draft.planSlots(plan.qualifier(), Concurrency.parse(text))));
+            }
         }
         Optional<List<Rate>> rates = setting("rate", RateSyntax::parse, AnnotatedPolicy::rate);
         Optional<ConfigEntry> entry = locate("rate").flatMap(table::entry);
@@ -177,9 +188,17 @@ final class PolicyReader {
             rates.ifPresent(draft::rates);
             return rates.map(unused -> entry.map(ConfigEntry::source).orElse("annotation"));
         }
-        if (annotations.stream().anyMatch(one -> !one.named())) {
+        if (annotations.stream()
+                .anyMatch(one -> !one.named() && one.maxConcurrent().isEmpty())) {
             draft.rates(defaults.rate);
             return Optional.of("default-rate");
+        }
+        if (limitsSlots()) {
+            draft.rates(List.of());
+            return Optional.of(locate("max-concurrent")
+                    .flatMap(table::entry)
+                    .map(ConfigEntry::source)
+                    .orElse("annotation"));
         }
         String user = annotations.isEmpty()
                 ? ""
@@ -189,6 +208,11 @@ final class PolicyReader {
                         name,
                         allNames.stream().filter(other -> !other.equals(name)).toList()));
         return Optional.empty();
+    }
+
+    private boolean limitsSlots() {
+        return locate("max-concurrent").isPresent()
+                || annotations.stream().anyMatch(one -> !one.maxConcurrent().isEmpty());
     }
 
     private Optional<SettingName> locate(String setting) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param policy as typed; empty for a setting of the whole application
  * @param setting its documented name
- * @param qualifier the plan of a {@code rate} or the name of a {@code key}, as typed; or empty
+ * @param qualifier the plan, or the name of a {@code key}, as typed; or empty
  */
 public record SettingName(String policy, String setting, String qualifier) {
     public static final List<String> GLOBAL = List.of(
@@ -28,6 +28,7 @@ public record SettingName(String policy, String setting, String qualifier) {
             "redis.config",
             "redis.timeout",
             "redis.refusal-cache",
+            "redis.lease",
             "on-store-failure",
             "memory.max-keys",
             "refresh",
@@ -58,7 +59,13 @@ public record SettingName(String policy, String setting, String qualifier) {
             "ban",
             "max-wait",
             "max-waiting",
+            "max-concurrent",
+            "max-hold",
+            "settle-from",
             "on-store-failure");
+
+    /** The settings that a plan can have its own value of. */
+    public static final List<String> BY_PLAN = List.of("rate", "max-concurrent");
 
     private static final Pattern OURS =
             Pattern.compile("ratelimit(?:[._](.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
@@ -112,8 +119,11 @@ public record SettingName(String policy, String setting, String qualifier) {
                         .ifPresent(setting -> readings.add(new SettingName(policy, setting, "")));
             }
             for (int split = count - 2; split >= 2; split--) {
-                if (words.get(split).equalsIgnoreCase("rate")) {
-                    readings.add(new SettingName(join(words, 1, split), "rate", join(words, split + 1, count)));
+                for (int end = split + 1; end < Math.min(count, split + 3); end++) {
+                    String policy = join(words, 1, split);
+                    String plan = join(words, end, count);
+                    known(BY_PLAN, words.subList(split, end))
+                            .ifPresent(setting -> readings.add(new SettingName(policy, setting, plan)));
                 }
             }
         }
@@ -188,6 +198,6 @@ public record SettingName(String policy, String setting, String qualifier) {
         return new SettingName(
                 Text.canonical(policy),
                 setting,
-                setting.equals("rate") ? PlanNames.id(qualifier) : Text.canonical(qualifier));
+                BY_PLAN.contains(setting) ? PlanNames.id(qualifier) : Text.canonical(qualifier));
     }
 }

@@ -95,6 +95,7 @@ public final class SettingsReader {
         redis = option(redis, "namespace", StoreOptions::withNamespace);
         redis = option(redis, "redis.timeout", (options, text) -> options.withTimeout(Durations.parse(text)));
         redis = option(redis, "redis.refusal-cache", (options, text) -> options.withRefusalCache(timeOrOff(text)));
+        redis = option(redis, "redis.lease", (options, text) -> options.withLease(Durations.parse(text)));
         redis = option(
                 redis,
                 "memory.max-keys",

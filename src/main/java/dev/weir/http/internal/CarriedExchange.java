@@ -7,6 +7,7 @@ import dev.weir.internal.key.KeySource;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Slot;
 import dev.weir.runtime.internal.Exchange;
 import java.util.List;
 import java.util.OptionalInt;
@@ -65,6 +66,11 @@ final class CarriedExchange extends RequestCopy implements Exchange {
     @Override
     public boolean settleWithResponse(CallResult result) {
         return origin.settleWithResponse(result);
+    }
+
+    @Override
+    public List<Slot> slots() {
+        return origin.slots();
     }
 
     @Override

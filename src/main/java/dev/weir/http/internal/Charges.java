@@ -37,6 +37,10 @@ public final class Charges {
         return unsettled.size();
     }
 
+    synchronized List<CallResult> unsettled() {
+        return List.copyOf(unsettled);
+    }
+
     /** Takes out the calls that were added after the first few. */
     synchronized List<CallResult> takeUnsettled(int after) {
         if (unsettled.size() <= after) {

@@ -10,6 +10,7 @@ import dev.weir.config.internal.Stage;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Exchange;
@@ -48,6 +49,7 @@ public abstract class HttpExchange implements Exchange {
     protected Request rest = Request.NONE;
 
     private volatile boolean reachedRest;
+    private @Nullable Ending ending;
 
     protected HttpExchange(Weir weir) {
         this.weir = weir;
@@ -59,6 +61,8 @@ public abstract class HttpExchange implements Exchange {
 
     /** Sets a rejection's headers, sends the error page if that is the reply, and leaves a body to the caller. */
     public abstract Reply beginRejection(Rejection rejection) throws IOException;
+
+    protected abstract @Nullable String responseHeader(String name);
 
     /** How many segments at the start of the request's URI name the application. */
     public abstract int contextSegments();
@@ -93,7 +97,7 @@ public abstract class HttpExchange implements Exchange {
                 : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
         if (result.allowed()) {
             charges.addPrepaid(result);
-            if (result.awaitsStatus()) {
+            if (result.needsSettling()) {
                 charges.addUnsettled(result);
             }
             admitted(result);
@@ -161,9 +165,26 @@ public abstract class HttpExchange implements Exchange {
 
     /** Settles the calls that were added after the first few. */
     public final CompletableFuture<?> settle(int after, int status) {
-        return CompletableFuture.allOf(charges.takeUnsettled(after).stream()
-                .map(result -> weir.engine.settle(result, status))
-                .toArray(CompletableFuture<?>[]::new));
+        return ending().settle(charges.takeUnsettled(after), status, true);
+    }
+
+    /** Settles what can be settled while the response's last byte is still to be sent. */
+    public final CompletableFuture<?> settleAhead(int status) {
+        return ending().settle(charges.unsettled(), status, false);
+    }
+
+    public final void releaseSlots() {
+        charges.unsettled().forEach(weir.engine::release);
+    }
+
+    private synchronized Ending ending() {
+        ending = ending == null ? new Ending(this) : ending;
+        return ending;
+    }
+
+    @Override
+    public final List<Slot> slots() {
+        return charges.unsettled().stream().flatMap(CallResult::slots).toList();
     }
 
     @Override

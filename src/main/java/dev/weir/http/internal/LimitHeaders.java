@@ -11,9 +11,14 @@ import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The {@code RateLimit} fields of the IETF's draft 10, and the older {@code X-RateLimit} ones. Thread-safe. */
@@ -21,10 +26,15 @@ public final class LimitHeaders {
     private record Item(String name, CompiledRate rate, Decision.Limit limit) {}
 
     private final List<Item> items = new ArrayList<>();
+    /** By policy id, the results that have a limit on calls in progress. */
+    private final Map<String, PolicyResult> slots = new LinkedHashMap<>();
 
     /** Adds a result's enforced rates, in place of any earlier state of the same ones. */
     public synchronized LimitHeaders add(CallResult result) {
         for (PolicyResult policyResult : result.policyResults) {
+            if (policyResult.slots != null && !policyResult.permitRequest.policy.shadow) {
+                slots.put(policyResult.permitRequest.policy.id, policyResult);
+            }
             RateResult[] rateResults = policyResult.rateResults;
             for (int i = 0; i < rateResults.length && !policyResult.permitRequest.policy.shadow; i++) {
                 CompiledRate rate = rateResults[i].rate();
@@ -37,17 +47,21 @@ public final class LimitHeaders {
     }
 
     public synchronized boolean isEmpty() {
-        return items.isEmpty();
+        return items.isEmpty() && slots.isEmpty();
     }
 
     /** The draft wants each name once, and methods of two classes can have the same. */
     private void put(String name, CompiledRate rate, Decision.Limit limit) {
         items.removeIf(item -> item.rate == rate);
+        items.add(new Item(distinct(name, this::isTaken), rate, limit));
+    }
+
+    private static String distinct(String name, Predicate<String> isTaken) {
         String distinct = name;
-        for (int n = 2; isTaken(distinct); n++) {
+        for (int n = 2; isTaken.test(distinct); n++) {
             distinct = name + "-" + n;
         }
-        items.add(new Item(distinct, rate, limit));
+        return distinct;
     }
 
     private boolean isTaken(String name) {
@@ -88,7 +102,20 @@ public final class LimitHeaders {
                 tightest = tightest == null || isTighter(item.limit, tightest.limit) ? item : tightest;
             }
         }
-        if (tightest != null && style.ietfHeaders()) {
+        Set<String> slotNames = new HashSet<>();
+        for (PolicyResult result : slots.values()) {
+            String name = distinct(
+                    result.permitRequest.policy.definition.label() + "-concurrent",
+                    taken -> isTaken(taken) || !slotNames.add(taken));
+            begin(policies, name)
+                    .append(";q=")
+                    .append(result.permitRequest.slots)
+                    .append(";qu=\"concurrent-requests\"");
+            if (!refusal || result.lacksSlot()) {
+                begin(states, name).append(";r=").append(result.freeSlots());
+            }
+        }
+        if (!states.isEmpty() && style.ietfHeaders()) {
             setHeader.accept("RateLimit-Policy", policies.toString());
             setHeader.accept("RateLimit", states.toString());
         }

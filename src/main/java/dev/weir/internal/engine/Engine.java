@@ -14,6 +14,7 @@ import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Futures;
@@ -185,27 +186,59 @@ public final class Engine {
         return Futures.join(backend.decide(new PermitRequest[] {permitRequest.withoutBan()}, Backend.Intent.LOOK));
     }
 
-    /** Refunds the policies whose {@code refund-on} names the status, and makes the other charges final. */
-    public CompletableFuture<?> settle(CallResult result, int status) {
-        return endCharges(
-                result,
-                charge -> charge.settle(
-                        charge.permitRequest.policy.definition.refundOn().contains(status)));
+    /** Ends a call with a status. Its slots go last, so that whoever takes one finds the rest settled. */
+    CompletableFuture<?> settle(CallResult result, int status) {
+        return CompletableFuture.allOf(settleStatus(result, status), release(result));
     }
 
     public CompletableFuture<?> refund(CallResult result) {
-        return endCharges(result, PolicyResult::refund);
+        return CompletableFuture.allOf(giveBack(result), release(result));
     }
 
-    private CompletableFuture<?> endCharges(CallResult result, Function<PolicyResult, CompletableFuture<?>> end) {
+    /** Undoes the charges, and leaves the slots. */
+    public CompletableFuture<?> giveBack(CallResult result) {
+        return forEachCharge(result, charge -> wakingAfter(charge.refund(), charge));
+    }
+
+    /** Refunds the policies whose {@code refund-on} names the status, and makes the other charges final. */
+    public CompletableFuture<?> settleStatus(CallResult result, int status) {
+        return forEachCharge(
+                result,
+                charge -> wakingAfter(
+                        charge.settle(charge.permitRequest
+                                .policy
+                                .definition
+                                .refundOn()
+                                .contains(status)),
+                        charge));
+    }
+
+    public CompletableFuture<?> settleCost(PolicyResult charge, long trueCost) {
+        return wakingAfter(charge.settleCost(trueCost), charge);
+    }
+
+    public CompletableFuture<?> release(CallResult result) {
+        return forEachCharge(result, charge -> wakingAfter(charge.release(), charge));
+    }
+
+    /** For a method that has shared the slot of the call around it. */
+    public CompletableFuture<?> leave(Slot slot) {
+        return slot.leave().thenRun(() -> waitingRoom.wake(slot.taker.policy, slot.taker.caller));
+    }
+
+    static CompletableFuture<?> forEachCharge(CallResult result, Function<PolicyResult, CompletableFuture<?>> step) {
         return CompletableFuture.allOf(Stream.of(result.policyResults)
                 .filter(PolicyResult::isCharged)
-                .map(charge -> end.apply(charge).thenRun(() -> {
-                    if (charge.isRefunded()) {
-                        waitingRoom.wake(charge.permitRequest.policy, charge.permitRequest.caller);
-                    }
-                }))
+                .map(step)
                 .toArray(CompletableFuture<?>[]::new));
+    }
+
+    private CompletableFuture<?> wakingAfter(CompletableFuture<?> step, PolicyResult charge) {
+        return step.thenRun(() -> {
+            if (charge.hasGivenBack() || charge.slot() != null) {
+                waitingRoom.wake(charge.permitRequest.policy, charge.permitRequest.caller);
+            }
+        });
     }
 
     /** Waits until every node can see a settlement, except on a thread that the store's reply may need. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.weir.Algorithm;
 import dev.weir.Decision;
 import dev.weir.Key;
 import dev.weir.RateLimiter;
@@ -16,7 +17,9 @@ import dev.weir.internal.support.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 
 /** The Java API: turns names and keys into requests for the engine. */
 public final class EngineLimiter implements RateLimiter {
@@ -145,6 +148,27 @@ public final class EngineLimiter implements RateLimiter {
     @Override
     public void settle(Decision decision, int status) {
         engine.awaitSettled(engine.settle(CallResult.of(decision), status));
+    }
+
+    @Override
+    public void settleCost(Decision decision, long cost) {
+        CallResult result = CallResult.of(decision);
+        CompletableFuture<?> settled = completedFuture(true);
+        try {
+            Bounds.count("the true cost", cost);
+            if (Stream.of(result.policyResults)
+                    .anyMatch(charge -> charge.permitRequest.policy.definition.algorithm() == Algorithm.REDISSON)) {
+                throw new IllegalArgumentException("the redisson algorithm takes no true cost; sliding-window does");
+            }
+            settled = Engine.forEachCharge(result, charge -> engine.settleCost(charge, cost));
+        } finally {
+            engine.awaitSettled(CompletableFuture.allOf(settled, engine.release(result)));
+        }
+    }
+
+    @Override
+    public void release(Decision decision) {
+        engine.awaitSettled(engine.release(CallResult.of(decision)));
     }
 
     @Override

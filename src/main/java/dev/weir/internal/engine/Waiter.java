@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One call that may wait for its permits, and what the store last said of it. Times are by the store's clock. */
 final class Waiter {
+    /** A release on this node wakes the line. One on another node must be looked for. */
+    private static final long SLOT_POLL_MICROS = 25_000;
+
     /** Cancelling it ends the wait, and nothing stays spent. */
     final CompletableFuture<CallResult> decided = new CompletableFuture<>();
 
@@ -84,7 +87,9 @@ final class Waiter {
     }
 
     long fitsAtMicros() {
-        return answer.retryMicros() == RateResult.NEVER ? Long.MAX_VALUE : answeredMicros + answer.retryMicros();
+        return answer.retryMicros() == RateResult.NEVER
+                ? Long.MAX_VALUE
+                : answeredMicros + answer.retryMicros(SLOT_POLL_MICROS);
     }
 
     /** When its patience ends in one policy's line: every policy that refuses it must allow the wait too. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Lets refused calls wait for their permits, first come, first served, and holds no thread for them.
  *
  * <p>Calls that wait for the same caller and policy form a {@link Line}. Only its front asks the store, at the moment
- * that the store named, so nobody polls. A newcomer who finds a line goes to its back even if its own cost would fit,
+ * that the store named, so nobody polls, except for a slot. A newcomer who finds a line goes to its back even if its own cost would fit,
  * or small calls would starve a large one. Whoever cannot outlast the line's next turn is refused at once. A refund,
  * reset or lifted ban on this node brings that turn forward.
  *
@@ -66,7 +66,9 @@ final class WaitingRoom {
             return waiter.decided;
         }
         PermitRequest lineAhead = Stream.of(permitRequests)
-                .filter(one -> waiter.waitsFor(one) && one.takesPermits() && lines.containsKey(PolicyCaller.of(one)))
+                .filter(one -> waiter.waitsFor(one)
+                        && (one.takesPermits() || one.takesSlot())
+                        && lines.containsKey(PolicyCaller.of(one)))
                 .findFirst()
                 .orElse(null);
         // Behind a line it may not spend yet, but it learns at once if waiting would be in vain.

@@ -34,8 +34,10 @@ public final class CompiledPolicy {
 
     public final PolicyMetrics metrics;
 
-    private final CompiledRate[] rates;
-    private final Map<String, CompiledRate[]> plans = new HashMap<>();
+    public final long maxHoldMicros;
+
+    private final Allowance own;
+    private final Map<String, Allowance> plans = new HashMap<>();
     private final Warnings warnings;
 
     public CompiledPolicy(PolicyDefinition definition, PolicyMetrics metrics, Warnings warnings) {
@@ -48,24 +50,31 @@ public final class CompiledPolicy {
         this.opensCharges = banMicros > 0 && !definition.refundOn().isEmpty();
         this.metrics = metrics;
         this.warnings = warnings;
-        this.rates = definition.compile(definition.rates());
-        definition.plans().forEach((plan, written) -> plans.put(plan, definition.compile(written)));
+        Concurrency concurrency = definition.concurrency();
+        this.maxHoldMicros = Durations.micros(concurrency.maxHold());
+        this.own = new Allowance(definition.compile(definition.rates()), concurrency.slots());
+        Stream.concat(definition.plans().keySet().stream(), concurrency.byPlan().keySet().stream())
+                .forEach(plan -> plans.put(
+                        plan,
+                        new Allowance(
+                                definition.compile(definition.plans().getOrDefault(plan, definition.rates())),
+                                concurrency.byPlan().getOrDefault(plan, concurrency.slots()))));
     }
 
     public String name() {
         return definition.name();
     }
 
-    /** The rates of a plan, or the policy's own. The array is shared, and never written to. */
-    public CompiledRate[] ratesOf(@Nullable String plan) {
+    /** What a plan allows, or else the policy itself. */
+    public Allowance allowanceOf(@Nullable String plan) {
         if (plan == null || plans.isEmpty() || plan.length() > LONGEST_PLAN_NAME) {
-            return rates;
+            return own;
         }
-        CompiledRate[] found = plans.containsKey(plan) ? plans.get(plan) : plans.get(PlanNames.id(plan));
+        Allowance found = plans.containsKey(plan) ? plans.get(plan) : plans.get(PlanNames.id(plan));
         if (found == null) {
             warnOfLookalike(plan);
         }
-        return requireNonNullElse(found, rates);
+        return requireNonNullElse(found, own);
     }
 
     private void warnOfLookalike(String plan) {
@@ -83,7 +92,7 @@ public final class CompiledPolicy {
     /** The plan that has these rates; empty for the policy's own. */
     public String planOf(CompiledRate[] chosen) {
         return plans.entrySet().stream()
-                .filter(plan -> Arrays.equals(plan.getValue(), chosen))
+                .filter(plan -> Arrays.equals(plan.getValue().rates(), chosen))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse("");
@@ -117,8 +126,8 @@ public final class CompiledPolicy {
 
     /** Between them they name all the state that a caller can have under this policy. */
     public CompiledRate[] ratesOfAllPlans() {
-        return Stream.concat(Stream.<CompiledRate[]>of(rates), plans.values().stream())
-                .flatMap(Stream::of)
+        return Stream.concat(Stream.of(own), plans.values().stream())
+                .flatMap(allowance -> Stream.of(allowance.rates()))
                 .toArray(CompiledRate[]::new);
     }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param plans rates by {@link PlanNames#id}
  * @param maxWait null if the policy does not say
  * @param maxWaiting likewise
+ * @param settleFrom null if the estimate always stands
  */
 public record PolicyDefinition(
         String name,
@@ -37,6 +38,8 @@ public record PolicyDefinition(
         @Nullable Duration maxWait,
         @Nullable Integer maxWaiting,
         Policy.OnStoreFailure onStoreFailure,
+        Concurrency concurrency,
+        @Nullable CostSource settleFrom,
         List<String> warnings) {
 
     CompiledRate[] compile(List<Rate> of) {

@@ -30,6 +30,7 @@ public final class PolicyDraft {
     private final Map<String, List<Rate>> plans = new TreeMap<>();
     private final Map<String, String> planSpellings = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
+    private final Map<String, Integer> planSlots = new TreeMap<>();
     private String label;
     private @Nullable List<Rate> rates;
     private Algorithm algorithm = Algorithm.AUTO;
@@ -43,6 +44,10 @@ public final class PolicyDraft {
     private @Nullable Duration maxWait;
     private @Nullable Integer maxWaiting;
     private Policy.OnStoreFailure onStoreFailure = Policy.OnStoreFailure.LOCAL;
+
+    private int slots = Allowance.ANY_NUMBER;
+    private Duration maxHold = Concurrency.DEFAULT_MAX_HOLD;
+    private @Nullable CostSource settleFrom;
 
     public PolicyDraft(String name) {
         requireName(name);
@@ -129,7 +134,31 @@ public final class PolicyDraft {
         this.onStoreFailure = requireNonNull(onStoreFailure);
     }
 
+    public void slots(int slots) {
+        this.slots = slots;
+    }
+
+    public void planSlots(String plan, int slots) {
+        requireName(plan);
+        planSlots.put(PlanNames.id(plan), slots);
+    }
+
+    public void maxHold(Duration maxHold) {
+        if (Bounds.span("max-hold", maxHold).toMillis() == 0) {
+            throw new IllegalArgumentException("max-hold is at least 1 ms, such as \"1h\"");
+        }
+        this.maxHold = maxHold;
+    }
+
+    public void settleFrom(CostSource source) {
+        this.settleFrom = source;
+    }
+
     public PolicyDefinition build() {
+        Concurrency concurrency = new Concurrency(slots, Map.copyOf(planSlots), maxHold);
+        if (rates == null && concurrency.isLimited()) {
+            rates = List.of();
+        }
         if (rates == null) {
             throw new IllegalArgumentException("policy " + Text.quote(name) + " needs a rate, such as \"100/min\"");
         }
@@ -151,11 +180,17 @@ public final class PolicyDraft {
                 maxWait,
                 maxWaiting,
                 onStoreFailure,
+                concurrency,
+                settleFrom,
                 List.copyOf(warnings));
         requireSeparateState(policy.compile(rates));
         plans.values().forEach(planRates -> requireSeparateState(policy.compile(planRates)));
         if (algorithm == Algorithm.REDISSON) {
             requireFitForRedisson(rates);
+            if (concurrency.isLimited() || settleFrom != null) {
+                throw new IllegalArgumentException(
+                        "the redisson algorithm takes no max-concurrent or settle-from; sliding-window does");
+            }
         }
         return policy;
     }

@@ -22,6 +22,16 @@ public final class PolicyMetrics {
         }
     }
 
+    public final LongAdder slotsHeld = new LongAdder();
+    /** Slots that {@code max-hold} took back. */
+    public final LongAdder slotsOverdue = new LongAdder();
+    /** The permits by which true costs were above their estimates, and those by which they were below. */
+    public final LongAdder permitsOverrun = new LongAdder();
+
+    public final LongAdder permitsUnused = new LongAdder();
+    /** Whether {@code settle-from} has ever found a cost. */
+    public volatile boolean hasFoundCost;
+
     private final Map<Outcome, LongAdder> counts = new EnumMap<>(Outcome.class);
 
     public PolicyMetrics() {

@@ -8,11 +8,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The results of all the policies of one call, read as one decision. */
 public final class CallResult implements Decision {
+    /** No {@code refund-on} names it. */
+    public static final int UNKNOWN_STATUS = 0;
+
     public static final CallResult UNLIMITED = new CallResult(new PolicyResult[0], true, false, 0);
 
     public final PolicyResult[] policyResults;
@@ -68,21 +72,43 @@ public final class CallResult implements Decision {
     }
 
     /** Whether settling could have anything to do. */
-    public boolean awaitsStatus() {
+    public boolean needsSettling() {
         for (PolicyResult policyResult : policyResults) {
             if (policyResult.isCharged()
                     && !policyResult.permitRequest.policy.definition.refundOn().isEmpty()) {
                 return true;
             }
         }
+        return endsWithCall();
+    }
+
+    /** Whether a slot or a true cost is to be settled, which the caller's next call must find done. */
+    public boolean endsWithCall() {
+        for (PolicyResult policyResult : policyResults) {
+            if (policyResult.slot() != null
+                    || (policyResult.isCharged()
+                            && policyResult.permitRequest.policy.definition.settleFrom() != null)) {
+                return true;
+            }
+        }
         return false;
+    }
+
+    public Stream<Slot> slots() {
+        return Stream.of(policyResults).map(PolicyResult::slot).filter(Objects::nonNull);
     }
 
     /** Microseconds until the call would be admitted: zero if it was, {@link RateResult#NEVER} if it cannot be. */
     public long retryMicros() {
+        return retryMicros(SlotResult.RETRY_MICROS);
+    }
+
+    /** The same, taking so long for a slot to come free. */
+    public long retryMicros(long forSlot) {
         long longest = 0;
         for (PolicyResult policyResult : policyResults) {
-            longest = Math.max(longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retryMicros());
+            longest =
+                    Math.max(longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retryMicros(forSlot));
         }
         return longest == 0 || longest == RateResult.NEVER ? longest : Math.max(1, longest - ageMicros);
     }
@@ -98,6 +124,7 @@ public final class CallResult implements Decision {
         for (PolicyResult policyResult : policyResults) {
             if (!policyResult.permitRequest.policy.shadow) {
                 least = policyResult.banMicros > 0 ? 0 : least;
+                least = policyResult.rateResults.length == 0 ? Math.min(least, policyResult.freeSlots()) : least;
                 for (RateResult rateResult : policyResult.rateResults) {
                     least = Math.min(least, rateResult.remaining());
                 }
@@ -155,7 +182,8 @@ public final class CallResult implements Decision {
         return own != null
                 ? own
                 : retryAfter()
-                        .map(wait -> "Too many requests. Try again in " + Durations.secondsUp(wait) + " s.")
+                        .map(wait -> (refusal.lacksSlot() ? "Too many calls are in progress." : "Too many requests.")
+                                + " Try again in " + Durations.secondsUp(wait) + " s.")
                         .orElse("This request can never be admitted: the limit is 0.");
     }
 

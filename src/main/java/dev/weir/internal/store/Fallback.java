@@ -28,13 +28,15 @@ final class Fallback {
 
     private final LocalCounters local;
     private final StoreHealth health;
+    private final Slots slots;
 
     /** There may be unsent usage while these two differ. */
     private final AtomicLong unsentVersion = new AtomicLong();
 
     private volatile long sentVersion;
 
-    Fallback(LocalCounters local) {
+    Fallback(LocalCounters local, Slots slots) {
+        this.slots = slots;
         this.local = local;
         this.health = local.backend().health();
     }
@@ -45,7 +47,7 @@ final class Fallback {
         }
     }
 
-    CallResult decide(PermitRequest[] permitRequests, boolean spend, StoreFailure failure) {
+    CallResult decide(PermitRequest[] permitRequests, boolean spend, long holder, StoreFailure failure) {
         health.lastDegradedBy = failure;
         List<PermitRequest> limited = new ArrayList<>();
         List<PermitRequest> passed = new ArrayList<>();
@@ -57,24 +59,47 @@ final class Fallback {
             }
             (choice == Policy.OnStoreFailure.ALLOW ? passed : limited).add(permitRequest);
         }
-        CallResult found = local.decide(limited.toArray(PermitRequest[]::new), spend, !failure.mayHaveRun);
+        PermitRequest[] counted = limited.toArray(PermitRequest[]::new);
+        CallResult found = Slots.areAskedBy(counted)
+                ? slots.decide(counted, spend, holder, (some, spendSome) -> count(some, spendSome, failure))
+                : count(counted, spend, failure);
         List<PolicyResult> results = new ArrayList<>(List.of(found.policyResults));
-        passed.forEach(permitRequest -> results.add(pass(permitRequest, spend && found.allowed(), failure)));
+        passed.forEach(permitRequest ->
+                results.add(slots.take(pass(permitRequest, spend && found.allowed(), failure), holder)));
         unsentVersion.incrementAndGet();
         return CallResult.of(results.toArray(PolicyResult[]::new), true);
     }
 
+    private CallResult count(PermitRequest[] permitRequests, boolean spend, StoreFailure failure) {
+        // An overrun is known to this node alone, even where the estimate's reply was lost.
+        Settler settler =
+                (charge, settlement) -> settle(charge, settlement, !failure.mayHaveRun || settlement.overrun() > 0);
+        return local.decide(permitRequests, spend, !failure.mayHaveRun, settler);
+    }
+
+    private CompletableFuture<?> settle(PolicyResult charge, Settlement settlement, boolean unsent) {
+        local.settle(charge, settlement, unsent);
+        unsentVersion.incrementAndGet();
+        return completedFuture(true);
+    }
+
+    /** Keeps an overrun that the store was not told of, so that an outage does not make it free. */
+    void keepOverrun(PolicyResult charge, long overrun, StoreFailure failure) {
+        settle(charge, new Settlement(0, overrun, false), !failure.mayHaveRun);
+    }
+
     /** Lets a request pass whatever its limit. What fits the limit is charged all the same, and can be refunded. */
     private PolicyResult pass(PermitRequest asked, boolean spend, StoreFailure failure) {
-        PolicyResult counted =
-                local.decide(new PermitRequest[] {asked.withoutBan()}, spend, !failure.mayHaveRun).policyResults[0];
+        PolicyResult counted = count(new PermitRequest[] {asked.withoutBan()}, spend, failure).policyResults[0];
         RateResult[] none = {};
-        return counted.isCharged()
+        return spend
                 ? PolicyResult.charged(
                         asked,
                         none,
                         Receipt.NONE,
-                        (charge, refund, close) -> refund ? counted.refund() : counted.settle(false))
+                        (charge, settlement) -> !counted.isCharged()
+                                ? completedFuture(true)
+                                : settle(counted, settlement, !failure.mayHaveRun || settlement.overrun() > 0))
                 : PolicyResult.uncharged(asked, none, 0, false);
     }
 

@@ -14,7 +14,10 @@ public interface LocalCounters {
     void learn(PolicyResult answer);
 
     /** Decides from what was learnt. With {@code unsent}, what it charges is kept for {@link #takeUnsent}. */
-    CallResult decide(PermitRequest[] permitRequests, boolean spend, boolean unsent);
+    CallResult decide(PermitRequest[] permitRequests, boolean spend, boolean unsent, Settler settler);
+
+    /** Ends a charge here, which for an overrun may be one that the remote store took. */
+    void settle(PolicyResult charge, Settlement settlement, boolean unsent);
 
     /** A request of each caller who has something unsent. */
     Stream<PermitRequest> callersWithUnsent();

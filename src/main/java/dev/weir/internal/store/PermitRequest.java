@@ -1,6 +1,7 @@
 package dev.weir.internal.store;
 
 import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.Allowance;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CompiledRate;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,16 @@ public final class PermitRequest {
     /** The rates of the caller's plan. Shared, and never written to. */
     public final CompiledRate[] rates;
 
+    /** How many calls of the caller may be in progress, or {@link Allowance#ANY_NUMBER}. */
+    public final int slots;
+
     public final long cost;
     /** Whether a refusal may start the policy's ban: not for a look, nor while the caller may still wait. */
     public final boolean mayBan;
 
-    private PermitRequest(CompiledPolicy policy, CallerId caller, CompiledRate[] rates, long cost, boolean mayBan) {
+    private PermitRequest(
+            CompiledPolicy policy, CallerId caller, CompiledRate[] rates, int slots, long cost, boolean mayBan) {
+        this.slots = slots;
         this.policy = policy;
         this.caller = caller;
         this.rates = rates;
@@ -25,16 +31,17 @@ public final class PermitRequest {
     }
 
     public static PermitRequest of(CompiledPolicy policy, CallerId caller, @Nullable String plan, long cost) {
-        return new PermitRequest(policy, caller, policy.ratesOf(plan), cost, policy.banMicros > 0);
+        Allowance allowance = policy.allowanceOf(plan);
+        return new PermitRequest(policy, caller, allowance.rates(), allowance.slots(), cost, policy.banMicros > 0);
     }
 
     /** Asks for nothing, and names all the state that a caller can have. */
     public static PermitRequest forAllPlans(CompiledPolicy policy, CallerId caller) {
-        return new PermitRequest(policy, caller, policy.ratesOfAllPlans(), 0, false);
+        return new PermitRequest(policy, caller, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, false);
     }
 
     public PermitRequest withRates(CompiledRate[] others) {
-        return new PermitRequest(policy, caller, others, cost, mayBan);
+        return new PermitRequest(policy, caller, others, slots, cost, mayBan);
     }
 
     /** The plan whose rates this request carries; empty for the policy's own. */
@@ -46,12 +53,20 @@ public final class PermitRequest {
         return cost > 0 && rates.length > 0;
     }
 
+    public boolean takesSlot() {
+        return slots != Allowance.ANY_NUMBER;
+    }
+
+    public PermitRequest withoutSlot() {
+        return new PermitRequest(policy, caller, rates, Allowance.ANY_NUMBER, cost, mayBan);
+    }
+
     public PermitRequest withoutBan() {
-        return new PermitRequest(policy, caller, rates, cost, false);
+        return new PermitRequest(policy, caller, rates, slots, cost, false);
     }
 
     public PermitRequest withCost(long permits) {
-        return new PermitRequest(policy, caller, rates, permits, mayBan);
+        return new PermitRequest(policy, caller, rates, slots, permits, mayBan);
     }
 
     public boolean neverFits() {
@@ -69,6 +84,7 @@ public final class PermitRequest {
         return other instanceof PermitRequest that
                 && policy == that.policy
                 && rates == that.rates
+                && slots == that.slots
                 && cost == that.cost
                 && mayBan == that.mayBan
                 && caller.equals(that.caller);

@@ -14,6 +14,8 @@ public final class PolicyResult {
     private enum State {
         OPEN,
         KEPT,
+        /** It has been set to its true cost. */
+        COSTED,
         REFUNDED
     }
 
@@ -28,10 +30,16 @@ public final class PolicyResult {
     /** For closing the charge, if its policy keeps charges open. */
     public final Receipt openReceipt;
 
-    /** Null if the cost was not taken. */
+    /** Null if the request has no limit on calls in progress. */
+    public final @Nullable SlotResult slots;
+
+    /** Null unless the request was admitted. */
     private final @Nullable Settler chargedIn;
 
     private State state = State.OPEN;
+    private boolean hasLeftSlot;
+    /** Whoever ends the charge a second time can wait for the first. */
+    private volatile CompletableFuture<?> lastSettlement = NOTHING_TO_DO;
 
     private PolicyResult(
             PermitRequest permitRequest,
@@ -39,7 +47,9 @@ public final class PolicyResult {
             long banMicros,
             boolean banStarted,
             Receipt openReceipt,
+            @Nullable SlotResult slots,
             @Nullable Settler chargedIn) {
+        this.slots = slots;
         this.permitRequest = permitRequest;
         this.rateResults = rateResults;
         this.banMicros = banMicros;
@@ -49,21 +59,44 @@ public final class PolicyResult {
     }
 
     public static PolicyResult charged(PermitRequest asked, RateResult[] rateResults, Receipt openReceipt, Settler in) {
-        return new PolicyResult(asked, rateResults, 0, false, openReceipt, in);
+        return new PolicyResult(asked, rateResults, 0, false, openReceipt, null, in);
     }
 
     public static PolicyResult uncharged(
             PermitRequest asked, RateResult[] rateResults, long banMicros, boolean banStarted) {
-        return new PolicyResult(asked, rateResults, banMicros, banStarted, Receipt.NONE, null);
+        return new PolicyResult(asked, rateResults, banMicros, banStarted, Receipt.NONE, null, null);
+    }
+
+    /** This result, which nobody has settled yet, with the state of its caller's slots. */
+    public PolicyResult withSlots(@Nullable SlotResult found) {
+        return new PolicyResult(permitRequest, rateResults, banMicros, banStarted, openReceipt, found, chargedIn);
     }
 
     /** Until the request fits; zero if it did. */
     public long retryMicros() {
-        long longest = banMicros;
+        return retryMicros(SlotResult.RETRY_MICROS);
+    }
+
+    /** The same, taking so long for a slot to come free. */
+    long retryMicros(long forSlot) {
+        long longest =
+                !lacksSlot() ? banMicros : permitRequest.slots == 0 ? RateResult.NEVER : Math.max(banMicros, forSlot);
         for (RateResult rateResult : rateResults) {
             longest = Math.max(longest, rateResult.retryMicros());
         }
         return longest;
+    }
+
+    public boolean lacksSlot() {
+        return slots != null && slots.violated();
+    }
+
+    public @Nullable Slot slot() {
+        return slots == null ? null : slots.held();
+    }
+
+    public long freeSlots() {
+        return slots == null ? Long.MAX_VALUE : Math.max(0, permitRequest.slots - slots.used());
     }
 
     public boolean refuses() {
@@ -83,42 +116,80 @@ public final class PolicyResult {
         return chargedIn != null;
     }
 
-    public synchronized boolean isRefunded() {
-        return state == State.REFUNDED;
+    /** Whether permits of this charge may have returned. */
+    public synchronized boolean hasGivenBack() {
+        return state == State.REFUNDED || state == State.COSTED;
     }
 
-    /** Undoes the charge, at most once, even if it was settled. */
+    public boolean awaitsCost() {
+        return isCharged() && !hasGivenBack();
+    }
+
+    /** Undoes the charge, at most once, even if a status has made it final. A true cost stands. */
     public CompletableFuture<?> refund() {
-        return end(State.REFUNDED, true);
+        return end(State.REFUNDED, true, 0);
     }
 
-    /** Undoes the charge or makes it final, unless one of the two has happened. */
+    /** Undoes the charge or makes it final, unless it has ended already. */
     public CompletableFuture<?> settle(boolean refund) {
-        return end(refund ? State.REFUNDED : State.KEPT, false);
+        return refund ? end(State.REFUNDED, false, 0) : end(State.KEPT, false, permitRequest.cost);
     }
 
-    private CompletableFuture<?> end(State next, boolean evenIfKept) {
-        boolean close;
+    /** Makes the charge what the call really cost, unless it was refunded or that has happened. */
+    public CompletableFuture<?> settleCost(long trueCost) {
+        return end(State.COSTED, true, trueCost);
+    }
+
+    private CompletableFuture<?> end(State next, boolean evenIfKept, long finalCost) {
+        long estimate = permitRequest.cost;
+        boolean closes;
         synchronized (this) {
-            if (state == State.REFUNDED || (state == State.KEPT && !evenIfKept)) {
-                return NOTHING_TO_DO;
+            if (chargedIn == null || hasGivenBack() || (state == State.KEPT && !evenIfKept)) {
+                return lastSettlement;
             }
-            close = state == State.OPEN && permitRequest.policy.opensCharges;
+            closes = state == State.OPEN && permitRequest.policy.opensCharges && estimate > 0;
             state = next;
         }
-        boolean refund = next == State.REFUNDED;
-        return chargedIn != null && (refund || close) ? chargedIn.settle(this, refund, close) : NOTHING_TO_DO;
+        Settlement settlement =
+                new Settlement(Math.max(0, estimate - finalCost), Math.max(0, finalCost - estimate), closes);
+        if (next == State.COSTED) {
+            permitRequest.policy.metrics.permitsUnused.add(settlement.givenBack());
+            permitRequest.policy.metrics.permitsOverrun.add(settlement.overrun());
+        }
+        if (!settlement.changesNothing()) {
+            lastSettlement = chargedIn.settle(this, settlement);
+        }
+        return lastSettlement;
+    }
+
+    /** Gives the call's slot back, once. */
+    public CompletableFuture<?> release() {
+        Slot slot = slot();
+        if (slot == null) {
+            return NOTHING_TO_DO;
+        }
+        boolean first;
+        synchronized (this) {
+            first = !hasLeftSlot;
+            hasLeftSlot = true;
+        }
+        return first ? slot.leave() : slot.whenReleasedIfDue();
     }
 
     /** This result as it reads once its charge has been given back. */
     PolicyResult givenBack() {
-        return rewritten(permitRequest.cost, RateResult::retryMicros);
+        return rewritten(permitRequest.cost, RateResult::retryMicros)
+                .withSlots(slots == null ? null : new SlotResult(slots.used() - 1, false, null));
     }
 
     /** This uncharged result as a refusal that lasts at least so long. */
     PolicyResult heldBack(long micros) {
         boolean fits = Stream.of(rateResults).allMatch(result -> result.retryMicros() == 0);
-        return rewritten(0, result -> fits || result.retryMicros() > 0 ? Math.max(result.retryMicros(), micros) : 0);
+        if (fits && slots != null && (slots.violated() || rateResults.length == 0)) {
+            return withSlots(new SlotResult(slots.used(), true, null));
+        }
+        return rewritten(0, result -> fits || result.retryMicros() > 0 ? Math.max(result.retryMicros(), micros) : 0)
+                .withSlots(slots);
     }
 
     private PolicyResult rewritten(long permitsReturned, ToLongFunction<RateResult> retryMicros) {

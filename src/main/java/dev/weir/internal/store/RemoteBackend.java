@@ -9,16 +9,22 @@ import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A remote store with what it needs around it. A decision tries the refusal cache, the store, and the fallback. */
+@SuppressWarnings("FutureReturnValueIgnored") // Releasing a slot never fails.
 public final class RemoteBackend implements Backend {
 
     private final StoreOptions options;
@@ -26,6 +32,7 @@ public final class RemoteBackend implements Backend {
     private final StoreHealth health;
     private final RefusalCache refusals;
     private final Fallback fallback;
+    private final Leases leases;
     private final Backstop backstop;
     private final DegradedSummary summary;
     private final RemoteStore remote;
@@ -46,15 +53,18 @@ public final class RemoteBackend implements Backend {
         this.local = counters.backend();
         this.health = local.health();
         this.refusals = new RefusalCache(options.refusalCache());
-        this.fallback = new Fallback(counters);
-        this.summary = new DegradedSummary(health);
         this.backstop =
                 new Backstop(options.longestBacklog().plus(options.timeout().multipliedBy(2)));
+        this.leases = new Leases(local.clock(), health.warnings, options.lease(), backstop);
+        this.fallback = new Fallback(counters, leases.slots);
+        this.summary = new DegradedSummary(health);
+
         this.remote = open.apply(this, fallback::learn);
         chores.every(() -> Duration.ofSeconds(1), this::everySecond);
         health.subscribe(failure -> {
             if (failure == null && !closed.get()) {
                 chores.execute(this::sendUnsent);
+                leases.renewSoon();
             }
         });
     }
@@ -84,26 +94,66 @@ public final class RemoteBackend implements Backend {
         }
         int version = refusals.changes.version(permitRequests);
         boolean spend = intent == Intent.SPEND;
+        boolean takesSlots = spend && Slots.areAskedBy(permitRequests);
+        if (takesSlots) {
+            leases.start(remote);
+        }
         List<PermitRequest[]> turns = remote.turns(permitRequests);
         CompletableFuture<CallResult> decided = turns.size() == 1
                 ? decideTurn(permitRequests, spend)
                 : new Turns(turns, this::decideTurn).decide(permitRequests, spend);
-        return backstop.guard(
+        CompletableFuture<CallResult> told = backstop.guard(
                 decided.thenApply(result -> {
                     if (!result.degraded() && !result.allowed() && intent != Intent.LOOK) {
                         refusals.remember(permitRequests, result, askedNanos, version);
                     }
                     return counted(result);
                 }),
-                () -> counted(fallback.decide(permitRequests, spend, lost())));
+                () -> counted(fallback.decide(permitRequests, spend, Slot.newHolder(), lost())));
+        if (takesSlots) {
+            decided.thenAccept(
+                    result -> told.whenComplete((given, failure) -> releaseUnless(result.equals(given), result)));
+        }
+        return told;
+    }
+
+    /** An answer that comes after the backstop has given another is nobody's, and its slots would be renewed for ever. */
+    private static void releaseUnless(boolean wasGiven, CallResult result) {
+        if (!wasGiven) {
+            result.slots().forEach(Slot::end);
+        }
     }
 
     private CompletableFuture<CallResult> decideTurn(PermitRequest[] turn, boolean spend) {
         fallback.sendUnsentOf(turn, remote);
-        return remote.decide(turn, spend)
-                .handle((results, failure) -> failure == null
-                        ? CallResult.of(results, false)
-                        : fallback.decide(turn, spend, StoreFailure.of(failure)));
+        boolean takesSlots = spend && Slots.areAskedBy(turn);
+        long holder = takesSlots ? Slot.newHolder() : 0;
+        return remote.decide(turn, spend, holder).handle((results, failure) -> {
+            if (failure != null) {
+                return decideWithout(turn, spend, holder, StoreFailure.of(failure));
+            }
+            if (takesSlots) {
+                Arrays.setAll(results, i -> leases.slots.take(results[i], holder));
+            }
+            return CallResult.of(results, false);
+        });
+    }
+
+    /** The store may have taken slots for a call whose reply was lost. If the call now runs, they are its own. */
+    private CallResult decideWithout(PermitRequest[] turn, boolean spend, long holder, StoreFailure failure) {
+        Set<PermitRequest> orphaned = Stream.of(turn)
+                .filter(asked -> spend && failure.mayHaveRun && asked.takesSlot())
+                .collect(Collectors.toCollection(HashSet::new));
+        try {
+            CallResult result = fallback.decide(turn, spend, holder, failure);
+            result.slots().forEach(slot -> {
+                orphaned.remove(slot.taker);
+                leases.renewSoon();
+            });
+            return result;
+        } finally {
+            orphaned.forEach(asked -> leases.release(asked, holder));
+        }
     }
 
     private static StoreFailure lost() {
@@ -118,12 +168,17 @@ public final class RemoteBackend implements Backend {
     }
 
     @Override
-    public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
+    public CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
         PermitRequest charged = charge.permitRequest;
         // A lost refund leaves a charge that lapses in time. It must not fail the request that earned it.
         return backstop.guard(
-                change(charged.policy, charged.caller, () -> remote.settle(charge, refund, close))
-                        .handle((done, failure) -> true),
+                change(charged.policy, charged.caller, () -> remote.settle(charge, settlement))
+                        .handle((done, failure) -> {
+                            if (failure != null && settlement.overrun() > 0) {
+                                fallback.keepOverrun(charge, settlement.overrun(), StoreFailure.of(failure));
+                            }
+                            return true;
+                        }),
                 () -> true);
     }
 
@@ -186,6 +241,7 @@ public final class RemoteBackend implements Backend {
     public void close() {
         if (closed.compareAndSet(false, true)) {
             chores.stop();
+            leases.close();
             sendUnsent();
             backstop.drain(options.timeout().multipliedBy(2));
             remote.close();

@@ -16,9 +16,15 @@ public interface RemoteStore {
     /** A call's requests in the groups that can be decided in one atomic step, in the order to decide them. */
     List<PermitRequest[]> turns(PermitRequest[] permitRequests);
 
-    CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend);
+    /** Slots are taken under {@code holder}. */
+    CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend, long holder);
 
-    CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close);
+    CompletableFuture<?> settle(PolicyResult charge, Settlement settlement);
+
+    CompletableFuture<?> release(PermitRequest taker, long holder);
+
+    /** Gives each of a caller's holders a lease of so many microseconds from now, whether or not it had one. */
+    CompletableFuture<?> renew(PermitRequest taker, Map<Long, Long> leases);
 
     /** Adds usage whether or not it fits. */
     CompletableFuture<?> add(UnsentUsage usage);

@@ -4,11 +4,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Whatever took a charge, and so can end it. */
 public interface Settler {
-    /**
-     * Ends a charge. If the store cannot be reached, the charge stays and lapses in time; the future never fails.
-     *
-     * @param refund whether to give the permits back
-     * @param close whether the charge was still open
-     */
-    CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close);
+    /** If the store cannot be reached, permits that should return lapse in time instead. The future never fails. */
+    CompletableFuture<?> settle(PolicyResult charge, Settlement settlement);
 }

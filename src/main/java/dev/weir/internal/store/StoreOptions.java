@@ -8,13 +8,18 @@ import java.time.Duration;
  *
  * @param maxLocalKeys how many callers of each policy are kept in memory
  */
-public record StoreOptions(String namespace, Duration timeout, Duration refusalCache, int maxLocalKeys) {
+public record StoreOptions(
+        String namespace, Duration timeout, Duration refusalCache, Duration lease, int maxLocalKeys) {
     public static final int DEFAULT_MAX_KEYS = 100_000;
-    public static final StoreOptions DEFAULTS =
-            new StoreOptions("ratelimit", Duration.ofMillis(250), Duration.ofSeconds(1), StoreOptions.DEFAULT_MAX_KEYS);
+    public static final StoreOptions DEFAULTS = new StoreOptions(
+            "ratelimit",
+            Duration.ofMillis(250),
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(30),
+            StoreOptions.DEFAULT_MAX_KEYS);
 
     public StoreOptions {
-        // A brace would move the hash tag, and with it every key into one Cluster slot.
+        // A brace would move the hash tag, and with it every key into one Cluster hash slot.
         if (!namespace.matches("[\\p{L}\\d_.:/@-]{1,100}")) {
             throw new IllegalArgumentException("a namespace is up to 100 letters, digits and _.:/@-, such as \"shop\"");
         }
@@ -22,6 +27,9 @@ public record StoreOptions(String namespace, Duration timeout, Duration refusalC
             throw new IllegalArgumentException("the timeout is at least 1 ms, such as \"250ms\"");
         }
         Bounds.span("the refusal cache", refusalCache);
+        if (Bounds.span("the lease", lease).toMillis() < 100) {
+            throw new IllegalArgumentException("the lease is at least 100 ms, such as \"30s\"");
+        }
     }
 
     /** How long a call may queue on this node while the store answers others. Past it, the node is asking too much. */
@@ -30,18 +38,22 @@ public record StoreOptions(String namespace, Duration timeout, Duration refusalC
     }
 
     public StoreOptions withNamespace(String prefix) {
-        return new StoreOptions(prefix, timeout, refusalCache, maxLocalKeys);
+        return new StoreOptions(prefix, timeout, refusalCache, lease, maxLocalKeys);
     }
 
     public StoreOptions withTimeout(Duration longest) {
-        return new StoreOptions(namespace, longest, refusalCache, maxLocalKeys);
+        return new StoreOptions(namespace, longest, refusalCache, lease, maxLocalKeys);
     }
 
     public StoreOptions withRefusalCache(Duration longest) {
-        return new StoreOptions(namespace, timeout, longest, maxLocalKeys);
+        return new StoreOptions(namespace, timeout, longest, lease, maxLocalKeys);
+    }
+
+    public StoreOptions withLease(Duration length) {
+        return new StoreOptions(namespace, timeout, refusalCache, length, maxLocalKeys);
     }
 
     public StoreOptions withMaxLocalKeys(int keys) {
-        return new StoreOptions(namespace, timeout, refusalCache, keys);
+        return new StoreOptions(namespace, timeout, refusalCache, lease, keys);
     }
 }

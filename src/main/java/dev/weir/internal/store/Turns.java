@@ -12,7 +12,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
- * Decides a call whose requests cannot be decided in one atomic step, as across the slots of a Cluster. They go in
+ * Decides a call whose requests cannot be decided in one atomic step, as across the hash slots of a Cluster. They go in
  * turns, and a later refusal gives back what earlier turns took. That can refuse another call early, and never admits
  * too many.
  */
@@ -52,8 +52,9 @@ final class Turns {
     }
 
     private CompletableFuture<Boolean> giveBack() {
-        CompletableFuture<?>[] refunds =
-                found.values().stream().map(PolicyResult::refund).toArray(CompletableFuture<?>[]::new);
+        CompletableFuture<?>[] refunds = found.values().stream()
+                .flatMap(result -> Stream.of(result.refund(), result.release()))
+                .toArray(CompletableFuture<?>[]::new);
         found.replaceAll((asked, result) -> result.isCharged() ? result.givenBack() : result);
         return CompletableFuture.allOf(refunds).thenApply(unused -> true);
     }

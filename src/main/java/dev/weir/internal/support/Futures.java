@@ -3,6 +3,7 @@ package dev.weir.internal.support;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -46,5 +47,9 @@ public final class Futures {
             // The caller looks at the future itself.
         }
         return future.isDone();
+    }
+
+    public static CompletableFuture<?> all(List<CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
     }
 }

@@ -6,8 +6,10 @@ import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
+import dev.weir.internal.store.Settlement;
 import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.UnsentUsage;
+import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.MicroClock;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -113,7 +115,8 @@ final class Account {
         return banState.banLeft(now) == 0;
     }
 
-    PolicyResult charge(PermitRequest asked, long now, boolean unsent, Settler settler) {
+    /** Adds to each of a request's counters, as far as a counter can count. */
+    private RateResult[] add(PermitRequest asked, long permits, long now, boolean unsent) {
         isCopy = false;
         if (unsent) {
             unsentCaller = asked;
@@ -123,13 +126,19 @@ final class Account {
             CompiledRate rate = asked.rates[i];
             long time = timeFor(rate, now);
             Counter before = counter(rate, time);
-            Counter counter = before.add(rate, time, asked.cost);
-            results[i] = counter.read(rate, time, asked.cost, true);
+            long added = Math.max(0, Math.min(permits, Bounds.MAX_COUNT - before.used()));
+            Counter counter = added == 0 ? before : before.add(rate, time, added);
+            results[i] = counter.read(rate, time, added, true);
             chargedUntilMicros = Math.max(chargedUntilMicros, now + results[i].resetMicros());
             idleMicros = Math.max(idleMicros, chargedUntilMicros);
-            store(new Usage(rate, counter, unsent(rate, before) + (unsent ? asked.cost : 0)));
+            store(new Usage(rate, counter, unsent(rate, before) + (unsent ? added : 0)));
         }
-        if (!asked.policy.opensCharges) {
+        return results;
+    }
+
+    PolicyResult charge(PermitRequest asked, long now, boolean unsent, Settler settler) {
+        RateResult[] results = asked.cost == 0 ? look(asked, now).rateResults : add(asked, asked.cost, now, unsent);
+        if (!asked.policy.opensCharges || asked.cost == 0) {
             return PolicyResult.charged(asked, results, Receipt.NONE, settler);
         }
         banState = banState.open(now, asked.cost);
@@ -155,17 +164,20 @@ final class Account {
         return PolicyResult.uncharged(asked, found.rateResults, left, left > 0);
     }
 
-    void settle(PolicyResult charge, boolean refund, boolean close, boolean unsent, long now) {
-        long cost = charge.permitRequest.cost;
-        if (close) {
-            banState = banState.close(now, cost, charge.openReceipt);
+    void settle(PolicyResult charge, Settlement settlement, boolean unsent, long now) {
+        if (settlement.closes()) {
+            banState = banState.close(now, charge.permitRequest.cost, charge.openReceipt);
+        }
+        if (settlement.overrun() > 0) {
+            add(charge.permitRequest, settlement.overrun(), now, unsent);
         }
         for (RateResult result : charge.rateResults) {
             CompiledRate rate = result.rate();
             long time = timeFor(rate, now);
             Counter counter = counter(rate, time);
-            if (refund && counter.honours(result.receipt())) {
-                Counter rest = counter.remove(rate, time, cost, result.receipt());
+            if (settlement.givenBack() > 0 && counter.honours(result.receipt())) {
+                Counter rest =
+                        counter.remove(rate, time, settlement.givenBack(), settlement.receiptFor(charge, result));
                 long removed = unsent ? counter.used() - rest.used() : 0;
                 store(new Usage(rate, rest, Math.max(0, unsent(rate, counter) - removed)));
             }

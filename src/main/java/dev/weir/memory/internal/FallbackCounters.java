@@ -5,6 +5,7 @@ import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.LocalCounters;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Settlement;
 import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.UnsentUsage;
 import java.util.Objects;
@@ -34,9 +35,13 @@ public final class FallbackCounters implements LocalCounters {
     }
 
     @Override
-    public CallResult decide(PermitRequest[] permitRequests, boolean spend, boolean unsent) {
-        Settler settler = (charge, refund, close) -> memory.settle(charge, refund, close, unsent);
+    public CallResult decide(PermitRequest[] permitRequests, boolean spend, boolean unsent, Settler settler) {
         return memory.decide(permitRequests, spend, unsent, settler);
+    }
+
+    @Override
+    public void settle(PolicyResult charge, Settlement settlement, boolean unsent) {
+        memory.settle(charge, settlement, unsent);
     }
 
     @Override

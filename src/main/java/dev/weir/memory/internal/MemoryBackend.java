@@ -9,7 +9,9 @@ import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Settlement;
 import dev.weir.internal.store.Settler;
+import dev.weir.internal.store.Slots;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
@@ -33,6 +35,7 @@ public final class MemoryBackend implements Backend {
     private final AtomicInteger lockOrders = new AtomicInteger();
     private final Map<String, LiveOverride> overrides = new ConcurrentHashMap<>();
     private final Sweeper sweeper;
+    private final Slots slots;
 
     /** What is done to some accounts while they are locked. */
     interface Step<T> {
@@ -47,6 +50,7 @@ public final class MemoryBackend implements Backend {
         this.maxKeys = maxKeys;
         this.health = health;
         this.sweeper = new Sweeper(tables, clock);
+        this.slots = new Slots(clock, health.warnings, slot -> completedFuture(true));
     }
 
     AccountTable table(CompiledPolicy policy) {
@@ -130,7 +134,12 @@ public final class MemoryBackend implements Backend {
 
     @Override
     public CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent) {
-        return completedFuture(decide(permitRequests, intent == Intent.SPEND, false, this));
+        boolean spend = intent == Intent.SPEND;
+        return completedFuture(
+                Slots.areAskedBy(permitRequests)
+                        ? slots.decide(
+                                permitRequests, spend, 0, (some, spendSome) -> decide(some, spendSome, false, this))
+                        : decide(permitRequests, spend, false, this));
     }
 
     /** {@code unsent} is whether a remote store must later be told of the charges. */
@@ -143,7 +152,7 @@ public final class MemoryBackend implements Backend {
             PolicyResult[] results = new PolicyResult[accounts.length];
             for (int i = 0; i < accounts.length; i++) {
                 PermitRequest asked = permitRequests[i];
-                if (admitted && asked.cost > 0 && (!asked.policy.shadow || accounts[i].fits(asked, now))) {
+                if (admitted && (!asked.policy.shadow || accounts[i].fits(asked, now))) {
                     results[i] = accounts[i].charge(asked, now, unsent, settler);
                 } else {
                     results[i] = spend ? accounts[i].refuse(asked, now, unsent) : accounts[i].look(asked, now);
@@ -154,13 +163,16 @@ public final class MemoryBackend implements Backend {
     }
 
     @Override
-    public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
-        return settle(charge, refund, close, false);
+    public CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
+        settle(charge, settlement, false);
+        return completedFuture(true);
     }
 
-    CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close, boolean unsent) {
-        withAccount(charge.permitRequest, (account, now) -> account.settle(charge, refund, close, unsent, now));
-        return completedFuture(true);
+    void settle(PolicyResult charge, Settlement settlement, boolean unsent) {
+        withAccounts(new PermitRequest[] {charge.permitRequest}, settlement.overrun() > 0, (accounts, now) -> {
+            accounts[0].settle(charge, settlement, unsent, now);
+            return true;
+        });
     }
 
     @Override
@@ -204,5 +216,6 @@ public final class MemoryBackend implements Backend {
     @Override
     public void close() {
         sweeper.stop();
+        slots.close();
     }
 }

@@ -37,6 +37,8 @@ final class Batch {
     private final Map<CompiledRate, Integer> rateIndexes = new LinkedHashMap<>();
     private int mostKeys;
     private int figures;
+    /** The last group of each caller's releases. */
+    private final Map<String, List<Operation>> releases = new HashMap<>();
 
     boolean isFull() {
         return groups.size() >= MOST_GROUPS || mostKeys >= MOST_KEYS;
@@ -44,19 +46,25 @@ final class Batch {
 
     void add(Operation operation) {
         List<PermitRequest> mergeKey = operation.mergeKey();
-        List<Operation> group = mergeKey == null ? null : joinable.get(mergeKey);
+        boolean isRelease = operation.kind == Operation.Kind.RELEASE;
+        List<Operation> group =
+                isRelease ? releases.get(operation.stem()) : mergeKey == null ? null : joinable.get(mergeKey);
+        figures++;
         if (group == null || group.size() == MOST_IN_A_GROUP) {
             group = new ArrayList<>(1);
             groups.add(group);
             for (Operation.Part part : operation.parts) {
-                mostKeys += 2 + part.asked().rates.length;
-                figures += part.figures().size();
+                mostKeys += 3 + part.asked().rates.length;
+                figures += 2 + part.figures().size();
             }
             if (mergeKey != null) {
                 joinable.put(mergeKey, group);
             } else if (operation.kind != Operation.Kind.SPEND) {
                 // A call that came after a refund must not be merged into one that runs before it.
                 joinable.clear();
+            }
+            if (isRelease) {
+                releases.put(operation.stem(), group);
             }
         }
         group.add(operation);
@@ -67,12 +75,15 @@ final class Batch {
     }
 
     /** Fills {@link #keys}, and returns the script's one argument. Both moments are in Redis's time. */
-    byte[] encode(long nowMicros, long deadlineMicros) {
+    byte[] encode(long nowMicros, long deadlineMicros, long leaseMicros) {
         ByteBuffer body = ByteBuffer.allocate(5 * groups.size() + 12 * mostKeys + 8 * figures);
         for (List<Operation> group : groups) {
             Operation first = group.get(0);
             body.put((byte) first.kind.code).putShort((short) group.size()).putShort((short) first.parts.size());
-            first.parts.forEach(part -> write(part, body));
+            first.parts.forEach(part -> write(part, leaseMicros, body));
+            if (first.hasHolder()) {
+                group.forEach(operation -> put(body, operation.holder));
+            }
             first.parts.forEach(part -> part.figures().forEach(figure -> put(body, figure)));
         }
         ByteBuffer out = ByteBuffer.allocate(18 + 49 * rateIndexes.size() + body.position());
@@ -89,7 +100,7 @@ final class Batch {
         return Arrays.copyOf(out.array(), out.position());
     }
 
-    private void write(Operation.Part part, ByteBuffer body) {
+    private void write(Operation.Part part, long leaseMicros, ByteBuffer body) {
         PermitRequest asked = part.asked();
         body.putShort(keyIndex(part.stem() + RedisKeys.BAN))
                 .putShort(asked.policy.opensCharges ? keyIndex(part.stem() + RedisKeys.OPEN) : 0)
@@ -100,6 +111,12 @@ final class Batch {
                     .putShort(rateIndexes
                             .computeIfAbsent(rate, unused -> rateIndexes.size() + 1)
                             .shortValue());
+        }
+        if ((part.flags() & Operation.SLOTS) != 0) {
+            put(
+                    body.putShort(keyIndex(part.stem() + RedisKeys.HOLDERS)),
+                    asked.slots,
+                    Math.min(leaseMicros, asked.policy.maxHoldMicros));
         }
     }
 

@@ -17,9 +17,9 @@ import java.util.function.Function;
 import org.redisson.api.RScript;
 
 /**
- * Group commit. An operation leaves at once if few calls are in flight for its slot. Otherwise it queues, and leaves
+ * Group commit. An operation leaves at once if few calls are in flight for its hash slot. Otherwise it queues, and leaves
  * with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the batches
- * grow just as fast as the load. Outside a Cluster all keys count as one slot.
+ * grow just as fast as the load. Outside a Cluster all keys count as one hash slot.
  *
  * <p>Time in this queue is the node's own, and never counts against Redis. All runs on the connection's thread.
  */
@@ -35,7 +35,7 @@ final class Batcher {
 
     private static final long MOVING_PAUSE_MILLIS = 10;
 
-    private static final class Slot {
+    private static final class HashSlot {
         final Deque<Operation> queue = new ArrayDeque<>();
 
         /** The futures, not their number: a count would stay too high for good if a full heap cost one callback. */
@@ -47,46 +47,48 @@ final class Batcher {
     private final Script script;
     private final Function<ByteBuffer, ScriptReply> replies;
     private final long longestBacklogMicros;
-    private final Map<Integer, Slot> slots = new HashMap<>();
+    private final long leaseMicros;
+    private final Map<Integer, HashSlot> hashSlots = new HashMap<>();
 
     Batcher(Calls calls, Script script, Function<ByteBuffer, ScriptReply> replies, StoreOptions options) {
         this.calls = calls;
         this.script = script;
+        this.leaseMicros = Durations.micros(options.lease());
         this.replies = replies;
         this.longestBacklogMicros = Durations.micros(options.longestBacklog());
     }
 
     void add(Operation operation) {
         operation.queuedMicros = calls.now();
-        int number = calls.connection.slotOf(operation.stem());
-        slots.computeIfAbsent(number, unused -> new Slot()).queue.add(operation);
+        int number = calls.connection.hashSlotOf(operation.stem());
+        hashSlots.computeIfAbsent(number, unused -> new HashSlot()).queue.add(operation);
         sendIfRoom(number);
     }
 
     private void addAgain(List<Operation> operations, int number) {
-        Slot slot = slots.computeIfAbsent(number, unused -> new Slot());
+        HashSlot hashSlot = hashSlots.computeIfAbsent(number, unused -> new HashSlot());
         for (int i = operations.size() - 1; i >= 0; i--) {
-            slot.queue.addFirst(operations.get(i));
+            hashSlot.queue.addFirst(operations.get(i));
         }
         sendIfRoom(number);
     }
 
     private void sendIfRoom(int number) {
-        Slot slot = slots.get(number);
-        if (slot == null) {
+        HashSlot hashSlot = hashSlots.get(number);
+        if (hashSlot == null) {
             return;
         }
         calls.keepTime();
         long most = Math.min(MOST_IN_FLIGHT, 2 + calls.fastestTripMicros() / TRIP_MICROS_FOR_EACH_CALL);
-        slot.inFlight.removeIf(CompletableFuture::isDone);
-        while (slot.inFlight.size() < most && !slot.queue.isEmpty()) {
-            Batch batch = nextBatch(slot.queue);
+        hashSlot.inFlight.removeIf(CompletableFuture::isDone);
+        while (hashSlot.inFlight.size() < most && !hashSlot.queue.isEmpty()) {
+            Batch batch = nextBatch(hashSlot.queue);
             if (!batch.groups.isEmpty()) {
-                send(batch, slot, number);
+                send(batch, hashSlot, number);
             }
         }
-        if (slot.inFlight.isEmpty()) {
-            slots.remove(number, slot);
+        if (hashSlot.inFlight.isEmpty()) {
+            hashSlots.remove(number, hashSlot);
         }
     }
 
@@ -111,13 +113,13 @@ final class Batcher {
         return batch;
     }
 
-    private void send(Batch batch, Slot slot, int number) {
+    private void send(Batch batch, HashSlot hashSlot, int number) {
         String stem = batch.groups.get(0).get(0).stem();
         RedisClock clock = calls.clockFor(stem);
         long sentMicros = MicroClock.SYSTEM.now();
-        Object argument = batch.encode(clock.at(sentMicros), clock.at(sentMicros + calls.timeoutMicros));
+        Object argument = batch.encode(clock.at(sentMicros), clock.at(sentMicros + calls.timeoutMicros), leaseMicros);
         CompletableFuture<byte[]> call = calls.eval(script, RScript.ReturnType.VALUE, batch.keys, argument);
-        slot.inFlight.add(call);
+        hashSlot.inFlight.add(call);
         call.whenComplete((reply, failure) -> {
             if (failure == null) {
                 ByteBuffer bytes = ByteBuffer.wrap(reply);

@@ -16,7 +16,9 @@ final class Operation {
         SETTLE(3),
         BAN(4),
         RESET(5),
-        ADD_UNSENT(6);
+        ADD_UNSENT(6),
+        RELEASE(7),
+        RENEW(8);
 
         final int code;
 
@@ -26,7 +28,7 @@ final class Operation {
     }
 
     static final int SHADOW = 1;
-    static final int REFUND = 2;
+    static final int SLOTS = 2;
     static final int CLOSE = 4;
 
     /**
@@ -39,19 +41,29 @@ final class Operation {
 
     final Kind kind;
     final List<Part> parts;
+    /** Of the slots that it takes or releases. */
+    final long holder;
+
     final CompletableFuture<PolicyResult[]> results = new CompletableFuture<>();
 
-    /** When it was queued, and when it first met a slot on the move; by {@link Calls#now}. */
+    /** When it was queued, and when it first met a hash slot on the move; by {@link Calls#now}. */
     long queuedMicros;
 
     long movingSinceMicros = Long.MAX_VALUE;
 
-    Operation(Kind kind, List<Part> parts) {
+    Operation(Kind kind, List<Part> parts, long holder) {
+        this.holder = holder;
         this.kind = kind;
         this.parts = parts;
     }
 
-    /** Names the slot of all its keys. */
+    /** Whether the script needs {@link #holder}. */
+    boolean hasHolder() {
+        return kind == Kind.RELEASE
+                || (kind == Kind.SPEND && parts.stream().anyMatch(part -> (part.flags & SLOTS) != 0));
+    }
+
+    /** Names the hash slot of all its keys. */
     String stem() {
         return parts.get(0).stem;
     }

@@ -22,7 +22,7 @@ final class Probe {
     /** {@link Calls} ends a probe in time, unless its own thread has died. */
     private final Duration longestWait;
 
-    /** One in each third of a Cluster's slots. */
+    /** One in each third of a Cluster's hash slots. */
     private final List<String> spreadKeys;
 
     Probe(Script script, RedisKeys keys, Duration timeout) {
@@ -37,7 +37,7 @@ final class Probe {
     }
 
     /**
-     * What a new connection must serve. One address of a Cluster may be a proxy for all its slots, or just one node.
+     * What a new connection must serve. One address of a Cluster may be a proxy for all its hash slots, or just one node.
      */
     Stream<String> keysToTry(RedisConnection connection) {
         return Stream.concat(
@@ -56,7 +56,7 @@ final class Probe {
                 .join();
     }
 
-    /** It names keys of several slots until a refusal shows that the server is a Cluster. */
+    /** It names keys of several hash slots until a refusal shows that the server is a Cluster. */
     private CompletableFuture<Boolean> send(Calls calls, String key) {
         List<Object> named = new ArrayList<>(List.of(keys.probeBeside(key)));
         boolean slotted = calls.connection.slotted;

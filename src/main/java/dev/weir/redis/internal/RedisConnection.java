@@ -38,7 +38,7 @@ final class RedisConnection {
     final ScheduledExecutorService thread;
     final RScript scripts;
 
-    /** Whether one script's keys must share a slot. A Cluster behind one address shows that only by refusing them. */
+    /** Whether one script's keys must share a hash slot. A Cluster behind one address shows that only by refusing them. */
     volatile boolean slotted;
 
     private final RedissonClient client;
@@ -99,8 +99,8 @@ final class RedisConnection {
         }
     }
 
-    int slotOf(String key) {
-        return slotted ? RedisKeys.slot(key) : 0;
+    int hashSlotOf(String key) {
+        return slotted ? RedisKeys.hashSlot(key) : 0;
     }
 
     boolean knowsMasters() {
@@ -112,7 +112,7 @@ final class RedisConnection {
         if (masters == null) {
             return ONE_SERVER;
         }
-        MasterSlaveEntry master = masters.getEntry(RedisKeys.slot(key));
+        MasterSlaveEntry master = masters.getEntry(RedisKeys.hashSlot(key));
         InetSocketAddress address = master == null ? null : master.getClient().getAddr();
         return address == null ? NO_MASTER : "The Redis master " + address.getHostString() + ":" + address.getPort();
     }

@@ -11,9 +11,9 @@ import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.Breaker;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.RemoteBackend;
 import dev.weir.internal.store.RemoteStore;
+import dev.weir.internal.store.Settlement;
 import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.store.StoreHealth;
@@ -83,7 +83,7 @@ public final class RedisCounters implements RemoteStore {
     }
 
     /**
-     * Scripted requests go first, a slot at a time, and of them the shared counters last, where a give-back harms most.
+     * Scripted requests go first, a hash slot at a time, and of them the shared counters last, where a give-back harms most.
      */
     @Override
     public List<PermitRequest[]> turns(PermitRequest[] permitRequests) {
@@ -102,7 +102,7 @@ public final class RedisCounters implements RemoteStore {
                 .forEach(asked -> turns.computeIfAbsent(
                                 RedissonAlgorithm.decides(asked)
                                         ? asked
-                                        : batcher.calls.connection.slotOf(keys.stem(asked)),
+                                        : batcher.calls.connection.hashSlotOf(keys.stem(asked)),
                                 unused -> new ArrayList<>())
                         .add(asked));
         return turns.values().stream()
@@ -111,7 +111,7 @@ public final class RedisCounters implements RemoteStore {
     }
 
     @Override
-    public CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend) {
+    public CompletableFuture<PolicyResult[]> decide(PermitRequest[] turn, boolean spend, long holder) {
         if (RedissonAlgorithm.decides(turn[0])) {
             return runRedisson(
                     turn[0],
@@ -124,25 +124,43 @@ public final class RedisCounters implements RemoteStore {
         for (PermitRequest asked : turn) {
             parts.add(part(
                     asked,
-                    asked.policy.shadow ? Operation.SHADOW : 0,
+                    (asked.policy.shadow ? Operation.SHADOW : 0) | (asked.takesSlot() ? Operation.SLOTS : 0),
                     asked.mayBan ? asked.policy.banMicros : 0,
                     List.of()));
         }
-        return run(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts);
+        return run(new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, holder));
     }
 
     @Override
-    public CompletableFuture<?> settle(PolicyResult charge, boolean refund, boolean close) {
+    public CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
         if (RedissonAlgorithm.decides(charge.permitRequest)) {
             return runRedisson(charge.permitRequest, limiter -> limiter.release(charge));
         }
-        List<Long> receipts = Stream.concat(
+        List<Long> figures = new ArrayList<>(List.of(settlement.givenBack(), settlement.overrun()));
+        Stream.concat(
                         Stream.of(charge.openReceipt),
-                        Stream.of(charge.rateResults).map(RateResult::receipt))
-                .flatMap(receipt -> Stream.of(receipt.generation(), receipt.mark(), receipt.drained()))
-                .toList();
-        int flags = (refund ? Operation.REFUND : 0) | (close ? Operation.CLOSE : 0);
-        return run(Operation.Kind.SETTLE, List.of(part(charge.permitRequest, flags, 0, receipts)));
+                        Stream.of(charge.rateResults).map(rate -> settlement.receiptFor(charge, rate)))
+                .forEach(receipt ->
+                        Collections.addAll(figures, receipt.generation(), receipt.mark(), receipt.drained()));
+        return run(
+                Operation.Kind.SETTLE,
+                part(charge.permitRequest, settlement.closes() ? Operation.CLOSE : 0, 0, figures));
+    }
+
+    @Override
+    public CompletableFuture<?> release(PermitRequest taker, long holder) {
+        return run(new Operation(Operation.Kind.RELEASE, List.of(slotsOf(taker, List.of())), holder));
+    }
+
+    @Override
+    public CompletableFuture<?> renew(PermitRequest taker, Map<Long, Long> leases) {
+        List<Long> figures = new ArrayList<>(List.of((long) leases.size()));
+        leases.forEach((holder, micros) -> Collections.addAll(figures, holder, micros));
+        return run(Operation.Kind.RENEW, slotsOf(taker, figures));
+    }
+
+    private Operation.Part slotsOf(PermitRequest taker, List<Long> figures) {
+        return part(taker.withRates(new CompiledRate[0]), Operation.SLOTS, 0, figures);
     }
 
     @Override
@@ -157,7 +175,7 @@ public final class RedisCounters implements RemoteStore {
             figures.add((long) charges.size());
             charges.forEach(charge -> Collections.addAll(figures, charge.permits(), charge.lifetimeMicros()));
         }
-        return run(Operation.Kind.ADD_UNSENT, List.of(part(asked, 0, usage.banMicros(), figures)));
+        return run(Operation.Kind.ADD_UNSENT, part(asked, 0, usage.banMicros(), figures));
     }
 
     @Override
@@ -171,12 +189,12 @@ public final class RedisCounters implements RemoteStore {
         PermitRequest all = PermitRequest.forAllPlans(policy, caller);
         return RedissonAlgorithm.decides(all)
                 ? runRedisson(all, RedissonAlgorithm.Limiter::reset)
-                : run(Operation.Kind.RESET, List.of(part(all, 0, 0, List.of())));
+                : run(Operation.Kind.RESET, part(all, 0, 0, List.of()));
     }
 
     @Override
     public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
-        return run(Operation.Kind.BAN, List.of(part(PermitRequest.forAllPlans(policy, caller), 0, micros, List.of())));
+        return run(Operation.Kind.BAN, part(PermitRequest.forAllPlans(policy, caller), 0, micros, List.of()));
     }
 
     @Override
@@ -193,8 +211,11 @@ public final class RedisCounters implements RemoteStore {
         return new Operation.Part(asked, keys.stem(asked), flags, banMicros, figures);
     }
 
-    private CompletableFuture<PolicyResult[]> run(Operation.Kind kind, List<Operation.Part> parts) {
-        Operation operation = new Operation(kind, parts);
+    private CompletableFuture<PolicyResult[]> run(Operation.Kind kind, Operation.Part part) {
+        return run(new Operation(kind, List.of(part), 0));
+    }
+
+    private CompletableFuture<PolicyResult[]> run(Operation operation) {
         return start(operation.stem(), batcher -> {
             batcher.add(operation);
             return operation.results;

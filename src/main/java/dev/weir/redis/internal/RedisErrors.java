@@ -27,7 +27,7 @@ final class RedisErrors {
     private static final Pattern UNABLE = Pattern.compile(
             "\\b(OOM|READONLY|LOADING|BUSY|MASTERDOWN|CLUSTERDOWN|NOREPLICAS|MISCONF|maxmemory)\\b|" + CROSS_SLOT);
 
-    /** Errors with which a Cluster turns a call down while its slot changes hands. */
+    /** Errors with which a Cluster turns a call down while its hash slot changes hands. */
     private static final Pattern MOVING = Pattern.compile("TRYAGAIN|RedisTryAgain|RedisNodeNotFound|\\bMOVED\\b");
 
     /** Signs of a connection that is set up wrongly, each with its cure. */

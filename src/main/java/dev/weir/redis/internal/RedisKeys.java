@@ -7,13 +7,14 @@ import org.redisson.connection.CRC16;
 
 /**
  * Format version 1 of the keys: {@code <namespace>:v1:{<policy>:<caller>}:<shape>}. The braces are the Cluster hash
- * tag, which keeps one caller's rates and ban in one slot.
+ * tag, which keeps one caller's rates and ban in one hash slot.
  */
 final class RedisKeys {
     static final String BAN = "ban";
     static final String OPEN = "open";
+    static final String HOLDERS = "slots";
 
-    private static final int SLOTS = 16384;
+    private static final int HASH_SLOTS = 16384;
 
     private final String prefix;
 
@@ -30,13 +31,13 @@ final class RedisKeys {
         return prefix + "overrides";
     }
 
-    /** A key for a probe, in the slot of another. */
+    /** A key for a probe, in the hash slot of another. */
     String probeBeside(String key) {
         return prefix + "{" + hashTag(key) + "}:probe";
     }
 
-    static int slot(String key) {
-        return CRC16.crc16(hashTag(key).getBytes(UTF_8)) % SLOTS;
+    static int hashSlot(String key) {
+        return CRC16.crc16(hashTag(key).getBytes(UTF_8)) % HASH_SLOTS;
     }
 
     private static String hashTag(String key) {

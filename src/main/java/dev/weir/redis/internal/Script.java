@@ -28,6 +28,7 @@ record Script(String source, String sha) {
                             "fixed-window",
                             "token-bucket",
                             "ban-state",
+                            "slots",
                             "decide"),
                     join(clock, "probe"),
                     join(clock, "overrides"),

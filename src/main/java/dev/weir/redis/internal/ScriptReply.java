@@ -7,6 +7,7 @@ import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.Receipt;
 import dev.weir.internal.store.Settler;
+import dev.weir.internal.store.SlotResult;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +37,7 @@ final class ScriptReply {
             Operation operation = group.get(i);
             PolicyResult[] results = new PolicyResult[operation.parts.size()];
             for (int part = 0; part < results.length; part++) {
-                results[part] = read(operation.parts.get(part).asked(), i, admitted);
+                results[part] = read(operation.parts.get(part), i, admitted);
             }
             if (i == group.size() - 1) {
                 Arrays.asList(results).forEach(learner);
@@ -46,20 +47,26 @@ final class ScriptReply {
     }
 
     /** One request's result, for the call at this position of a group. */
-    private PolicyResult read(PermitRequest asked, int position, int admitted) {
+    private PolicyResult read(Operation.Part part, int position, int admitted) {
+        PermitRequest asked = part.asked();
         boolean banStarted = bytes.get() == 1 && position == admitted;
         long banMicros = number();
         Receipt openReceipt = new Receipt(number(), number(), 0);
-        long chargedLater = Math.max(0, admitted - 1 - position) * asked.cost;
+        int admittedLater = Math.max(0, admitted - 1 - position);
+        long chargedLater = admittedLater * asked.cost;
         boolean fits = banMicros == 0;
         RateResult[] results = new RateResult[asked.rates.length];
         for (int i = 0; i < results.length; i++) {
             results[i] = read(asked.rates[i], asked.cost, chargedLater);
             fits &= results[i].retryMicros() == 0;
         }
-        return position < admitted && fits && asked.cost > 0
+        SlotResult slots = (part.flags() & Operation.SLOTS) == 0
+                ? null
+                : new SlotResult((int) number() - admittedLater, bytes.get() == 1, null);
+        PolicyResult result = position < admitted && fits && (slots == null || !slots.violated())
                 ? PolicyResult.charged(asked, results, openReceipt, settler)
                 : PolicyResult.uncharged(asked, results, banMicros, banStarted);
+        return slots == null ? result : result.withSlots(slots);
     }
 
     private RateResult read(CompiledRate rate, long cost, long chargedLater) {

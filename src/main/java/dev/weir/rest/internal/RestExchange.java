@@ -5,6 +5,7 @@ import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
 import dev.weir.runtime.internal.Weir;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ContainerResponseContext;
 import java.security.Principal;
 import java.util.Collection;
 import java.util.List;
@@ -22,6 +23,9 @@ final class RestExchange extends HttpExchange {
     /** There is no response to write to until the response filters run. */
     final Map<String, String> responseHeaders = new ConcurrentHashMap<>();
 
+    @Nullable
+    ContainerResponseContext response;
+
     RestExchange(Weir weir, ContainerRequestContext request) {
         super(weir);
         this.request = request;
@@ -37,6 +41,11 @@ final class RestExchange extends HttpExchange {
     public Reply beginRejection(Rejection rejection) {
         rejection.writeHeaders(active.settings.http(), headers, responseHeaders::put);
         return Reply.standard(rejection, String.join(",", headerLines("Accept")), false);
+    }
+
+    @Override
+    protected @Nullable String responseHeader(String name) {
+        return response == null ? null : response.getHeaderString(name);
     }
 
     @Override

@@ -98,6 +98,7 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
         if (exchange instanceof RestExchange alone) {
             alone.responseHeaders.forEach(response.getHeaders()::putSingle);
             alone.charges.setEnded(true);
+            alone.response = response;
             alone.weir.engine.awaitSettled(alone.settle(0, response.getStatus()));
         }
     }

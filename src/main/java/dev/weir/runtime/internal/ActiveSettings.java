@@ -17,6 +17,7 @@ import dev.weir.internal.key.KeyTerm;
 import dev.weir.internal.path.PathIndex;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.policy.PolicyDefinition;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -36,6 +37,8 @@ public final class ActiveSettings {
     public final Map<String, LiveOverride> overrides;
     public final ClientAddresses addresses;
     public final boolean hasAnnotations;
+    /** Whether an annotation or the {@code rest} stage may take a slot or await a true cost. */
+    public final boolean settlesCallsLater;
     /** What the annotations' policies can read, and so what a task must take along to another thread. */
     public final RequestCopy.Wanted wantedByAnnotations;
 
@@ -81,9 +84,14 @@ public final class ActiveSettings {
                 .toList();
         this.hasAnnotations = !annotations.isEmpty();
         this.wantedByAnnotations = wantedBy(annotated, proxies);
-        this.formsAreReadLater = settings.policies().stream()
-                .filter(policy -> policy.stage() == Stage.REST || annotated.contains(policy))
-                .anyMatch(policy -> formReaders.contains(policy.definition().id()));
+        List<PolicyDefinition> later = settings.policies().stream()
+                .filter(policy -> policy.stage() == Stage.REST
+                        || annotatedIds.contains(policy.definition().id()))
+                .map(PolicySettings::definition)
+                .toList();
+        this.formsAreReadLater = later.stream().anyMatch(policy -> formReaders.contains(policy.id()));
+        this.settlesCallsLater =
+                later.stream().anyMatch(policy -> policy.concurrency().isLimited() || policy.settleFrom() != null);
         for (PolicySettings policy : settings.policies()) {
             Rule rule =
                     new Rule(engine.policy(policy.definition().id()), policy.callers(), resolvers, engine.warnings());

@@ -4,6 +4,8 @@ import dev.weir.caller.internal.Request;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Slot;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,9 @@ public interface Exchange extends Request {
 
     /** Has a call settled when the response is complete. False if that has happened already. */
     boolean settleWithResponse(CallResult result);
+
+    /** The slots that the request holds until its response is complete. */
+    List<Slot> slots();
 
     /** The response's status, if it has gone to the client and this thread can tell. */
     default OptionalInt sentStatus() {

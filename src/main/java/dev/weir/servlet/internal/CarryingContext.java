@@ -14,12 +14,19 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
 
-/** An {@code AsyncContext} whose tasks keep their caller, and answer a refusal that they leave uncaught. */
+/** An {@code AsyncContext} whose tasks keep their caller, and answer a refusal that they leave uncaught. It also says when it is about to complete. */
 final class CarryingContext implements AsyncContext {
     private final AsyncContext context;
     private final ServletExchange exchange;
 
+    private final ServletResponse response;
+
     CarryingContext(AsyncContext context, ServletExchange exchange) {
+        this.response = exchange.watchesResponse
+                        && context.getResponse() instanceof HttpServletResponse http
+                        && context.getRequest() instanceof HttpServletRequest request
+                ? WatchedResponse.wrap(http, exchange.end, request)
+                : context.getResponse();
         this.context = context;
         this.exchange = exchange;
     }
@@ -48,7 +55,7 @@ final class CarryingContext implements AsyncContext {
         } catch (IOException clientIsGone) {
             // The request is still completed below.
         }
-        context.complete();
+        complete();
     }
 
     /** Applications find a context in their own collections by the one in its event, so that must be this one too. */
@@ -101,7 +108,7 @@ final class CarryingContext implements AsyncContext {
 
     @Override
     public ServletResponse getResponse() {
-        return context.getResponse();
+        return response;
     }
 
     @Override
@@ -126,6 +133,9 @@ final class CarryingContext implements AsyncContext {
 
     @Override
     public void complete() {
+        if (exchange.watchesResponse && !exchange.charges.hasEnded() && response instanceof HttpServletResponse http) {
+            exchange.end.comesWith(http.getStatus());
+        }
         context.complete();
     }
 

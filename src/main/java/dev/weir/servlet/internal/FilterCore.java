@@ -91,7 +91,7 @@ public final class FilterCore {
             return;
         }
         ServletExchange exchange = ServletExchange.of(original, response, weir, responder);
-        int earlierCalls = exchange.end.passBegins();
+        int earlierCalls = exchange.end.passBegins(original);
         boolean failed = true;
         try (CurrentRequest.Scope scope = exchange.active.hasAnnotations ? CurrentRequest.enter(exchange) : null) {
             DispatcherType dispatch = original.getDispatcherType();
@@ -139,8 +139,13 @@ public final class FilterCore {
                 exchange.reject(Rejection.of(result), request, response);
                 return;
             }
-            boolean watch = result.awaitsStatus() || (!early && (active.hasAnnotations || active.hasPaths(Stage.REST)));
-            chain.doFilter(watch ? WatchedRequest.wrap(request, exchange) : request, response);
+            exchange.watchesResponse |= result.endsWithCall() || (!early && active.settlesCallsLater);
+            boolean watchesRequest = exchange.watchesResponse
+                    || result.needsSettling()
+                    || (!early && (active.hasAnnotations || active.hasPaths(Stage.REST)));
+            chain.doFilter(
+                    watchesRequest ? WatchedRequest.wrap(request, exchange) : request,
+                    exchange.watchesResponse ? WatchedResponse.wrap(response, exchange.end, request) : response);
             if (early) {
                 warnAfterwards(exchange, original, response);
             }

@@ -3,12 +3,14 @@ package dev.weir.servlet.internal;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 
 /**
  * Finds the moment at which a request's response is complete, and settles its calls then: when a filter's chain returns,
- * or for an asynchronous response when the container says so.
+ * or for an asynchronous response when the container says so. Where slots or true costs are at stake, it is also told
+ * just before.
  */
 final class ResponseEnd implements AsyncListener {
     private final ServletExchange exchange;
@@ -17,6 +19,9 @@ final class ResponseEnd implements AsyncListener {
     private int passes;
 
     private volatile boolean listening;
+    /** Whether the response will outlast the present dispatch. */
+    private volatile boolean isAsync;
+
     private volatile boolean failed;
 
     ResponseEnd(ServletExchange exchange, HttpServletResponse response) {
@@ -25,55 +30,72 @@ final class ResponseEnd implements AsyncListener {
     }
 
     /** Returns what {@link #passEnded} needs to tell the calls of this pass from earlier ones. */
-    int passBegins() {
+    int passBegins(HttpServletRequest request) {
         if (passes++ == 0) {
             exchange.charges.setEnded(false);
+            isAsync &= request.getDispatcherType() != DispatcherType.ASYNC;
         }
-        return exchange.charges.unsettledCount();
+        return passes == 1 ? 0 : exchange.charges.unsettledCount();
     }
 
     void passEnded(int earlierCalls, HttpServletRequest request, boolean threw) {
         passes--;
-        failed |= threw && listening;
-        boolean matters = exchange.active.hasAnnotations || exchange.charges.unsettledCount() > 0;
-        if (matters && !listening && request.isAsyncStarted()) {
-            failed = threw;
+        if (!exchange.active.hasAnnotations && exchange.charges.unsettledCount() == 0) {
+            return;
+        }
+        if (!isAsync && request.isAsyncStarted()) {
             listenTo(request.getAsyncContext());
         }
-        if (matters && !listening) {
+        if (threw && isAsync) {
+            noteFailure();
+        } else if (!isAsync) {
             exchange.charges.setEnded(passes == 0);
             if (exchange.charges.unsettledCount() > earlierCalls) {
-                exchange.weir.engine.awaitSettled(exchange.settle(earlierCalls, status(threw)));
+                boolean hasFailed = failed || (threw && !response.isCommitted());
+                exchange.weir.engine.awaitSettled(
+                        exchange.settle(earlierCalls, counted(response.getStatus(), hasFailed)));
             }
         }
     }
 
     void listenTo(AsyncContext context) {
+        isAsync = true;
         if (!listening) {
             listening = true;
             context.addListener(this);
         }
     }
 
-    /**
-     * A failure may leave the status at 200, which must not pass for a success. But a 200 that has gone out stays one:
-     * otherwise a client could earn a refund by hanging up.
-     */
-    private int status(boolean hasFailed) {
-        int status = response.getStatus();
-        return hasFailed && status < 400 && !response.isCommitted() ? 500 : status;
+    /** The client is about to see the end of a response with this status. */
+    void comesWith(int status) {
+        exchange.weir.engine.awaitSettled(exchange.settleAhead(counted(status, failed)));
     }
 
+    /** Undertow never completes an asynchronous response whose client has gone, unless the application does. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to wait for it.
+    void clientIsGone() {
+        if (isAsync) {
+            exchange.releaseSlots();
+        }
+    }
+
+    /** A failure may leave the status at 200, which must not pass for a success. */
+    private static int counted(int status, boolean hasFailed) {
+        return hasFailed && status < 400 ? 500 : status;
+    }
+
+    /** A status that has gone out stands. Otherwise a client could earn a refund by hanging up. */
     private void noteFailure() {
-        failed |= !response.isCommitted();
+        if (!response.isCommitted()) {
+            failed = true;
+        }
     }
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // This may be a thread for input and output, which must not wait.
     public void onComplete(AsyncEvent event) {
         exchange.charges.setEnded(true);
-        int status = response.getStatus();
-        exchange.settle(0, failed && status < 400 ? 500 : status);
+        exchange.settle(0, counted(response.getStatus(), failed));
     }
 
     @Override

@@ -42,6 +42,8 @@ final class ServletExchange extends HttpExchange {
     CallResult handshakeCharge;
 
     boolean reachedFilterStage;
+    /** Whether {@link #end} must be told before the response is complete. */
+    volatile boolean watchesResponse;
 
     private final Settings.Http style;
     private final Responder responder;
@@ -95,6 +97,11 @@ final class ServletExchange extends HttpExchange {
 
     private void exposeToScripts(HttpServletResponse to) {
         namesToExpose(to.getHeaders(EXPOSE)).ifPresent(names -> to.addHeader(EXPOSE, names));
+    }
+
+    @Override
+    protected @Nullable String responseHeader(String name) {
+        return response.getHeader(name);
     }
 
     @Override

@@ -41,7 +41,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
 
     private AsyncContext started(AsyncContext context) {
         exchange.end.listenTo(context);
-        if (!exchange.active.hasAnnotations) {
+        if (!exchange.active.hasAnnotations && !exchange.watchesResponse) {
             return context;
         }
         CarryingContext started = new CarryingContext(context, exchange);

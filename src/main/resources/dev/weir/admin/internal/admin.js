@@ -107,7 +107,8 @@ function policyRow(policy) {
   const revert = () => call('revert', { policy: name }).then(refresh);
   return element('tr', {},
     cell('', element('b', {}, name), small([`by ${policy.key}`, ...policy.paths].join(' · '))),
-    cell('Limit', policy.rate, ...Object.entries(policy.plans).map(([plan, rate]) => small(`${plan}: ${rate}`))),
+    cell('Limit', policy.rate, ...(policy.maxConcurrent === null ? [] : [small(`${policy.maxConcurrent} at once`)]),
+      ...Object.entries(policy.plans).map(([plan, rate]) => small(`${plan}: ${rate}`))),
     cell('From', policy.origin,
       override && small(`changed by ${override.by}, until ${override.until ? new Date(override.until).toLocaleString() : 'reverted'}`)),
     cell('Mode', element('span', { className: `pill ${policy.mode === 'enforce' ? '' : 'warn'}` }, policy.mode)),

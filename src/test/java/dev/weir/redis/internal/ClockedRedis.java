@@ -1,5 +1,6 @@
 package dev.weir.redis.internal;
 
+import static java.time.Duration.ofDays;
 import static java.time.Duration.ofSeconds;
 
 import dev.weir.Store;
@@ -38,10 +39,11 @@ final class ClockedRedis implements Store {
         tell(new TestClock().instant());
         String clock = "local now\nfor _, key in ipairs({'" + String.join("', '", CLOCK_KEYS)
                 + "'}) do now = now or tonumber(redis.pcall('GET', key)) end\n" + STRICT_FORMAT;
-        // The refusal cache runs on the real clock, so it has tests of its own.
+        // The refusal cache and the renewal of leases run on the real clock, so they have tests of their own.
         StoreOptions options = StoreOptions.DEFAULTS
                 .withNamespace(namespace)
                 .withTimeout(ofSeconds(10))
+                .withLease(ofDays(366))
                 .withRefusalCache(Duration.ZERO);
         this.backend = RedisCounters.open(connector, options, Script.Library.withClock(clock), () -> now);
     }

@@ -46,6 +46,8 @@ class RedisFormatTest {
         "login.ban=2h",
         "login.refund-on=2xx",
         "login.key=lower(user)",
+        "slots.max-concurrent=3",
+        "slots.key=user",
         "rr.rate=10/366d",
         "rr.algorithm=redisson"
     };
@@ -89,7 +91,9 @@ class RedisFormatTest {
                 .isEqualTo(Map.of("sliding", new LiveOverride("20/min", "shadow", 0, "operator")));
 
         assertThat(limiter.tryAcquire("login", "lapsed").banned()).isFalse();
+        assertThat(limiter.peek("slots", "busy").remaining()).isEqualTo(1);
         clock.advance(ofSeconds(58));
+        assertThat(limiter.peek("slots", "busy").remaining()).isEqualTo(2);
         assertThat(limiter.tryAcquire("login", "lapsed").retryAfter())
                 .contains(ofHours(2).minusMillis(30_500));
     }

@@ -2,13 +2,20 @@ package dev.weir.it.suite;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.it.Wars;
 import dev.weir.it.probe.PlainServlet;
+import dev.weir.it.probe.slots.Running;
+import dev.weir.it.probe.slots.SlowServlet;
 import dev.weir.it.probe.wrong.NoBean;
+import dev.weir.testing.Http;
 import dev.weir.testing.Local;
+import dev.weir.testing.SharedRedis;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,6 +59,26 @@ class DeploymentIT extends ServerTest {
     static WebArchive strict() {
         return Wars.plain("strict", LIMIT.replace("/limited", "/strict/limited") + "ratelimit.strict=true\n")
                 .addClass(PlainServlet.class);
+    }
+
+    @Deployment(name = "busy", managed = false, testable = false)
+    static WebArchive busy() {
+        return Wars.plain(
+                        "busy",
+                        Wars.redis()
+                                + "ratelimit.redis.lease=1h\nratelimit.redis.timeout=10s\nratelimit.policy.busy.paths=/*\nratelimit.policy.busy.max-concurrent=1\n")
+                .addClasses(SlowServlet.class, Running.class);
+    }
+
+    @Test
+    void anUndeploymentReleasesTheSlotsOfRunningCalls() throws IOException {
+        deployer.deploy("busy");
+        Http http = new Http("http://" + Local.HOST + (SERVER.equals("tomcat") ? ":28080" : ":28180") + "/busy");
+        try (InputStream running = http.open("/servlet/quiet").body()) {
+            assertThat(SharedRedis.CLI.list("KEYS", "*{busy:*:slots")).hasSize(1);
+            deployer.undeploy("busy");
+            assertThat(SharedRedis.CLI.list("KEYS", "*{busy:*:slots")).isEmpty();
+        }
     }
 
     @Test

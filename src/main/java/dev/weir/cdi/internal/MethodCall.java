@@ -1,0 +1,201 @@
+package dev.weir.cdi.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.caller.internal.Request;
+import dev.weir.http.internal.HttpExchange;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.engine.TrueCosts;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CostSource;
+import dev.weir.internal.policy.PolicyDefinition;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.Slot;
+import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.Text;
+import dev.weir.rest.internal.RestStatus;
+import dev.weir.runtime.internal.Exchange;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One admitted call of a method that has something to settle: a status, a true cost or a slot. */
+@SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
+final class MethodCall {
+    /** The slots of the limited methods that this thread is inside of. */
+    private static final ThreadLocal<@Nullable List<Slot>> ENCLOSING = new ThreadLocal<>();
+
+    private final Engine engine;
+    private final Request request;
+    private final LimitedMethod method;
+    private final CallResult decision;
+    /** What a stage of the request had charged for this method's policies. */
+    private final List<PolicyResult> prepaid;
+    /** Slots that an enclosing call had taken already. */
+    private final List<Slot> shared;
+
+    MethodCall(
+            Engine engine,
+            Request request,
+            LimitedMethod method,
+            CallResult decision,
+            List<PolicyResult> prepaid,
+            List<Slot> shared) {
+        this.engine = engine;
+        this.request = request;
+        this.method = method;
+        this.decision = decision;
+        this.prepaid = prepaid;
+        this.shared = shared;
+    }
+
+    /** A slot of the same policy and caller that this call is already within. Whoever gets it must leave it. */
+    static Optional<Slot> shareSlot(PermitRequest asked, Request request) {
+        List<Slot> slots = new ArrayList<>(requireNonNullElse(ENCLOSING.get(), List.of()));
+        if (request instanceof Exchange exchange) {
+            slots.addAll(exchange.slots());
+        }
+        return slots.stream().filter(slot -> slot.share(asked)).findFirst();
+    }
+
+    @Nullable
+    Object run(Callable<@Nullable Object> body) throws Exception {
+        Object result;
+        try {
+            result = withinSlots(body);
+        } catch (Exception | Error e) {
+            engine.awaitSettled(end(statusOfFailure(e), null, false, true));
+            throw e;
+        }
+        if (!(result instanceof CompletionStage<?> stage)) {
+            boolean lasts = method.answersLater() || RestStatus.isStream(result) || request instanceof HttpExchange;
+            engine.awaitSettled(end(RestStatus.ofResult(result), result, method.answersLater(), lasts));
+            return result;
+        }
+        return endWith(stage);
+    }
+
+    /** The thread that completes a stage may be an event loop, so nothing here waits. */
+    private CompletionStage<?> endWith(CompletionStage<?> stage) {
+        // A stage's callbacks run in any order, and the caller's must find the slot on its way back. So it gets a stage
+        // of Weir's.
+        CompletableFuture<@Nullable Object> ended = new CompletableFuture<>();
+        stage.whenComplete((value, failure) -> {
+            try {
+                end(
+                        failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure),
+                        value,
+                        false,
+                        RestStatus.isStream(value));
+            } finally {
+                Futures.complete(ended, value, failure);
+            }
+        });
+        if (!method.returnsStage() || !(decision.endsWithCall() || !prepaid.isEmpty() || !shared.isEmpty())) {
+            return stage;
+        }
+        ended.whenComplete((value, failure) -> {
+            if (ended.isCancelled() && stage instanceof CompletableFuture<?> own) {
+                own.cancel(true);
+            }
+        });
+        return ended;
+    }
+
+    private @Nullable Object withinSlots(Callable<@Nullable Object> body) throws Exception {
+        List<Slot> outer = ENCLOSING.get();
+        ENCLOSING.set(Stream.concat(requireNonNullElse(outer, List.<Slot>of()).stream(), decision.slots())
+                .toList());
+        try {
+            return body.call();
+        } finally {
+            if (outer == null) {
+                ENCLOSING.remove();
+            } else {
+                ENCLOSING.set(outer);
+            }
+        }
+    }
+
+    /** A client must not turn a 200 that it has begun to get into a 500 by hanging up. */
+    private int statusOfFailure(Throwable thrown) {
+        boolean ofWriting = thrown instanceof IOException || thrown.getCause() instanceof IOException;
+        OptionalInt sent =
+                ofWriting && request instanceof Exchange exchange ? exchange.sentStatus() : OptionalInt.empty();
+        return sent.orElseGet(() -> RestStatus.ofFailure(thrown));
+    }
+
+    private CompletableFuture<?> end(
+            int status, @Nullable Object value, boolean answersLater, boolean lastsWithResponse) {
+        List<CompletableFuture<?>> steps = new ArrayList<>();
+        if (!answersLater) {
+            steps.add(engine.settleStatus(decision, status));
+        }
+        steps.add(settleFromResult(value, status));
+        // Also where all is settled here, so that the response waits for that.
+        boolean followed = request instanceof Exchange exchange && exchange.settleWithResponse(decision);
+        if (!followed) {
+            warnOfUnseenResponse(answersLater || RestStatus.isStream(value));
+            steps.add(engine.settleStatus(decision, CallResult.UNKNOWN_STATUS));
+        }
+        if (!followed || !lastsWithResponse) {
+            steps.add(engine.release(decision));
+        }
+        shared.forEach(slot -> steps.add(engine.leave(slot)));
+        return Futures.all(steps);
+    }
+
+    /** Where the filter and the method have both charged a policy, the first charge becomes the cost and the other none. */
+    private CompletableFuture<?> settleFromResult(@Nullable Object value, int status) {
+        List<CompletableFuture<?>> steps = new ArrayList<>();
+        Set<String> costed = new HashSet<>();
+        for (PolicyResult charge : Stream.concat(prepaid.stream(), Stream.of(decision.policyResults))
+                .toList()) {
+            CompiledPolicy policy = charge.permitRequest.policy;
+            CostSource source = policy.definition.settleFrom();
+            if (source != null && source.kind() == CostSource.Kind.RESULT && charge.awaitsCost()) {
+                TrueCosts.check(
+                                policy,
+                                method.costIn(RestStatus.entityOf(value), source),
+                                status < 300,
+                                engine.warnings())
+                        .ifPresent(cost -> steps.add(engine.settleCost(charge, costed.add(policy.id) ? cost : 0)));
+            }
+        }
+        return Futures.all(steps);
+    }
+
+    private void warnOfUnseenResponse(boolean outlastsMethod) {
+        for (PolicyResult charge : decision.policyResults) {
+            PolicyDefinition policy = charge.permitRequest.policy.definition;
+            CostSource source = policy.settleFrom();
+            if (source != null && source.kind() != CostSource.Kind.RESULT) {
+                engine.warnings()
+                        .add(
+                                policy.id() + " no response",
+                                () -> "policy " + Text.quote(policy.name()) + " settles from " + source
+                                        + ", and limited a call outside any open request, which kept its estimate. Settle from its result.");
+            } else if (outlastsMethod
+                    && (charge.permitRequest.takesSlot()
+                            || (method.answersLater() && !policy.refundOn().isEmpty()))) {
+                engine.warnings()
+                        .add(
+                                policy.id() + " no response",
+                                () -> "policy " + Text.quote(policy.name()) + " limits a method"
+                                        + " that answers later, on a thread where Weir cannot see the response. So the call ends when the method"
+                                        + " returns, and is not refunded. Give the policy paths in place of the annotation.");
+            }
+        }
+    }
+}
