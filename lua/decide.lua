@@ -8,12 +8,14 @@
 --   request    H ban's key, H open charges' key or 0, B flags, d cost, d ban, H counters
 --   counter    H key, H rate
 --   slots      H key, d limit, d lease; after its counters, if a request has the flag SLOTS
+--   notices    H key or 0 for each counter, d percents, and d for each of those; last, if it has the flag NOTICES
 -- What a kind needs beyond that follows its requests, and is described at its function.
 -- Reply: one string that begins with d now. If the batch was late, or its calendar was, that is all. Otherwise each
 -- operation has H admitted, then its requests' states as charged if any was admitted, then as uncharged if any was not.
 --   state      B ban started, d ban left, d generation and d mark of the open charges, and for each counter
 --              d used, d retry, d more, d reset, d generation, d mark, d drained. Waits are microseconds.
 --              With SLOTS, then d slots in use and B whether the call found none.
+--              With NOTICES, then for each counter B percent noticed before, and B percent noticed now.
 --
 -- An algorithm is a table of steps:
 --   advance(value, rate)            the counter in a stored value, without the permits that have returned
@@ -23,7 +25,7 @@
 --   remove(counter, cost, receipt)  takes out what is still in use of a charge
 --   value(counter)                  what to store
 
-local SHADOW, SLOTS, CLOSE = 1, 2, 4
+local SHADOW, SLOTS, CLOSE, NOTICES = 1, 2, 4, 8
 local ALGORITHMS = { sliding_window, fixed_window, token_bucket, fixed_window }
 local CALENDAR = 4
 local LARGEST_COUNT = 1e12
@@ -34,6 +36,12 @@ local rates, reply = {}, { pack('>d', now) }
 
 local function has_flag(request, flag)
   return request.flags % (2 * flag) >= flag
+end
+
+local function read_numbers(count)
+  local numbers = {}
+  for index = 1, count do numbers[index], at = unpack_at('>d', input, at) end
+  return numbers
 end
 
 -- Lua knows no time zones, so Java offers a moment and the two calendar boundaries after it. Returns nothing if
@@ -67,13 +75,11 @@ local function read_request()
     request.slots_key, request.slots, request.lease, at = unpack_at('>Hdd', input, at)
     request.holders = slots.read(values[request.slots_key])
   end
+  if flags >= NOTICES then
+    for index = 1, counters do request[index].notice_key, at = unpack_at('>H', input, at) end
+    request.percents = read_numbers(read_numbers(1)[1])
+  end
   return request
-end
-
-local function read_numbers(count)
-  local numbers = {}
-  for index = 1, count do numbers[index], at = unpack_at('>d', input, at) end
-  return numbers
 end
 
 local function free_slots(request)
@@ -106,7 +112,8 @@ local function store_ban_state(request)
   ban_state.write(request, usage_lifetime)
 end
 
--- Adds a request's state to the reply. `cost` is what the retry is for: zero after a charge.
+-- Adds a request's state to the reply, with the notices that are due.
+-- `cost` is what the retry is for: zero after a charge.
 local function report(request, cost, ban_started, took_slot)
   local log, ban_left = request.open_log, request.banned_until - now
   if log or ban_left > 0 then
@@ -124,6 +131,10 @@ local function report(request, cost, ban_started, took_slot)
   end
   if request.holders then
     reply[#reply + 1] = pack('>dB', #request.holders / 14, not took_slot and free_slots(request) <= 0 and 1 or 0)
+  end
+  for index = 1, request.percents and #request or 0 do
+    local counter = request[index]
+    reply[#reply + 1] = counter.notice_key > 0 and pack('BB', notice(counter, request.percents)) or '\0\0'
   end
 end
 
@@ -235,6 +246,7 @@ local function reset(request)
     local counter = request[index]
     counter.used = 0
     put(counter.key, false, 0)
+    if request.percents and counter.notice_key > 0 then put(counter.notice_key, false, 0) end
   end
   request.banned_until = 0
   put(request.ban_key, false, 0)

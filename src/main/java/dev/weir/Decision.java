@@ -24,6 +24,11 @@ public interface Decision {
      */
     long remaining();
 
+    /** {@return the permits that the call asked for; of several policies, the most} A true cost does not change it. */
+    default long cost() {
+        return 1;
+    }
+
     /** {@return how long until the same call would be admitted; empty if it was, or if its cost can never fit} */
     Optional<Duration> retryAfter();
 
@@ -55,6 +60,11 @@ public interface Decision {
 
         /** {@return whether this rate refused the call} */
         boolean violated();
+
+        /** {@return the permits in use, which after an overrun can be more than the limit} */
+        default long used() {
+            return rate().burst().orElse(rate().permits()) - remaining();
+        }
 
         /** {@return the permits left} */
         long remaining();

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What a decision says, without its ties to the engine, so that it can be serialized. It cannot be refunded. */
 record DecisionCopy(
         boolean allowed,
+        long cost,
         long remaining,
         @Nullable Duration retry,
         Duration resetAfter,
@@ -19,11 +20,23 @@ record DecisionCopy(
         List<Limit> limits)
         implements Decision, Serializable {
     private record LimitCopy(
-            String policy, String rateText, boolean violated, long remaining, Duration moreAfter, Duration resetAfter)
+            String policy,
+            String rateText,
+            boolean violated,
+            long used,
+            long remaining,
+            Duration moreAfter,
+            Duration resetAfter)
             implements Limit, Serializable {
         static Limit of(Limit of) {
             return new LimitCopy(
-                    of.policy(), of.rate().toString(), of.violated(), of.remaining(), of.moreAfter(), of.resetAfter());
+                    of.policy(),
+                    of.rate().toString(),
+                    of.violated(),
+                    of.used(),
+                    of.remaining(),
+                    of.moreAfter(),
+                    of.resetAfter());
         }
 
         @Override
@@ -35,6 +48,7 @@ record DecisionCopy(
     static DecisionCopy of(Decision of) {
         return new DecisionCopy(
                 of.allowed(),
+                of.cost(),
                 of.remaining(),
                 of.retryAfter().orElse(null),
                 of.resetAfter(),

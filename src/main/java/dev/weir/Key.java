@@ -22,8 +22,10 @@ public final class Key {
 
     private final List<Map.Entry<String, String>> parts;
     private final @Nullable String plan;
+    private final @Nullable String rates;
 
-    private Key(List<Map.Entry<String, String>> parts, @Nullable String plan) {
+    private Key(List<Map.Entry<String, String>> parts, @Nullable String plan, @Nullable String rates) {
+        this.rates = rates;
         this.parts = parts;
         this.plan = plan;
     }
@@ -36,7 +38,7 @@ public final class Key {
      * @return the key
      */
     public static Key of(String kind, String value) {
-        return new Key(List.of(Map.entry(kind, value)), null);
+        return new Key(List.of(Map.entry(kind, value)), null, null);
     }
 
     /** {@return the one key that all callers share} */
@@ -56,13 +58,13 @@ public final class Key {
     }
 
     /**
-     * Joins another key's parts, and keeps this key's plan.
+     * Joins another key's parts, and keeps this key's plan and rates.
      *
      * @param other the parts to add
      * @return the joined key
      */
     public Key and(Key other) {
-        return new Key(Stream.concat(parts.stream(), other.parts.stream()).toList(), plan);
+        return new Key(Stream.concat(parts.stream(), other.parts.stream()).toList(), plan, rates);
     }
 
     /**
@@ -72,7 +74,22 @@ public final class Key {
      * @return this key with that plan
      */
     public Key withPlan(String name) {
-        return new Key(parts, requireNonNull(name));
+        return new Key(parts, requireNonNull(name), rates);
+    }
+
+    /**
+     * Gives the caller rates of its own, which beat those of its plan. It keeps what it has used in each period that stays.
+     *
+     * @param own as in settings, such as {@code 10/s, 50000/month}; text that cannot be read gives a warning and is ignored
+     * @return this key with those rates
+     */
+    public Key withRates(String own) {
+        return new Key(parts, plan, requireNonNull(own));
+    }
+
+    /** {@return the caller's own rates, if it was given any} */
+    public Optional<String> rates() {
+        return Optional.ofNullable(rates);
     }
 
     /** {@return each part's kind and value} */
@@ -87,12 +104,15 @@ public final class Key {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Key that && parts.equals(that.parts) && Objects.equals(plan, that.plan);
+        return other instanceof Key that
+                && parts.equals(that.parts)
+                && Objects.equals(plan, that.plan)
+                && Objects.equals(rates, that.rates);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(parts, plan);
+        return Objects.hash(parts, plan, rates);
     }
 
     /** {@return the kinds alone, because a value may be a secret} */

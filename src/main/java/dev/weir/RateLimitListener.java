@@ -57,6 +57,17 @@ public interface RateLimitListener {
     default void onBanned(String policy, String caller, Duration length) {}
 
     /**
+     * A caller has reached a share of its limit that the policy's {@code notify-at} names. Across a fleet, one node is told
+     * once in each window.
+     *
+     * @param policy the policy's name
+     * @param caller who has reached it
+     * @param percent the share
+     * @param decision the caller's state under this policy
+     */
+    default void onThreshold(String policy, String caller, int percent, Decision decision) {}
+
+    /**
      * Redis stopped answering. Called once for each outage, on any thread.
      *
      * @param cause the first failure

@@ -36,8 +36,15 @@ public final class Fixtures {
 
     /** A limiter whose policies are lines that leave out "ratelimit.policy.". */
     public static RateLimiter limiter(Store store, String... lines) {
-        return RateLimiter.builder(store)
-                .policies(Policies.from(
+        return withPolicies(RateLimiter.builder(store), lines);
+    }
+
+    public static RateLimiter limiter(Store store, RateLimitListener listener, String... lines) {
+        return withPolicies(RateLimiter.builder(store).listener(listener), lines);
+    }
+
+    private static RateLimiter withPolicies(RateLimiter.Builder builder, String... lines) {
+        return builder.policies(Policies.from(
                         settings(Stream.of(lines).map(line -> "policy." + line).toArray(String[]::new))))
                 .build();
     }

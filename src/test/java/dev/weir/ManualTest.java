@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.weir.caller.Caller;
+import dev.weir.caller.KeyResolver;
 import dev.weir.config.Policies;
 import dev.weir.config.internal.SettingName;
 import dev.weir.redis.internal.Connector;
@@ -13,6 +15,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -86,10 +89,25 @@ class ManualTest {
                         .toList());
     }
 
+    private static KeyResolver resolver(String name) {
+        return new KeyResolver() {
+            @Override
+            public String name() {
+                return name;
+            }
+
+            @Override
+            public Optional<String> resolve(Caller caller) {
+                return Optional.empty();
+            }
+        };
+    }
+
     @Test
     void everyBlockOfSettingsIsValid() {
         blocks("properties")
-                .forEach(block -> assertThatCode(() -> Policies.from(Fixtures.load(block)))
+                .forEach(block -> assertThatCode(
+                                () -> Policies.from(Fixtures.load(block), resolver("customer"), resolver("contract")))
                         .as(block)
                         .doesNotThrowAnyException());
         blocks("yaml")

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store promises. Each test is a timeline on a clock that it owns. */
-public abstract class StoreContract extends CallEndContract {
+public abstract class StoreContract extends CustomerContract {
     protected int modelRuns() {
         return 12;
     }

@@ -17,6 +17,7 @@ public final class Bench {
         Map<String, Runnable> parts = new LinkedHashMap<>();
         parts.put("redis", RedisBench::compare);
         parts.put("slots", SlotBench::compare);
+        parts.put("customers", ScaleBench::ownRates);
         parts.put("memory", MemoryBench::compare);
         parts.put("scale", ScaleBench::run);
         parts.put("http", HttpBench::run);

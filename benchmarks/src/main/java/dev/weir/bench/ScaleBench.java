@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.Key;
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
@@ -40,6 +41,43 @@ final class ScaleBench {
                     "Keys on Redis, 200 threads",
                     THREADS,
                     keys -> (keys.size() == 10_000 ? onFew : onMany).weir(keys, RedisBench.NEVER_REACHED, false));
+        }
+    }
+
+    /** 100,000 customers on one rate, and then each on a rate of its own. */
+    static void ownRates() {
+        List<Key> plain = RedisBench.keys(100_000).stream()
+                .map(name -> Key.of("user", name))
+                .toList();
+        List<Key> negotiated = IntStream.range(0, plain.size())
+                .mapToObj(i -> plain.get(i).withRates((RedisBench.NEVER_REACHED + i) + "/h"))
+                .toList();
+        try (RedisProcess redis = new RedisProcess().start();
+                RedisStore onRedis =
+                        RedisStore.builder().timeout(Duration.ofSeconds(3)).connect(redis.url());
+                Store inMemory = InMemoryStore.create(InstantSource.system(), 200_000)) {
+            for (Store store : List.of(onRedis, inMemory)) {
+                int threads = store.equals(onRedis) ? THREADS : 1;
+                RateLimiter limiter = Deployed.limiter(
+                        store,
+                        Policy.named("api")
+                                .key("user")
+                                .rate(RedisBench.NEVER_REACHED + "/h")
+                                .build());
+                negotiated.parallelStream().forEach(key -> limiter.tryAcquire("api", key));
+                Function<List<Key>, Supplier<Table.Round>> round = keys -> () -> Drive.measure(
+                        key -> limiter.tryAcquire("api", keys.get(key)).allowed(),
+                        keys.size(),
+                        threads,
+                        Long.MAX_VALUE);
+                Map<String, Supplier<Table.Round>> rounds = new LinkedHashMap<>();
+                rounds.put("One rate", round.apply(plain));
+                rounds.put("A rate each", round.apply(negotiated));
+                Table.interleaved(rounds)
+                        .print(
+                                "100,000 customers in " + store.backend().health().kind + ", " + threads + " threads",
+                                "One rate");
+            }
         }
     }
 

@@ -42,6 +42,12 @@ public class ShopResource {
     }
 
     @GET
+    @Path("prices")
+    public String prices() {
+        return "Tea costs 3.20.";
+    }
+
+    @GET
     @Path("geocode")
     public String geocode() {
         return "Left at " + geocoder.send();

@@ -60,7 +60,11 @@ final class AdminApi {
             "/api/override",
             this::override,
             "/api/revert",
-            this::revert);
+            this::revert,
+            "/api/caller-override",
+            this::overrideCaller,
+            "/api/caller-revert",
+            this::revertCaller);
 
     private final Weir weir;
     private final Engine engine;
@@ -193,6 +197,30 @@ final class AdminApi {
         weir.settings.override(policy, null);
         audit(command, "reverted the override", policy);
         return state(command);
+    }
+
+    private Object overrideCaller(Command command) {
+        CompiledPolicy policy = policy(command);
+        CallerId caller = caller(policy, command);
+        String rate = Text.tidy(command.require("rate"));
+        Optional<Instant> until = until(command);
+        weir.callerOverrides.override(
+                policy,
+                caller,
+                new LiveOverride(rate, "", until.map(Instant::toEpochMilli).orElse(0L), command.operator()));
+        audit(
+                command,
+                "set rate " + Text.quote(rate) + " for " + caller + " until "
+                        + until.map(Instant::toString).orElse("reverted"),
+                policy);
+        return view(policy, command);
+    }
+
+    private Object revertCaller(Command command) {
+        CompiledPolicy policy = policy(command);
+        weir.callerOverrides.override(policy, caller(policy, command), null);
+        audit(command, "reverted the override for " + caller(policy, command), policy);
+        return view(policy, command);
     }
 
     private Object view(CompiledPolicy policy, Command command) {

@@ -120,6 +120,8 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
                     JSON,
                     Json.write(action == null ? api.state(command) : action.apply(command))
                             .getBytes(UTF_8));
+        } else if (route.equals("/api/usage")) {
+            new UsageExport(weir.engine, command).send(response);
         } else if (route.equals("/metrics")) {
             send(
                     response,

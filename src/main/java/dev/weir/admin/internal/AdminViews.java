@@ -79,17 +79,21 @@ final class AdminViews {
                 "decisions",
                 decisions,
                 "override",
-                override == null
-                        ? null
-                        : Json.object(
-                                "rate",
-                                override.rate(),
-                                "mode",
-                                override.mode(),
-                                "by",
-                                override.author(),
-                                "until",
-                                override.untilMillis() == 0 ? null : Instant.ofEpochMilli(override.untilMillis())));
+                override(override));
+    }
+
+    private static @Nullable Object override(@Nullable LiveOverride override) {
+        return override == null
+                ? null
+                : Json.object(
+                        "rate",
+                        override.rate(),
+                        "mode",
+                        override.mode(),
+                        "by",
+                        override.author(),
+                        "until",
+                        override.untilMillis() == 0 ? null : Instant.ofEpochMilli(override.untilMillis()));
     }
 
     static Map<String, @Nullable Object> refused(TopRefused.Row row) {
@@ -113,6 +117,8 @@ final class AdminViews {
                 seconds(policyResult.banMicros),
                 "degraded",
                 look.degraded(),
+                "override",
+                override(policyResult.permitRequest.policy.overrideOf(policyResult.permitRequest.caller)),
                 "limits",
                 Stream.of(policyResult.rateResults)
                         .map(rateResult -> Json.object(
@@ -120,6 +126,8 @@ final class AdminViews {
                                 rateResult.rate().written,
                                 "limit",
                                 rateResult.rate().capacity,
+                                "used",
+                                rateResult.used(),
                                 "remaining",
                                 rateResult.remaining(),
                                 "resetAfterSeconds",

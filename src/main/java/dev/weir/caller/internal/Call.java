@@ -1,9 +1,15 @@
 package dev.weir.caller.internal;
 
 import dev.weir.caller.Caller;
+import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.IpAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +20,12 @@ public final class Call implements Caller {
     private final ClientAddresses addresses;
     private String policy = "";
     private @Nullable List<Miss> misses;
+    /** Answers that hold for this call alone. */
+    private @Nullable Map<KeyResolver, Resolved> resolvedHere;
+    /** What the resolver that is running has read. */
+    private @Nullable List<Predicate<Request>> reads;
+
+    private boolean readsArguments;
     private boolean clientKnown;
     private @Nullable IpAddress client;
 
@@ -32,6 +44,43 @@ public final class Call implements Caller {
     private <T> Optional<T> noted(Optional<T> value, String what, Predicate<Request> isPresentIn) {
         if (value.isEmpty() && misses != null) {
             misses.add(new Miss(policy, what, isPresentIn));
+        }
+        return value;
+    }
+
+    /** Runs a resolver, unless it has answered for this request or this call already. */
+    Optional<String> resolve(KeyResolver resolver) {
+        resolvedHere = resolvedHere == null ? new HashMap<>() : resolvedHere;
+        return resolvedHere.computeIfAbsent(resolver, this::resolveForRequest).answer();
+    }
+
+    private Resolved resolveForRequest(KeyResolver resolver) {
+        Resolved known = request.resolved().get(resolver);
+        if (known != null && known.holdsFor(request)) {
+            return known;
+        }
+        List<Predicate<Request>> read = new ArrayList<>();
+        reads = read;
+        readsArguments = false;
+        Resolved answer;
+        try {
+            answer = new Resolved(resolver.resolve(this), null, read);
+        } catch (RuntimeException e) {
+            answer = new Resolved(Optional.empty(), e, read);
+        } finally {
+            reads = null;
+        }
+        if (!readsArguments) {
+            request.resolved().put(resolver, answer);
+        }
+        return answer;
+    }
+
+    /** Reads something that a filter can change. */
+    private <T> T read(Function<Request, T> part) {
+        T value = part.apply(request);
+        if (reads != null) {
+            reads.add(later -> Objects.equals(part.apply(later), value));
         }
         return value;
     }
@@ -57,12 +106,12 @@ public final class Call implements Caller {
 
     @Override
     public Optional<String> user() {
-        return noted(present(request.user()), "the user", later -> later.user() != null);
+        return noted(read(from -> present(from.user())), "the user", later -> later.user() != null);
     }
 
     @Override
     public boolean hasRole(String role) {
-        boolean has = request.hasRole(role);
+        boolean has = read(from -> from.hasRole(role));
         if (!has && misses != null && request.user() == null) {
             misses.add(new Miss(policy, "the user's roles", later -> later.user() != null));
         }
@@ -71,7 +120,7 @@ public final class Call implements Caller {
 
     @Override
     public Optional<String> header(String name) {
-        List<String> lines = request.headerLines(name);
+        List<String> lines = read(from -> from.headerLines(name));
         return present(lines.isEmpty() ? null : lines.get(0).strip());
     }
 
@@ -92,18 +141,19 @@ public final class Call implements Caller {
     @Override
     public Optional<Object> attribute(String name) {
         return noted(
-                Optional.ofNullable(request.attribute(name)),
+                read(from -> Optional.ofNullable(from.attribute(name))),
                 "a request attribute",
                 later -> later.attribute(name) != null);
     }
 
     @Override
     public Optional<String> claim(String name) {
-        return noted(present(request.claim(name)), "a claim", later -> later.claim(name) != null);
+        return noted(read(from -> present(from.claim(name))), "a claim", later -> later.claim(name) != null);
     }
 
     @Override
     public Optional<Object> argument(int position) {
+        readsArguments = true;
         return Optional.ofNullable(
                 arguments != null && position >= 0 && position < arguments.length ? arguments[position] : null);
     }

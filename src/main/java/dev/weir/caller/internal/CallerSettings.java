@@ -7,7 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy's settings that say which calls it counts, refuses outright or leaves alone, and on which plan. */
 public record CallerSettings(
-        @Nullable KeyExpression plan, CallerList exempt, CallerList block, UnknownCaller unknownCaller) {
+        @Nullable KeyExpression plan,
+        @Nullable KeyExpression limitsFrom,
+        CallerList exempt,
+        CallerList block,
+        UnknownCaller unknownCaller) {
     /** What a policy does with a call whose key is missing. */
     public enum UnknownCaller {
         ADDRESS,
@@ -16,7 +20,11 @@ public record CallerSettings(
     }
 
     public Stream<KeyTerm> terms() {
-        return Stream.of(plan == null ? Stream.<KeyTerm>empty() : plan.terms(), exempt.terms(), block.terms())
+        return Stream.of(
+                        Stream.ofNullable(plan).flatMap(KeyExpression::terms),
+                        Stream.ofNullable(limitsFrom).flatMap(KeyExpression::terms),
+                        exempt.terms(),
+                        block.terms())
                 .flatMap(terms -> terms);
     }
 }

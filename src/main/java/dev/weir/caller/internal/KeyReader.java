@@ -54,7 +54,10 @@ final class KeyReader {
                 ArgumentPath path = new ArgumentPath(name);
                 yield call -> Optional.ofNullable(path.read(call)).map(value -> text(term, value));
             }
-            case RESOLVER -> requireNonNull(resolvers.get(name))::resolve;
+            case RESOLVER -> {
+                KeyResolver resolver = requireNonNull(resolvers.get(name));
+                yield call -> call.resolve(resolver);
+            }
         };
     }
 

@@ -1,8 +1,10 @@
 package dev.weir.caller.internal;
 
+import dev.weir.caller.KeyResolver;
 import dev.weir.internal.support.Resources;
 import java.security.Principal;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,11 @@ public interface Request {
 
     default @Nullable String claim(String name) {
         return HAS_JWT ? JwtClaims.read(principal(), name) : null;
+    }
+
+    /** What resolvers have answered for this request. */
+    default Map<KeyResolver, Resolved> resolved() {
+        return new HashMap<>();
     }
 
     /** This request as another thread may read it, also after the request has ended. */

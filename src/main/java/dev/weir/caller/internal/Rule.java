@@ -4,6 +4,7 @@ import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.KeyResolver;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.PermitRequest;
@@ -23,6 +24,7 @@ public final class Rule {
 
     private final KeyReader key;
     private final @Nullable KeyReader plan;
+    private final @Nullable KeyReader ownRates;
     private final Predicate<Call> isExempt;
     private final Predicate<Call> isBlocked;
     private final CallerSettings.UnknownCaller unknownCaller;
@@ -34,6 +36,7 @@ public final class Rule {
         this.policy = policy;
         this.key = readers.apply(policy.definition.key());
         this.plan = settings.plan() == null ? null : readers.apply(settings.plan());
+        this.ownRates = settings.limitsFrom() == null ? null : readers.apply(settings.limitsFrom());
         this.isExempt = settings.exempt().matcher(readers);
         this.isBlocked = settings.block().matcher(readers);
         this.unknownCaller = settings.unknownCaller();
@@ -54,17 +57,41 @@ public final class Rule {
             CallerId caller = isExempt.test(call) ? null : identify(call, preflight);
             return caller == null
                     ? null
-                    : PermitRequest.of(
-                            policy,
-                            preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller,
-                            plan == null ? null : plan.value(call),
-                            cost.getAsLong());
+                    : permitRequest(
+                            call, preflight ? CallerId.join(List.of(caller, PREFLIGHT)) : caller, cost.getAsLong());
         } catch (BadCallException | RateLimiterUnavailableException e) {
             if (policy.shadow) {
                 return null;
             }
             throw e;
         }
+    }
+
+    private PermitRequest permitRequest(Call call, CallerId caller, long cost) {
+        return PermitRequest.of(
+                policy,
+                caller,
+                plan == null ? null : plan.value(call),
+                ownRates == null ? null : ownRates.value(call),
+                cost);
+    }
+
+    /**
+     * A look at the requester's own usage; null if this policy has none to show. A global key counts others too, and a
+     * parameter can name anyone.
+     */
+    public @Nullable PermitRequest ownRequest(Call call) {
+        if (policy.off
+                || policy.shadow
+                || policy.definition
+                        .key()
+                        .terms()
+                        .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.ARG)
+                || isExempt.test(call)) {
+            return null;
+        }
+        CallerId caller = key.identify(call, false);
+        return caller == null || caller.equals(CallerId.GLOBAL) ? null : permitRequest(call, caller, 0);
     }
 
     /** A browser sends no credentials with a preflight, so one is counted by address where others are denied. */

@@ -105,6 +105,7 @@ record LimitedMethod(
         return permitRequests;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Leaving a slot never fails.
     private static CallResult decide(
             Engine engine, List<PermitRequest> permitRequests, List<PolicyResult> toppedUp, List<Slot> shared) {
         try {

@@ -68,6 +68,13 @@ final class Advice {
                 warnings.add(subject + " has rates for plans " + plans
                         + " and no \"plan\" setting, so the filter never uses them.");
             }
+            if (!definition.notifyAt().isEmpty()
+                    && policy.callers().limitsFrom() == null
+                    && !definition.hasWindowToNotice()) {
+                warnings.add(
+                        subject
+                                + " has notify-at, which needs a calendar or a fixed window, and it has neither. Set algorithm=calendar, or add a monthly rate.");
+            }
             CostSource source = definition.settleFrom();
             if (source != null
                     && source.kind() == CostSource.Kind.RESULT

@@ -10,9 +10,11 @@ import dev.weir.caller.internal.CallerList;
 import dev.weir.caller.internal.CallerSettings;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeyParser;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.Concurrency;
 import dev.weir.internal.policy.CostSource;
+import dev.weir.internal.policy.Notices;
 import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.policy.Statuses;
@@ -22,6 +24,7 @@ import java.lang.System.Logger.Level;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -134,6 +137,8 @@ final class PolicyReader {
         setting("max-concurrent", Concurrency::parse, AnnotatedPolicy::maxConcurrent)
                 .ifPresent(draft::slots);
         setting("settle-from", CostSource::parse, AnnotatedPolicy::settleFrom).ifPresent(draft::settleFrom);
+        apply("notify-at", text -> draft.notifyAt(Notices.parse(text)));
+        apply("keep-usage", text -> draft.keepUsage(SettingsReader.timeOrOff(text)));
         apply("max-hold", text -> draft.maxHold(Durations.parse(text)));
         apply("zone", text -> draft.zone(zone(Text.tidy(text))));
         apply("cost", text -> draft.cost(RateSyntax.count(text)));
@@ -150,6 +155,7 @@ final class PolicyReader {
         KeyExpression plan = configured("plan", defaults.keys::parse).orElse(null);
         CallerSettings callers = new CallerSettings(
                 plan,
+                configured("limits-from", this::trustedSource).orElse(null),
                 configured("exempt", text -> CallerList.parse(text, defaults.keys))
                         .orElse(CallerList.NONE),
                 configured("block", text -> CallerList.parse(text, defaults.keys))
@@ -163,10 +169,11 @@ final class PolicyReader {
                 configured("stage", text -> Text.choice(Stage.class, text)).orElse(Stage.FILTER);
         Optional<PolicySettings> policy =
                 origin.map(from -> new PolicySettings(draft.build(), callers, paths, excluded, stage, from));
-        if (plan != null
+        if ((plan != null || callers.limitsFrom() != null)
                 && policy.filter(read -> read.definition().algorithm() == Algorithm.REDISSON)
                         .isPresent()) {
-            throw new IllegalArgumentException("the redisson algorithm takes no plan; sliding-window does");
+            throw new IllegalArgumentException(
+                    "the redisson algorithm takes no plan or limits-from; sliding-window does");
         }
         return policy;
     }
@@ -208,6 +215,17 @@ final class PolicyReader {
                         name,
                         allNames.stream().filter(other -> !other.equals(name)).toList()));
         return Optional.empty();
+    }
+
+    private KeyExpression trustedSource(String text) {
+        KeyExpression source = defaults.keys.parse(text);
+        Set<KeySource> trusted = EnumSet.of(KeySource.ATTRIBUTE, KeySource.CLAIM, KeySource.RESOLVER);
+        if (!source.terms().allMatch(term -> trusted.contains(term.source()))
+                || source.alternatives().stream().anyMatch(terms -> terms.size() > 1)) {
+            throw new IllegalArgumentException(
+                    "expected an attribute, a claim or a KeyResolver's name, such as \"attribute:limits\"; a client must not choose its own limit");
+        }
+        return source;
     }
 
     private boolean limitsSlots() {

@@ -39,7 +39,8 @@ public record SettingName(String policy, String setting, String qualifier) {
             "http.refusal",
             "http.auto-register",
             "admin.role",
-            "admin.path");
+            "admin.path",
+            "usage.path");
     public static final List<String> OF_POLICY = List.of(
             "rate",
             "algorithm",
@@ -62,6 +63,9 @@ public record SettingName(String policy, String setting, String qualifier) {
             "max-concurrent",
             "max-hold",
             "settle-from",
+            "limits-from",
+            "notify-at",
+            "keep-usage",
             "on-store-failure");
 
     /** The settings that a plan can have its own value of. */

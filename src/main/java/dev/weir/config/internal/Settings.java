@@ -26,7 +26,8 @@ public record Settings(
             boolean strict,
             boolean autoRegister,
             @Nullable String adminRole,
-            String adminPath) {
+            String adminPath,
+            @Nullable String usagePath) {
         /** Whether a pattern names the operator's page or a part of it, and nothing else. */
         public boolean isWithinAdmin(PathPattern pattern) {
             return adminRole != null

@@ -108,7 +108,8 @@ public final class SettingsReader {
                 table.global("strict", SettingsReader::flag).orElse(false),
                 table.global("http.auto-register", SettingsReader::flag).orElse(true),
                 table.global("admin.role", SettingsReader::role).orElse(null),
-                table.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"));
+                table.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"),
+                table.global("usage.path", SettingsReader::adminPath).orElse(null));
     }
 
     private StoreOptions option(

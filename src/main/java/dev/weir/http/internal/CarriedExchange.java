@@ -1,8 +1,10 @@
 package dev.weir.http.internal;
 
+import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.LeftBehindException;
 import dev.weir.caller.internal.Request;
 import dev.weir.caller.internal.RequestCopy;
+import dev.weir.caller.internal.Resolved;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
@@ -10,6 +12,7 @@ import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.Slot;
 import dev.weir.runtime.internal.Exchange;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +69,11 @@ final class CarriedExchange extends RequestCopy implements Exchange {
     @Override
     public boolean settleWithResponse(CallResult result) {
         return origin.settleWithResponse(result);
+    }
+
+    @Override
+    public Map<KeyResolver, Resolved> resolved() {
+        return origin.resolved();
     }
 
     @Override

@@ -2,9 +2,11 @@ package dev.weir.http.internal;
 
 import static dev.weir.internal.support.ThrottledLog.LOG;
 
+import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.Miss;
 import dev.weir.caller.internal.Request;
+import dev.weir.caller.internal.Resolved;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Stage;
 import dev.weir.internal.store.CallResult;
@@ -19,8 +21,11 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +49,7 @@ public abstract class HttpExchange implements Exchange {
     public final Charges charges = new Charges();
     protected final LimitHeaders headers = new LimitHeaders();
     private final Set<String> seenPolicies = new HashSet<>();
+    private final Map<KeyResolver, Resolved> resolved = Collections.synchronizedMap(new HashMap<>());
     private final List<Miss> misses = new ArrayList<>();
     /** The request as Jakarta REST's filters left it. They can sign a user in without the servlet request knowing. */
     protected Request rest = Request.NONE;
@@ -173,6 +179,7 @@ public abstract class HttpExchange implements Exchange {
         return ending().settle(charges.unsettled(), status, false);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A release never fails.
     public final void releaseSlots() {
         charges.unsettled().forEach(weir.engine::release);
     }
@@ -180,6 +187,11 @@ public abstract class HttpExchange implements Exchange {
     private synchronized Ending ending() {
         ending = ending == null ? new Ending(this) : ending;
         return ending;
+    }
+
+    @Override
+    public final Map<KeyResolver, Resolved> resolved() {
+        return resolved;
     }
 
     @Override

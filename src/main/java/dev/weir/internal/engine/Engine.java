@@ -8,11 +8,13 @@ import dev.weir.RateLimitListener;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Bounds;
@@ -21,16 +23,20 @@ import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts requests for permits to a store, and reports what it decided. The Java API, the filter and the interceptor all
@@ -42,6 +48,7 @@ public final class Engine {
     private final Callbacks callbacks = new Callbacks();
     private final Reporter reporter;
     private final WaitingRoom waitingRoom;
+    private final Map<String, Map<CallerId, LiveOverride>> callerOverrides = new HashMap<>();
     private volatile Installed installed = new Installed(List.of(), Map.of());
 
     /** {@code byName} has each policy under its name and under its id. */
@@ -72,9 +79,32 @@ public final class Engine {
             }
             byName.put(policy.name(), policy);
             all.add(policy);
+            policy.callerOverrides = callerOverrides.getOrDefault(policy.id, Map.of());
             definition.warnings().forEach(warnings()::add);
+            if (!definition.notifyAt().isEmpty() && !reporter.hasListeners()) {
+                warnings()
+                        .add(
+                                "policy " + Text.quote(policy.name())
+                                        + " has notify-at, and there is no RateLimitListener to tell. Add one that has onThreshold.");
+            }
         }
         installed = new Installed(List.copyOf(all), byName);
+    }
+
+    public synchronized void replaceCallerOverrides(Map<PolicyCaller, LiveOverride> all) {
+        callerOverrides.clear();
+        all.forEach((whose, override) -> callerOverridesOf(whose.policyId()).put(whose.caller(), override));
+        policies().forEach(policy -> policy.callerOverrides = callerOverrides.getOrDefault(policy.id, Map.of()));
+    }
+
+    /** With null, reverts one. */
+    public synchronized void overrideCaller(String policyId, CallerId caller, @Nullable LiveOverride override) {
+        callerOverridesOf(policyId).compute(caller, (same, before) -> override);
+        policy(policyId).callerOverrides = callerOverridesOf(policyId);
+    }
+
+    private Map<CallerId, LiveOverride> callerOverridesOf(String policyId) {
+        return callerOverrides.computeIfAbsent(policyId, unused -> new ConcurrentHashMap<>());
     }
 
     public List<CompiledPolicy> policies() {
@@ -175,11 +205,28 @@ public final class Engine {
 
     private CallResult report(PermitRequest[] permitRequests, CompletableFuture<CallResult> decided) {
         try {
-            return reporter.report(Futures.join(decided));
+            return reporter.report(billed(Futures.join(decided)));
         } catch (RateLimiterUnavailableException e) {
             reporter.reportUnavailable(permitRequests);
             throw e;
         }
+    }
+
+    /** A refund or a true cost changes the day on which the call was admitted, however late it comes. */
+    private CallResult billed(CallResult result) {
+        for (PolicyResult policyResult : result.policyResults) {
+            PermitRequest asked = policyResult.permitRequest;
+            if (asked.policy.keepsUsage && result.allowed()) {
+                LocalDate day = asked.policy.today(backend.clock());
+                policyResult.billTo(permits -> backend.usage().add(asked.policy, day, asked.caller, permits));
+            }
+        }
+        return result;
+    }
+
+    /** Notices that fell due when unsent usage reached the store have no call to bring them. */
+    public void reportNotices() {
+        policies().forEach(reporter::reportNotices);
     }
 
     public CallResult peek(PermitRequest permitRequest) {
@@ -214,7 +261,13 @@ public final class Engine {
     }
 
     public CompletableFuture<?> settleCost(PolicyResult charge, long trueCost) {
-        return wakingAfter(charge.settleCost(trueCost), charge);
+        CompiledPolicy policy = charge.permitRequest.policy;
+        return wakingAfter(charge.settleCost(trueCost), charge).thenRun(() -> {
+            if (!policy.notices.due.isEmpty()) {
+                (backend.mustNotBlock() ? callbacks : (Executor) Runnable::run)
+                        .execute(() -> reporter.reportNotices(policy));
+            }
+        });
     }
 
     public CompletableFuture<?> release(CallResult result) {
@@ -249,6 +302,8 @@ public final class Engine {
     }
 
     public void reset(CompiledPolicy policy, CallerId caller) {
+        // Reading its override tells the policy which counters the caller has.
+        policy.ratesOf(caller, null);
         Futures.join(backend.reset(policy, caller).whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
     }
 

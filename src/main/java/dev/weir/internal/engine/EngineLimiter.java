@@ -40,7 +40,12 @@ public final class EngineLimiter implements RateLimiter {
 
     private PermitRequest permitRequest(String name, Key key) {
         CompiledPolicy policy = engine.policy(name);
-        return PermitRequest.of(policy, policy.identify(key), key.plan().orElse(null), policy.cost);
+        return PermitRequest.of(
+                policy,
+                policy.identify(key),
+                key.plan().orElse(null),
+                key.rates().orElse(null),
+                policy.cost);
     }
 
     private static PermitRequest costing(long cost, PermitRequest permitRequest) {
@@ -180,7 +185,8 @@ public final class EngineLimiter implements RateLimiter {
     @Override
     public void reset(String name, Key key) {
         CompiledPolicy policy = engine.policy(name);
-        engine.reset(policy, policy.identify(key));
+        // Reading its own rates tells the policy which counters the caller has.
+        engine.reset(policy, permitRequest(name, key).caller);
     }
 
     @Override

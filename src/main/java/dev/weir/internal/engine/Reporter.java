@@ -6,6 +6,7 @@ import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.Notices;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
@@ -44,6 +45,7 @@ final class Reporter {
             } else if (result.allowed()) {
                 report(asked, PolicyMetrics.Outcome.ALLOWED, result);
             }
+            reportNotices(policy);
             if (policyResult.banStarted && !result.isRepeat()) {
                 reportBan(policy, asked.caller, policy.definition.ban());
             }
@@ -70,6 +72,18 @@ final class Reporter {
                 }
             });
         }
+    }
+
+    void reportNotices(CompiledPolicy policy) {
+        for (Notices.Notice next; (next = policy.notices.due.poll()) != null; ) {
+            Notices.Notice notice = next;
+            tell(listener -> listener.onThreshold(
+                    policy.name(), notice.caller().toString(), notice.percent(), notice.decision()));
+        }
+    }
+
+    boolean hasListeners() {
+        return !listeners.isEmpty();
     }
 
     void reportUnavailable(PermitRequest[] permitRequests) {

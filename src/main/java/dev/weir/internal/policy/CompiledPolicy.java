@@ -8,10 +8,16 @@ import dev.weir.Policy;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +41,11 @@ public final class CompiledPolicy {
     public final PolicyMetrics metrics;
 
     public final long maxHoldMicros;
+    public final boolean keepsUsage;
+    public final Notices notices;
+    public final OwnRates ownRates;
+    /** The operators' overrides for single callers. The engine owns the map. */
+    public volatile Map<CallerId, LiveOverride> callerOverrides = Map.of();
 
     private final Allowance own;
     private final Map<String, Allowance> plans = new HashMap<>();
@@ -50,6 +61,10 @@ public final class CompiledPolicy {
         this.opensCharges = banMicros > 0 && !definition.refundOn().isEmpty();
         this.metrics = metrics;
         this.warnings = warnings;
+        this.keepsUsage = !definition.keepUsage().isZero();
+        // A limit that is only being tried must not alarm customers.
+        this.notices = new Notices(shadow ? List.of() : definition.notifyAt());
+        this.ownRates = new OwnRates(definition, warnings);
         Concurrency concurrency = definition.concurrency();
         this.maxHoldMicros = Durations.micros(concurrency.maxHold());
         this.own = new Allowance(definition.compile(definition.rates()), concurrency.slots());
@@ -75,6 +90,35 @@ public final class CompiledPolicy {
             warnOfLookalike(plan);
         }
         return requireNonNullElse(found, own);
+    }
+
+    /** The rates that beat those of a caller's plan: its override, or else {@code given}. Null if it has neither. */
+    public CompiledRate @Nullable [] ratesOf(CallerId caller, @Nullable String given) {
+        LiveOverride override = overrideOf(caller);
+        CompiledRate[] overridden = override == null ? null : ownRates.read(override.rate());
+        return overridden != null ? overridden : ownRates.read(given);
+    }
+
+    public @Nullable LiveOverride overrideOf(CallerId caller) {
+        LiveOverride override = callerOverrides.isEmpty() ? null : callerOverrides.get(caller);
+        return override == null || override.hasEnded(System.currentTimeMillis()) ? null : override;
+    }
+
+    public LocalDate today(MicroClock clock) {
+        return dayAt(clock, Duration.ZERO);
+    }
+
+    public LocalDate oldestKeptDay(MicroClock clock) {
+        return dayAt(clock, definition.keepUsage());
+    }
+
+    private LocalDate dayAt(MicroClock clock, Duration ago) {
+        return LocalDate.ofInstant(
+                Instant.EPOCH.plus(clock.date(clock.now()), ChronoUnit.MICROS).minus(ago), definition.zone());
+    }
+
+    public Instant usageExpiry(LocalDate day) {
+        return day.plusDays(1).atStartOfDay(definition.zone()).toInstant().plus(definition.keepUsage());
     }
 
     private void warnOfLookalike(String plan) {
@@ -126,9 +170,9 @@ public final class CompiledPolicy {
 
     /** Between them they name all the state that a caller can have under this policy. */
     public CompiledRate[] ratesOfAllPlans() {
-        return Stream.concat(Stream.of(own), plans.values().stream())
-                .flatMap(allowance -> Stream.of(allowance.rates()))
-                .toArray(CompiledRate[]::new);
+        Stream<CompiledRate> ofPlans = Stream.concat(Stream.of(own), plans.values().stream())
+                .flatMap(allowance -> Stream.of(allowance.rates()));
+        return Stream.concat(ofPlans, ownRates.shapes()).toArray(CompiledRate[]::new);
     }
 
     /** The setting, except that a shadow policy never refuses. */

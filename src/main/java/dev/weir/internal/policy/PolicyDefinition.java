@@ -9,6 +9,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxWait null if the policy does not say
  * @param maxWaiting likewise
  * @param settleFrom null if the estimate always stands
+ * @param keepUsage zero if none is kept
  */
 public record PolicyDefinition(
         String name,
@@ -40,9 +42,17 @@ public record PolicyDefinition(
         Policy.OnStoreFailure onStoreFailure,
         Concurrency concurrency,
         @Nullable CostSource settleFrom,
+        List<Integer> notifyAt,
+        Duration keepUsage,
         List<String> warnings) {
 
     CompiledRate[] compile(List<Rate> of) {
         return of.stream().map(rate -> new CompiledRate(rate, algorithm, zone)).toArray(CompiledRate[]::new);
+    }
+
+    public boolean hasWindowToNotice() {
+        return Stream.concat(Stream.of(rates), plans.values().stream())
+                .flatMap(written -> Stream.of(compile(written)))
+                .anyMatch(Notices::areFor);
     }
 }

@@ -48,6 +48,8 @@ public final class PolicyDraft {
     private int slots = Allowance.ANY_NUMBER;
     private Duration maxHold = Concurrency.DEFAULT_MAX_HOLD;
     private @Nullable CostSource settleFrom;
+    private List<Integer> notifyAt = List.of();
+    private Duration keepUsage = Duration.ZERO;
 
     public PolicyDraft(String name) {
         requireName(name);
@@ -80,7 +82,7 @@ public final class PolicyDraft {
         }
     }
 
-    private static List<Rate> bounded(List<Rate> rates) {
+    static List<Rate> bounded(List<Rate> rates) {
         if (rates.size() > Bounds.MAX_RATES) {
             throw new IllegalArgumentException("a policy has at most " + Bounds.MAX_RATES + " rates");
         }
@@ -150,6 +152,14 @@ public final class PolicyDraft {
         this.maxHold = maxHold;
     }
 
+    public void notifyAt(List<Integer> percents) {
+        this.notifyAt = percents;
+    }
+
+    public void keepUsage(Duration length) {
+        this.keepUsage = length;
+    }
+
     public void settleFrom(CostSource source) {
         this.settleFrom = source;
     }
@@ -182,6 +192,8 @@ public final class PolicyDraft {
                 onStoreFailure,
                 concurrency,
                 settleFrom,
+                notifyAt,
+                keepUsage,
                 List.copyOf(warnings));
         requireSeparateState(policy.compile(rates));
         plans.values().forEach(planRates -> requireSeparateState(policy.compile(planRates)));
@@ -195,7 +207,7 @@ public final class PolicyDraft {
         return policy;
     }
 
-    private static void requireSeparateState(CompiledRate[] rates) {
+    static void requireSeparateState(CompiledRate[] rates) {
         Map<String, CompiledRate> byShape = new HashMap<>();
         for (CompiledRate rate : rates) {
             CompiledRate twin = byShape.put(rate.shape, rate);

@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the engine needs of a store. Thread-safe, and no method blocks. A future always completes, perhaps on a thread
+ * What the engine needs of a store. Thread-safe, and no method of its own blocks. A future always completes, perhaps on a thread
  * of the store's own, where no code of the application may run.
  */
 public interface Backend extends Settler {
@@ -36,6 +36,10 @@ public interface Backend extends Settler {
 
     /** Keeps an override for the whole fleet, or with null removes it. */
     CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
+
+    CallerOverrides callerOverrides();
+
+    UsageBook usage();
 
     /** The clock by which the waits that this store names pass on this node. */
     MicroClock clock();

@@ -148,6 +148,14 @@ public final class CallResult implements Decision {
     }
 
     @Override
+    public long cost() {
+        return Stream.of(policyResults)
+                .mapToLong(result -> result.permitRequest.cost)
+                .max()
+                .orElse(0);
+    }
+
+    @Override
     public boolean degraded() {
         return degraded;
     }
@@ -209,6 +217,7 @@ public final class CallResult implements Decision {
                 policyResult.permitRequest.policy.definition.label(),
                 rateResult.rate().written,
                 ban > 0 || rateResult.retryMicros() > 0,
+                rateResult.used(),
                 ban > 0 ? 0 : rateResult.remaining(),
                 aged(more),
                 aged(Math.max(ban, rateResult.resetMicros())));
@@ -228,6 +237,12 @@ public final class CallResult implements Decision {
     }
 
     private record RateState(
-            String policy, Rate rate, boolean violated, long remaining, Duration moreAfter, Duration resetAfter)
+            String policy,
+            Rate rate,
+            boolean violated,
+            long used,
+            long remaining,
+            Duration moreAfter,
+            Duration resetAfter)
             implements Limit {}
 }

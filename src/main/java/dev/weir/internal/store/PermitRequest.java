@@ -1,5 +1,7 @@
 package dev.weir.internal.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.Allowance;
 import dev.weir.internal.policy.CompiledPolicy;
@@ -31,8 +33,20 @@ public final class PermitRequest {
     }
 
     public static PermitRequest of(CompiledPolicy policy, CallerId caller, @Nullable String plan, long cost) {
+        return of(policy, caller, plan, null, cost);
+    }
+
+    /** {@code ownRates} are those that the application has for this caller, as text. */
+    public static PermitRequest of(
+            CompiledPolicy policy, CallerId caller, @Nullable String plan, @Nullable String ownRates, long cost) {
         Allowance allowance = policy.allowanceOf(plan);
-        return new PermitRequest(policy, caller, allowance.rates(), allowance.slots(), cost, policy.banMicros > 0);
+        return new PermitRequest(
+                policy,
+                caller,
+                requireNonNullElse(policy.ratesOf(caller, ownRates), allowance.rates()),
+                allowance.slots(),
+                cost,
+                policy.banMicros > 0);
     }
 
     /** Asks for nothing, and names all the state that a caller can have. */

@@ -2,7 +2,10 @@ package dev.weir.internal.store;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.weir.internal.policy.Notices;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +41,8 @@ public final class PolicyResult {
 
     private State state = State.OPEN;
     private boolean hasLeftSlot;
+    /** Takes each change of the cost, if the policy keeps usage. */
+    private volatile @Nullable LongConsumer bill;
     /** Whoever ends the charge a second time can wait for the first. */
     private volatile CompletableFuture<?> lastSettlement = NOTHING_TO_DO;
 
@@ -112,8 +117,22 @@ public final class PolicyResult {
         return false;
     }
 
+    /** A call that a shadow policy would have refused is served, and so is billed though no counter has it. */
     public boolean isCharged() {
-        return chargedIn != null;
+        return chargedIn != null || bill != null;
+    }
+
+    /** Bills the cost now, and later whatever changes it. */
+    public void billTo(LongConsumer account) {
+        bill = account;
+        account.accept(permitRequest.cost);
+    }
+
+    public void giveNotice(int percent) {
+        // A copy, so that a listener cannot settle the call. After a settlement, no rate has refused it.
+        PolicyResult state = rewritten(0, rate -> 0);
+        permitRequest.policy.notices.due.add(
+                new Notices.Notice(permitRequest.caller, percent, CallResult.partOf(List.of(state))));
     }
 
     /** Whether permits of this charge may have returned. */
@@ -144,7 +163,7 @@ public final class PolicyResult {
         long estimate = permitRequest.cost;
         boolean closes;
         synchronized (this) {
-            if (chargedIn == null || hasGivenBack() || (state == State.KEPT && !evenIfKept)) {
+            if (!isCharged() || hasGivenBack() || (state == State.KEPT && !evenIfKept)) {
                 return lastSettlement;
             }
             closes = state == State.OPEN && permitRequest.policy.opensCharges && estimate > 0;
@@ -156,7 +175,11 @@ public final class PolicyResult {
             permitRequest.policy.metrics.permitsUnused.add(settlement.givenBack());
             permitRequest.policy.metrics.permitsOverrun.add(settlement.overrun());
         }
-        if (!settlement.changesNothing()) {
+        LongConsumer account = bill;
+        if (account != null && finalCost != estimate) {
+            account.accept(finalCost - estimate);
+        }
+        if (chargedIn != null && !settlement.changesNothing()) {
             lastSettlement = chargedIn.settle(this, settlement);
         }
         return lastSettlement;

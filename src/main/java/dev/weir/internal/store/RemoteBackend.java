@@ -223,6 +223,16 @@ public final class RemoteBackend implements Backend {
     }
 
     @Override
+    public CallerOverrides callerOverrides() {
+        return remote.callerOverrides();
+    }
+
+    @Override
+    public UsageBook usage() {
+        return remote.usage();
+    }
+
+    @Override
     public MicroClock clock() {
         return local.clock();
     }

@@ -40,6 +40,10 @@ public interface RemoteStore {
 
     CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
 
+    CallerOverrides callerOverrides();
+
+    UsageBook usage();
+
     /** As {@link Backend#mustNotBlock}. */
     boolean mustNotBlock();
 

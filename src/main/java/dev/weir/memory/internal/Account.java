@@ -2,6 +2,7 @@ package dev.weir.memory.internal;
 
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.policy.Notices;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
@@ -12,6 +13,7 @@ import dev.weir.internal.store.UnsentUsage;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.MicroClock;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,9 @@ final class Account {
      */
     private record Usage(CompiledRate rate, Counter counter, long unsent) {}
 
+    /** The highest percent that the caller has been told of in the window that ends then. */
+    private record Noticed(long endMicros, int percent) {}
+
     /** The order in which one decision locks the accounts of several policies. */
     final int lockOrder;
 
@@ -44,6 +49,8 @@ final class Account {
     private final MicroClock clock;
     private Usage[] usages = NO_USAGE;
     private BanState banState = BanState.NONE;
+    /** By shape. */
+    private Map<String, Noticed> noticed = Map.of();
 
     /** When the last of its permits returns. */
     private long idleMicros = Long.MIN_VALUE;
@@ -180,6 +187,24 @@ final class Account {
                         counter.remove(rate, time, settlement.givenBack(), settlement.receiptFor(charge, result));
                 long removed = unsent ? counter.used() - rest.used() : 0;
                 store(new Usage(rate, rest, Math.max(0, unsent(rate, counter) - removed)));
+            }
+        }
+    }
+
+    void giveNotices(PolicyResult result, long now) {
+        for (RateResult found : result.rateResults) {
+            CompiledRate rate = found.rate();
+            if (counter(rate, timeFor(rate, now)) instanceof FixedWindow window && window.used() > 0) {
+                for (int percent : result.permitRequest.policy.notices.percents) {
+                    Noticed before = noticed.get(rate.shape);
+                    boolean isNew =
+                            before == null || before.endMicros != window.endMicros() || before.percent < percent;
+                    if (isNew && Notices.reaches(found.used(), percent, rate)) {
+                        noticed = new HashMap<>(noticed);
+                        noticed.put(rate.shape, new Noticed(window.endMicros(), percent));
+                        result.giveNotice(percent);
+                    }
+                }
             }
         }
     }

@@ -7,12 +7,14 @@ import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.CallResult;
+import dev.weir.internal.store.CallerOverrides;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.Settlement;
 import dev.weir.internal.store.Settler;
 import dev.weir.internal.store.Slots;
 import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.store.UsageBook;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
 import java.time.InstantSource;
@@ -36,6 +38,8 @@ public final class MemoryBackend implements Backend {
     private final Map<String, LiveOverride> overrides = new ConcurrentHashMap<>();
     private final Sweeper sweeper;
     private final Slots slots;
+    private final CallerOverrides callerOverrides;
+    private final UsageBook usage;
 
     /** What is done to some accounts while they are locked. */
     interface Step<T> {
@@ -50,6 +54,8 @@ public final class MemoryBackend implements Backend {
         this.maxKeys = maxKeys;
         this.health = health;
         this.sweeper = new Sweeper(tables, clock);
+        this.callerOverrides = new MemoryOverrides(clock);
+        this.usage = new MemoryUsage(clock, maxKeys, health.warnings);
         this.slots = new Slots(clock, health.warnings, slot -> completedFuture(true));
     }
 
@@ -135,11 +141,20 @@ public final class MemoryBackend implements Backend {
     @Override
     public CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent) {
         boolean spend = intent == Intent.SPEND;
-        return completedFuture(
-                Slots.areAskedBy(permitRequests)
-                        ? slots.decide(
-                                permitRequests, spend, 0, (some, spendSome) -> decide(some, spendSome, false, this))
-                        : decide(permitRequests, spend, false, this));
+        CallResult result = Slots.areAskedBy(permitRequests)
+                ? slots.decide(permitRequests, spend, 0, (some, spendSome) -> decide(some, spendSome, false, this))
+                : decide(permitRequests, spend, false, this);
+        for (int i = 0; spend && i < result.policyResults.length; i++) {
+            giveNotices(result.policyResults[i]);
+        }
+        return completedFuture(result);
+    }
+
+    /** The fallback never gets here: notices are its remote store's to give. */
+    private void giveNotices(PolicyResult result) {
+        if (!result.permitRequest.policy.notices.percents.isEmpty()) {
+            withAccount(result.permitRequest, (account, now) -> account.giveNotices(result, now));
+        }
     }
 
     /** {@code unsent} is whether a remote store must later be told of the charges. */
@@ -165,6 +180,9 @@ public final class MemoryBackend implements Backend {
     @Override
     public CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
         settle(charge, settlement, false);
+        if (settlement.overrun() > 0) {
+            giveNotices(decide(new PermitRequest[] {charge.permitRequest}, false, false, this).policyResults[0]);
+        }
         return completedFuture(true);
     }
 
@@ -201,6 +219,16 @@ public final class MemoryBackend implements Backend {
     public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
         overrides.compute(policyId, (id, before) -> override);
         return completedFuture(true);
+    }
+
+    @Override
+    public CallerOverrides callerOverrides() {
+        return callerOverrides;
+    }
+
+    @Override
+    public UsageBook usage() {
+        return usage;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.policy.Notices;
 import dev.weir.internal.store.PermitRequest;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ final class Batch {
     private final Map<CompiledRate, Integer> rateIndexes = new LinkedHashMap<>();
     private int mostKeys;
     private int figures;
+    private boolean keepsOrder;
     /** The last group of each caller's releases. */
     private final Map<String, List<Operation>> releases = new HashMap<>();
 
@@ -52,16 +54,24 @@ final class Batch {
         figures++;
         if (group == null || group.size() == MOST_IN_A_GROUP) {
             group = new ArrayList<>(1);
-            groups.add(group);
+            // Releases go first where they can, so that the calls on either side of one still merge.
+            boolean goesFirst = isRelease && !keepsOrder;
+            groups.add(goesFirst ? 0 : groups.size(), group);
             for (Operation.Part part : operation.parts) {
-                mostKeys += 3 + part.asked().rates.length;
-                figures += 2 + part.figures().size();
+                mostKeys += 3 + part.asked().rates.length * (part.has(Operation.NOTICES) ? 2 : 1);
+                figures += 3
+                        + part.figures().size()
+                        + part.asked().policy.notices.percents.size();
             }
             if (mergeKey != null) {
                 joinable.put(mergeKey, group);
-            } else if (operation.kind != Operation.Kind.SPEND) {
+            } else if (operation.kind != Operation.Kind.SPEND && !goesFirst) {
                 // A call that came after a refund must not be merged into one that runs before it.
                 joinable.clear();
+                keepsOrder = true;
+                if (!isRelease) {
+                    releases.clear();
+                }
             }
             if (isRelease) {
                 releases.put(operation.stem(), group);
@@ -112,11 +122,18 @@ final class Batch {
                             .computeIfAbsent(rate, unused -> rateIndexes.size() + 1)
                             .shortValue());
         }
-        if ((part.flags() & Operation.SLOTS) != 0) {
+        if (part.has(Operation.SLOTS)) {
             put(
                     body.putShort(keyIndex(part.stem() + RedisKeys.HOLDERS)),
                     asked.slots,
                     Math.min(leaseMicros, asked.policy.maxHoldMicros));
+        }
+        if (part.has(Operation.NOTICES)) {
+            for (CompiledRate rate : asked.rates) {
+                body.putShort(Notices.areFor(rate) ? keyIndex(part.stem() + rate.shape + RedisKeys.NOTICED) : 0);
+            }
+            put(body, asked.policy.notices.percents.size());
+            asked.policy.notices.percents.forEach(percent -> put(body, percent));
         }
     }
 

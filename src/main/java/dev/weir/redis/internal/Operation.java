@@ -30,6 +30,7 @@ final class Operation {
     static final int SHADOW = 1;
     static final int SLOTS = 2;
     static final int CLOSE = 4;
+    static final int NOTICES = 8;
 
     /**
      * What the operation does to one caller under one policy.
@@ -37,7 +38,11 @@ final class Operation {
      * @param stem what its keys begin with
      * @param figures what its kind needs beyond the request, such as receipts
      */
-    record Part(PermitRequest asked, String stem, int flags, long banMicros, List<Long> figures) {}
+    record Part(PermitRequest asked, String stem, int flags, long banMicros, List<Long> figures) {
+        boolean has(int flag) {
+            return (flags & flag) != 0;
+        }
+    }
 
     final Kind kind;
     final List<Part> parts;
@@ -59,8 +64,7 @@ final class Operation {
 
     /** Whether the script needs {@link #holder}. */
     boolean hasHolder() {
-        return kind == Kind.RELEASE
-                || (kind == Kind.SPEND && parts.stream().anyMatch(part -> (part.flags & SLOTS) != 0));
+        return kind == Kind.RELEASE || (kind == Kind.SPEND && parts.stream().anyMatch(part -> part.has(SLOTS)));
     }
 
     /** Names the hash slot of all its keys. */

@@ -1,5 +1,6 @@
 package dev.weir.redis.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -9,6 +10,7 @@ import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.Breaker;
+import dev.weir.internal.store.CallerOverrides;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RemoteBackend;
@@ -19,6 +21,7 @@ import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.store.UnsentUsage;
+import dev.weir.internal.store.UsageBook;
 import dev.weir.memory.internal.FallbackCounters;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
@@ -44,19 +47,21 @@ public final class RedisCounters implements RemoteStore {
     private final ConnectionKeeper keeper;
     private final RedissonAlgorithm redisson;
     private final SharedOverrides overrides;
+    private final RedisUsage usage;
 
     private RedisCounters(
             Connector connector,
             StoreOptions options,
             Script.Library scripts,
-            StoreHealth health,
+            Backend local,
             Settler settler,
             Consumer<PolicyResult> learner) {
         this.learner = learner;
         this.keys = new RedisKeys(options.namespace());
-        this.health = health;
+        this.health = local.health();
         this.redisson = new RedissonAlgorithm(scripts.redissonWait(), settler);
-        this.overrides = new SharedOverrides(scripts.overrides(), keys);
+        this.overrides = new SharedOverrides(this::runScript, scripts, keys);
+        this.usage = new RedisUsage(this::runScript, scripts.usage(), keys, options, local);
         Breaker breaker = new Breaker(health);
         Supplier<Batcher> connect = () -> new Batcher(
                 new Calls(connector.open(options.timeout(), health.warnings), options.timeout(), breaker, health),
@@ -75,11 +80,11 @@ public final class RedisCounters implements RemoteStore {
     }
 
     static Backend open(Connector connector, StoreOptions options, Script.Library scripts, InstantSource localClock) {
-        StoreHealth health = new StoreHealth("redis");
+        MemoryBackend local = new MemoryBackend(localClock, options.maxLocalKeys(), new StoreHealth("redis"));
         return new RemoteBackend(
                 options,
-                new FallbackCounters(new MemoryBackend(localClock, options.maxLocalKeys(), health)),
-                (settler, learner) -> new RedisCounters(connector, options, scripts, health, settler, learner));
+                new FallbackCounters(local),
+                (settler, learner) -> new RedisCounters(connector, options, scripts, local, settler, learner));
     }
 
     /**
@@ -124,7 +129,9 @@ public final class RedisCounters implements RemoteStore {
         for (PermitRequest asked : turn) {
             parts.add(part(
                     asked,
-                    (asked.policy.shadow ? Operation.SHADOW : 0) | (asked.takesSlot() ? Operation.SLOTS : 0),
+                    (asked.policy.shadow ? Operation.SHADOW : 0)
+                            | (asked.takesSlot() ? Operation.SLOTS : 0)
+                            | (spend ? noticesOf(asked) : 0),
                     asked.mayBan ? asked.policy.banMicros : 0,
                     List.of()));
         }
@@ -144,7 +151,11 @@ public final class RedisCounters implements RemoteStore {
                         Collections.addAll(figures, receipt.generation(), receipt.mark(), receipt.drained()));
         return run(
                 Operation.Kind.SETTLE,
-                part(charge.permitRequest, settlement.closes() ? Operation.CLOSE : 0, 0, figures));
+                part(
+                        charge.permitRequest,
+                        (settlement.closes() ? Operation.CLOSE : 0) | noticesOf(charge.permitRequest),
+                        0,
+                        figures));
     }
 
     @Override
@@ -164,18 +175,18 @@ public final class RedisCounters implements RemoteStore {
     }
 
     @Override
-    public CompletableFuture<?> add(UnsentUsage usage) {
+    public CompletableFuture<?> add(UnsentUsage unsent) {
         PermitRequest asked =
-                usage.caller().withCost(0).withRates(usage.charges().keySet().toArray(CompiledRate[]::new));
+                unsent.caller().withCost(0).withRates(unsent.charges().keySet().toArray(CompiledRate[]::new));
         if (RedissonAlgorithm.decides(asked)) {
-            return runRedisson(asked, limiter -> limiter.add(usage.permits(asked.rates[0])));
+            return runRedisson(asked, limiter -> limiter.add(unsent.permits(asked.rates[0])));
         }
         List<Long> figures = new ArrayList<>();
-        for (List<UnsentUsage.Charge> charges : usage.charges().values()) {
+        for (List<UnsentUsage.Charge> charges : unsent.charges().values()) {
             figures.add((long) charges.size());
             charges.forEach(charge -> Collections.addAll(figures, charge.permits(), charge.lifetimeMicros()));
         }
-        return run(Operation.Kind.ADD_UNSENT, part(asked, 0, usage.banMicros(), figures));
+        return run(Operation.Kind.ADD_UNSENT, part(asked, noticesOf(asked), unsent.banMicros(), figures));
     }
 
     @Override
@@ -189,7 +200,7 @@ public final class RedisCounters implements RemoteStore {
         PermitRequest all = PermitRequest.forAllPlans(policy, caller);
         return RedissonAlgorithm.decides(all)
                 ? runRedisson(all, RedissonAlgorithm.Limiter::reset)
-                : run(Operation.Kind.RESET, part(all, 0, 0, List.of()));
+                : run(Operation.Kind.RESET, part(all, noticesOf(all), 0, List.of()));
     }
 
     @Override
@@ -199,12 +210,37 @@ public final class RedisCounters implements RemoteStore {
 
     @Override
     public CompletableFuture<Map<String, LiveOverride>> overrides() {
-        return runAside(keys.overrides(), "live overrides", overrides::read);
+        return overrides.ofPolicies();
     }
 
     @Override
     public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
-        return runAside(keys.overrides(), "live overrides", calls -> overrides.write(calls, policyId, override));
+        return overrides.overridePolicy(policyId, override);
+    }
+
+    @Override
+    public CallerOverrides callerOverrides() {
+        return overrides;
+    }
+
+    @Override
+    public UsageBook usage() {
+        return usage;
+    }
+
+    private CompletableFuture<List<String>> runScript(
+            String feature, Script script, List<Object> scriptKeys, Object... arguments) {
+        Object[] bytes = Script.arguments(arguments);
+        return runAside(
+                        (String) scriptKeys.get(0),
+                        feature,
+                        calls -> calls.<List<byte[]>>eval(script, RedissonVersions.LIST, scriptKeys, bytes))
+                .thenApply(reply ->
+                        reply.stream().map(item -> new String(item, UTF_8)).toList());
+    }
+
+    private static int noticesOf(PermitRequest asked) {
+        return asked.policy.notices.percents.isEmpty() ? 0 : Operation.NOTICES;
     }
 
     private Operation.Part part(PermitRequest asked, int flags, long banMicros, List<Long> figures) {
@@ -267,6 +303,7 @@ public final class RedisCounters implements RemoteStore {
 
     @Override
     public void close() {
+        usage.close();
         keeper.close();
     }
 }

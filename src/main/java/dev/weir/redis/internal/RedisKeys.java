@@ -3,6 +3,7 @@ package dev.weir.redis.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.internal.store.PermitRequest;
+import java.time.LocalDate;
 import org.redisson.connection.CRC16;
 
 /**
@@ -12,6 +13,7 @@ import org.redisson.connection.CRC16;
 final class RedisKeys {
     static final String BAN = "ban";
     static final String OPEN = "open";
+    static final String NOTICED = ":noticed";
     static final String HOLDERS = "slots";
 
     private static final int HASH_SLOTS = 16384;
@@ -29,6 +31,15 @@ final class RedisKeys {
 
     String overrides() {
         return prefix + "overrides";
+    }
+
+    /** A key in the hash slot of {@link #overrides}, which has no hash tag of its own. */
+    String besideOverrides(String name) {
+        return prefix + "{" + overrides() + "}:" + name;
+    }
+
+    String usage(String policyId, LocalDate day, int page) {
+        return prefix + "{usage:" + policyId + ":" + day + ":" + page + "}";
     }
 
     /** A key for a probe, in the hash slot of another. */

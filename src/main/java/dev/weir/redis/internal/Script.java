@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /** A Lua script, joined from files of {@code lua/}, with the digest that Redis knows it by. */
 record Script(String source, String sha) {
     /** The scripts of a store. */
-    record Library(Script decide, Script probe, Script overrides, Script redissonWait) {
+    record Library(
+            Script decide, Script probe, Script overrides, Script callerOverrides, Script usage, Script redissonWait) {
         static Library load() {
             return withClock(read("clock"));
         }
@@ -29,9 +30,12 @@ record Script(String source, String sha) {
                             "token-bucket",
                             "ban-state",
                             "slots",
+                            "notices",
                             "decide"),
                     join(clock, "probe"),
                     join(clock, "overrides"),
+                    join(clock, "caller-overrides"),
+                    join("", "usage"),
                     join("", "redisson-wait"));
         }
     }

@@ -2,6 +2,7 @@ package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.policy.Notices;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RateResult;
@@ -60,13 +61,34 @@ final class ScriptReply {
             results[i] = read(asked.rates[i], asked.cost, chargedLater);
             fits &= results[i].retryMicros() == 0;
         }
-        SlotResult slots = (part.flags() & Operation.SLOTS) == 0
+        SlotResult slots = !part.has(Operation.SLOTS)
                 ? null
                 : new SlotResult((int) number() - admittedLater, bytes.get() == 1, null);
         PolicyResult result = position < admitted && fits && (slots == null || !slots.violated())
                 ? PolicyResult.charged(asked, results, openReceipt, settler)
                 : PolicyResult.uncharged(asked, results, banMicros, banStarted);
+        if (part.has(Operation.NOTICES)) {
+            readNotices(result, position, admitted);
+        }
         return slots == null ? result : result.withSlots(slots);
+    }
+
+    /** Of merged calls, the one that crossed a share brings its notice. */
+    private void readNotices(PolicyResult result, int position, int admitted) {
+        PermitRequest asked = result.permitRequest;
+        for (RateResult rate : result.rateResults) {
+            int before = bytes.get();
+            int after = bytes.get();
+            for (int percent : asked.policy.notices.percents) {
+                boolean crosses = Notices.reaches(rate.used(), percent, rate.rate())
+                        && (position == 0
+                                || (position < admitted
+                                        && !Notices.reaches(rate.used() - asked.cost, percent, rate.rate())));
+                if (percent > before && percent <= after && crosses) {
+                    result.giveNotice(percent);
+                }
+            }
+        }
     }
 
     private RateResult read(CompiledRate rate, long cost, long chargedLater) {

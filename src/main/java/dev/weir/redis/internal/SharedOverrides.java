@@ -1,57 +1,101 @@
 package dev.weir.redis.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.store.CallerOverrides;
+import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.support.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The fleet's live overrides, kept by {@code overrides.lua}. */
-final class SharedOverrides {
+/** The fleet's live overrides: of policies by {@code overrides.lua}, and of callers by {@code caller-overrides.lua}. */
+final class SharedOverrides implements CallerOverrides {
     private static final Pattern VALUE = Pattern.compile("(\\d{1,18})\n([^\n]*)\n([^\n]*)\n(.*)", Pattern.DOTALL);
+    private static final String OF_CALLERS = "overrides for single callers";
 
-    private final Script script;
-    private final List<Object> key;
+    private final SideScripts scripts;
+    private final Script.Library library;
+    private final List<Object> keysOfCallers;
+    private final List<Object> allKeys;
+    private volatile long version;
 
-    SharedOverrides(Script script, RedisKeys keys) {
-        this.script = script;
-        this.key = List.of(keys.overrides());
+    SharedOverrides(SideScripts scripts, Script.Library library, RedisKeys keys) {
+        this.scripts = scripts;
+        this.library = library;
+        this.keysOfCallers = List.of(keys.besideOverrides("callers"), keys.besideOverrides("version"));
+        this.allKeys = List.of(keys.overrides(), keysOfCallers.get(0), keysOfCallers.get(1));
     }
 
-    CompletableFuture<Map<String, LiveOverride>> read(Calls calls) {
-        return run(calls).thenApply(reply -> {
+    CompletableFuture<Map<String, LiveOverride>> ofPolicies() {
+        return run().thenApply(reply -> {
             Map<String, LiveOverride> overrides = new HashMap<>();
-            for (int i = 0; i + 1 < reply.size(); i += 2) {
-                Matcher value = VALUE.matcher(new String(reply.get(i + 1), UTF_8));
-                if (value.matches()) {
-                    overrides.put(
-                            new String(reply.get(i), UTF_8),
-                            new LiveOverride(
-                                    value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
-                }
+            for (int i = 1; i + 1 < reply.size(); i += 2) {
+                String policyId = reply.get(i);
+                parse(reply.get(i + 1)).ifPresent(override -> overrides.put(policyId, override));
             }
+            version = Long.parseLong(reply.get(0));
             return overrides;
         });
     }
 
-    CompletableFuture<List<byte[]>> write(Calls calls, String policyId, @Nullable LiveOverride override) {
-        if (override == null) {
-            return run(calls, policyId);
-        }
-        String until = Long.toString(override.untilMillis());
-        return run(
-                calls,
-                policyId,
-                String.join("\n", until, Text.tidy(override.rate()), Text.tidy(override.mode()), override.author()));
+    CompletableFuture<?> overridePolicy(String policyId, @Nullable LiveOverride override) {
+        return override == null ? run(policyId) : run(policyId, format(override));
     }
 
-    private CompletableFuture<List<byte[]>> run(Calls calls, Object... arguments) {
-        return calls.eval(script, RedissonVersions.LIST, key, Script.arguments(arguments));
+    private CompletableFuture<List<String>> run(Object... arguments) {
+        return scripts.run("live overrides", library.overrides(), allKeys, arguments);
+    }
+
+    @Override
+    public long version() {
+        return version;
+    }
+
+    @Override
+    public Map<PolicyCaller, LiveOverride> readAll() {
+        Map<PolicyCaller, LiveOverride> overrides = new HashMap<>();
+        SideScripts.scan(cursor -> runOnCallers("page", cursor), (field, value) -> {
+            String[] whose = field.split(":", 2);
+            parse(value)
+                    .ifPresent(
+                            override -> overrides.put(new PolicyCaller(whose[0], CallerId.parse(whose[1])), override));
+        });
+        return overrides;
+    }
+
+    @Override
+    public boolean write(PolicyCaller whose, @Nullable LiveOverride override) {
+        String field = whose.policyId() + ":" + whose.caller();
+        return SideScripts.await(
+                        override == null
+                                ? runOnCallers("revert", field)
+                                : runOnCallers("set", field, format(override), MOST))
+                .contains("done");
+    }
+
+    private CompletableFuture<List<String>> runOnCallers(Object... arguments) {
+        return scripts.run(OF_CALLERS, library.callerOverrides(), keysOfCallers, arguments);
+    }
+
+    private static Optional<LiveOverride> parse(String stored) {
+        return Optional.of(VALUE.matcher(stored))
+                .filter(Matcher::matches)
+                .map(value -> new LiveOverride(
+                        value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
+    }
+
+    private static String format(LiveOverride override) {
+        return String.join(
+                "\n",
+                Long.toString(override.untilMillis()),
+                Text.tidy(override.rate()),
+                Text.tidy(override.mode()),
+                override.author());
     }
 }

@@ -1,6 +1,7 @@
 package dev.weir.runtime.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Policy;
 import dev.weir.caller.KeyResolver;
@@ -130,6 +131,16 @@ public final class ActiveSettings {
     /** Whether an annotation or the {@code rest} stage reads forms. Which request will reach them, a filter cannot know. */
     public boolean mayReadFormLater() {
         return formsAreReadLater;
+    }
+
+    /** Asking for one's usage spends nothing, except under a policy that is there to limit just that. */
+    public boolean namesUsagePath(Rule rule) {
+        List<String> usage =
+                PathPattern.segments(requireNonNullElse(settings.fixed().usagePath(), ""));
+        return settings.policies().stream()
+                .filter(policy -> policy.definition().id().equals(rule.policy.id))
+                .flatMap(policy -> policy.paths().stream())
+                .anyMatch(path -> !path.subtree() && path.segments().equals(usage));
     }
 
     public List<Rule> rulesForAdmin(String method, List<List<String>> readings) {

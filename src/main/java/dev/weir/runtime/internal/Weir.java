@@ -44,6 +44,7 @@ public final class Weir {
     public final RateLimiter limiter;
     public final Components components;
     public final LiveSettings settings;
+    public final LiveCallerOverrides callerOverrides;
 
     private final Scheduler chores = new Scheduler("weir-chores", MicroClock.SYSTEM);
     private final Deque<Runnable> stops;
@@ -63,6 +64,7 @@ public final class Weir {
         this.engine = made;
         this.limiter = new EngineLimiter(engine, () -> {});
         this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine);
+        this.callerOverrides = new LiveCallerOverrides(engine);
     }
 
     /** Throws, with every problem in one message, if the settings are wrong; and then leaves nothing running. */
@@ -103,8 +105,9 @@ public final class Weir {
         try {
             RefusalSummary summary = new RefusalSummary();
             every(Duration.ofMinutes(1), () -> summary.log(engine.policies()));
-            settings.refreshOverrides();
-            every(OVERRIDES_EVERY, settings::refreshOverrides);
+            refreshOverrides();
+            every(OVERRIDES_EVERY, this::refreshOverrides);
+            every(OVERRIDES_EVERY, engine::reportNotices);
             chores.every(this::refreshPause, settings::refresh);
             ServiceLoader.load(Addon.class, Weir.class.getClassLoader())
                     .forEach(addon -> stops.push(addon.start(this)));
@@ -117,6 +120,11 @@ public final class Weir {
                 Level.INFO,
                 "Weir counts " + engine.policies().size() + " policies in "
                         + engine.backend().health().kind + ".");
+    }
+
+    void refreshOverrides() {
+        settings.refreshOverrides();
+        callerOverrides.refresh();
     }
 
     private Duration refreshPause() {

@@ -171,7 +171,10 @@ public final class FilterCore {
                     ? exchange.active.rulesForAdmin(request.getMethod(), RequestPaths.readings(request))
                     : List.of();
         }
-        return exchange.rulesFor(stage, request.getMethod(), RequestPaths.readings(request), policyIds);
+        List<Rule> rules = exchange.rulesFor(stage, request.getMethod(), RequestPaths.readings(request), policyIds);
+        return RequestPaths.asksForUsage(request, weir.settings.fixed())
+                ? rules.stream().filter(exchange.active::namesUsagePath).toList()
+                : rules;
     }
 
     private CallResult decide(ServletExchange exchange, List<Rule> rules, HttpServletRequest request) {
@@ -213,6 +216,7 @@ public final class FilterCore {
                 && !exchange.reachedRest()
                 && response.getStatus() < 300
                 && !request.getMethod().equals("OPTIONS")
+                && !RequestPaths.asksForUsage(request, weir.settings.fixed())
                 && RequestPaths.withinAdmin(request, weir.settings.fixed()) == null) {
             for (Rule rule : rulesAhead(Stage.REST, exchange, request)) {
                 weir.engine

@@ -7,10 +7,11 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
 /**
- * Shows Weir the request as the servlet gets it. It is mapped by servlet name, which puts it after every filter that is
+ * Shows Weir the request as the servlet gets it, and answers {@code usage.path}. It is mapped by servlet name, which puts it after every filter that is
  * mapped by URL, even one that a listener adds later.
  */
 public final class LastFilter implements Filter {
@@ -23,6 +24,10 @@ public final class LastFilter implements Filter {
                 && request.getAttribute(HttpExchange.ATTRIBUTE) instanceof ServletExchange exchange) {
             exchange.enter(http);
             exchange.warnOfLateKeys("Map that filter before Weir's, or declare RateLimitFilter after it.");
+            if (RequestPaths.asksForUsage(http, exchange.weir.settings.fixed())) {
+                UsageRoute.serve(exchange, http, (HttpServletResponse) response);
+                return;
+            }
         }
         chain.doFilter(request, response);
     }

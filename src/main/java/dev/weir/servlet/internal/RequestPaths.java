@@ -46,6 +46,13 @@ public final class RequestPaths {
                 .toList();
     }
 
+    static boolean asksForUsage(HttpServletRequest request, Settings.Fixed settings) {
+        String path = settings.usagePath();
+        return path != null
+                && request.getDispatcherType() == DispatcherType.REQUEST
+                && PathPattern.segments(dispatched(request)).equals(PathPattern.segments(path));
+    }
+
     /** What follows {@code admin.path} in a client's request for the operator's page; null for any other request. */
     public static @Nullable String withinAdmin(HttpServletRequest request, Settings.Fixed settings) {
         if (settings.adminRole() == null || request.getDispatcherType() != DispatcherType.REQUEST) {

@@ -67,7 +67,7 @@ class KeyReaderTest {
         draft.rates(List.of());
         draft.key(keyParser.parse(expression));
         CallerSettings settings =
-                new CallerSettings(null, CallerList.NONE, CallerList.NONE, CallerSettings.UnknownCaller.ADDRESS);
+                new CallerSettings(null, null, CallerList.NONE, CallerList.NONE, CallerSettings.UnknownCaller.ADDRESS);
         Warnings warnings = new Warnings();
         return new Rule(
                         new CompiledPolicy(draft.build(), new PolicyMetrics(), warnings),

@@ -10,15 +10,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.Decision;
 import dev.weir.Fixtures;
 import dev.weir.Key;
+import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.store.PolicyCaller;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +54,9 @@ class RedisFormatTest {
         "login.key=lower(user)",
         "slots.max-concurrent=3",
         "slots.key=user",
+        "notices.rate=10/month",
+        "notices.key=user",
+        "notices.notify-at=80%, 90%",
         "rr.rate=10/366d",
         "rr.algorithm=redisson"
     };
@@ -56,7 +65,16 @@ class RedisFormatTest {
     private final ClockedRedis store =
             new ClockedRedis(Connector.toUrl(SharedRedis.URL), List.of(SharedRedis.PORT), "ratelimit");
     private final TestClock clock = store.restart();
-    private final RateLimiter limiter = Fixtures.limiter(store, POLICIES);
+    private final List<Integer> notices = new ArrayList<>();
+    private final RateLimiter limiter = Fixtures.limiter(
+            store,
+            new RateLimitListener() {
+                @Override
+                public void onThreshold(String policy, String caller, int percent, Decision decision) {
+                    notices.add(percent);
+                }
+            },
+            POLICIES);
 
     @AfterEach
     void close() {
@@ -89,6 +107,17 @@ class RedisFormatTest {
         assertThat(limiter.peek("rr", "192.0.2.1").remaining()).isEqualTo(5);
         assertThat(store.backend().overrides().join())
                 .isEqualTo(Map.of("sliding", new LiveOverride("20/min", "shadow", 0, "operator")));
+
+        limiter.tryAcquire("notices", "told");
+        assertThat(notices).containsExactly(90);
+        assertThat(store.backend().callerOverrides().version()).isEqualTo(3977631687654321L);
+        assertThat(store.backend().callerOverrides().readAll())
+                .isEqualTo(Map.of(
+                        new PolicyCaller("notices", CallerId.parse("user=billed")),
+                        new LiveOverride("50/month", "", 0, "operator")));
+        Map<String, Long> usage = new HashMap<>();
+        store.backend().usage().read(Fixtures.compiled("notices"), LocalDate.of(2096, 1, 17), usage::putAll);
+        assertThat(usage).isEqualTo(Map.of("user=billed", 12L));
 
         assertThat(limiter.tryAcquire("login", "lapsed").banned()).isFalse();
         assertThat(limiter.peek("slots", "busy").remaining()).isEqualTo(1);

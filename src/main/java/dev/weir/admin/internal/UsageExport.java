@@ -1,0 +1,106 @@
+package dev.weir.admin.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.RateLimiterUnavailableException;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.store.UsageBook;
+import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.Text;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.List;
+
+/** A policy's usage by day and caller, as CSV. It is written as it is read, a part at a time. */
+final class UsageExport {
+    private final UsageBook book;
+    private final CompiledPolicy policy;
+    private final List<LocalDate> days;
+
+    /** A wrong request is an {@link IllegalArgumentException}. */
+    UsageExport(Engine engine, AdminApi.Command command) {
+        this.book = engine.backend().usage();
+        this.policy = engine.policy(command.require("policy"));
+        if (!policy.keepsUsage) {
+            throw new IllegalArgumentException(
+                    "policy " + Text.quote(policy.name()) + " keeps no usage; set its keep-usage, such as \"90d\"");
+        }
+        LocalDate from = day(command, "from");
+        LocalDate to = day(command, "to");
+        if (to.isBefore(from)) {
+            throw new IllegalArgumentException("\"to\" is before \"from\"");
+        }
+        MicroClock clock = engine.backend().clock();
+        // Another node's clock may be in tomorrow already.
+        this.days = policy.oldestKeptDay(clock)
+                .datesUntil(policy.today(clock).plusDays(2))
+                .filter(day -> !day.isBefore(from) && !day.isAfter(to))
+                .toList();
+    }
+
+    private static LocalDate day(AdminApi.Command command, String name) {
+        try {
+            return LocalDate.parse(command.require(name).strip());
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(Text.quote(name) + " is a day, such as 2030-01-31", e);
+        }
+    }
+
+    void send(HttpServletResponse response) throws IOException {
+        response.setContentType("text/csv;charset=utf-8");
+        response.setHeader("Content-Disposition", "attachment; filename=\"usage.csv\"");
+        try {
+            writeTo(response.getOutputStream());
+        } catch (RateLimiterUnavailableException e) {
+            if (!response.isCommitted()) {
+                response.resetBuffer();
+                response.setHeader("Content-Disposition", "inline");
+                throw e;
+            }
+            // Not every container breaks the connection off, and half an export must not pass for a whole one.
+            response.getOutputStream().write("INCOMPLETE: Redis stopped answering\r\n".getBytes(UTF_8));
+            response.flushBuffer();
+            throw new IOException("Redis stopped answering during an export of usage", e);
+        }
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        out.write("day,policy,caller,used\r\n".getBytes(UTF_8));
+        String name = cell(policy.name());
+        try {
+            for (LocalDate day : days) {
+                book.read(
+                        policy,
+                        day,
+                        totals -> totals.forEach((caller, used) -> {
+                            if (used > 0) {
+                                write(day + "," + name + "," + cell(caller) + "," + used + "\r\n", out);
+                            }
+                        }));
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static void write(String row, OutputStream out) {
+        try {
+            out.write(row.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A spreadsheet takes a cell that begins with one of four signs for a formula, and one after an apostrophe for text. */
+    private static String cell(String text) {
+        String safe = "=+-@".indexOf(text.charAt(0)) >= 0 ? "'" + text : text;
+        return safe.chars().anyMatch(c -> c == ',' || c == '"' || c == ';')
+                ? '"' + safe.replace("\"", "\"\"") + '"'
+                : safe;
+    }
+}
