@@ -36,8 +36,9 @@ public final class CompiledRate {
         this.permits = rate.permits();
         this.capacity = rate.burst().orElse(permits);
         this.periodMicros = Durations.micros(rate.period());
-        this.span = rate.isMonthly() ? "1month" : Durations.format(rate.period());
-        this.shape = code(algorithm) + ":" + span;
+        // Callers with rates of their own have one of these each, and nearly all have the same few periods.
+        this.span = (rate.isMonthly() ? "1month" : Durations.format(rate.period())).intern();
+        this.shape = (code(algorithm) + ":" + span).intern();
         this.unit = algorithm == Algorithm.CALENDAR ? CalendarUnit.of(rate) : null;
         this.zone = zone;
     }
