@@ -78,9 +78,11 @@ public final class Key {
     }
 
     /**
-     * Gives the caller rates of its own, which beat those of its plan. It keeps what it has used in each period that stays.
+     * Gives the caller rates of its own, which beat those of its plan. It keeps what it has used in each period that
+     * stays.
      *
-     * @param own as in settings, such as {@code 10/s, 50000/month}; text that cannot be read gives a warning and is ignored
+     * @param own as in settings, such as {@code 10/s, 50000/month}; text that cannot be read gives a warning and is
+     *     ignored
      * @return this key with those rates
      */
     public Key withRates(String own) {

@@ -57,8 +57,8 @@ public interface RateLimitListener {
     default void onBanned(String policy, String caller, Duration length) {}
 
     /**
-     * A caller has reached a share of its limit that the policy's {@code notify-at} names. Across a fleet, one node is told
-     * once in each window.
+     * A caller has reached a share of its limit that the policy's {@code notify-at} names. Across a fleet, one node is
+     * told once in each window.
      *
      * @param policy the policy's name
      * @param caller who has reached it

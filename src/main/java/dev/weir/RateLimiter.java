@@ -167,8 +167,8 @@ public interface RateLimiter extends AutoCloseable {
     Decision peek(String policy, Key key);
 
     /**
-     * Gives back what a decision took, once. Releases its slots too. Does nothing for a refusal, after {@link #settleCost},
-     * for permits that have already returned, or while the store that took them does not answer.
+     * Gives back what a decision took, once. Releases its slots too. Does nothing for a refusal, after
+     * {@link #settleCost}, for permits that have already returned, or while the store that took them does not answer.
      *
      * @param decision a decision of this limiter
      */
@@ -185,8 +185,8 @@ public interface RateLimiter extends AutoCloseable {
 
     /**
      * Replaces the cost that a decision took, under each of its policies, with what the call really cost, and releases
-     * its slots. Less goes back to the window that took it. More is charged even if it does not fit, and the caller then
-     * waits out the debt. Only the first true cost counts, and none after a refund.
+     * its slots. Less goes back to the window that took it. More is charged even if it does not fit, and the caller
+     * then waits out the debt. Only the first true cost counts, and none after a refund.
      *
      * @param decision a decision of this limiter
      * @param cost from 0 to 10^12

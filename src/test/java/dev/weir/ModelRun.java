@@ -14,7 +14,8 @@ import java.util.Random;
 import java.util.function.IntFunction;
 
 /**
- * One seeded run of random costs, looks, waits, refunds, true costs, slots, bans, resets and changes of limit, checked against the model.
+ * One seeded run of random costs, looks, waits, refunds, true costs, slots, bans, resets and changes of limit, checked
+ * against the model.
  */
 final class ModelRun {
     private final Random random;
@@ -207,7 +208,10 @@ final class ModelRun {
         }
     }
 
-    /** It stays short of where debt saturates. With no estimate, the call has ended or was refused, and nothing is added. */
+    /**
+     * It stays short of where debt saturates. With no estimate, the call has ended or was refused, and nothing is
+     * added.
+     */
     private void overrun(Decision decision, Long estimate) {
         long charged = estimate == null ? 0 : estimate;
         int asPlan = plans.get(decision);

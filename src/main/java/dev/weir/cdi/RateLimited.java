@@ -74,7 +74,9 @@ public @interface RateLimited {
     @Nonbinding
     String settleFrom() default "";
 
-    /** {@return how many calls of one caller may be in progress} With it, a policy needs no rate and gets no default. */
+    /**
+     * {@return how many calls of one caller may be in progress} With it, a policy needs no rate and gets no default.
+     */
     @Nonbinding
     int maxConcurrent() default POLICY_CONCURRENCY;
 

@@ -96,7 +96,10 @@ final class UsageExport {
         }
     }
 
-    /** A spreadsheet takes a cell that begins with one of four signs for a formula, and one after an apostrophe for text. */
+    /**
+     * A spreadsheet takes a cell that begins with one of four signs for a formula, and one after an apostrophe for
+     * text.
+     */
     private static String cell(String text) {
         String safe = "=+-@".indexOf(text.charAt(0)) >= 0 ? "'" + text : text;
         return safe.chars().anyMatch(c -> c == ',' || c == '"' || c == ';')

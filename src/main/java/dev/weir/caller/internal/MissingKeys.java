@@ -60,7 +60,9 @@ final class MissingKeys {
         return "unknown";
     }
 
-    /** {@code skip} and {@code deny} are meant for a request without the key, and here the request itself is missing. */
+    /**
+     * {@code skip} and {@code deny} are meant for a request without the key, and here the request itself is missing.
+     */
     void outsideRequest() {
         warnings.add(
                 policy.id + " unknown",

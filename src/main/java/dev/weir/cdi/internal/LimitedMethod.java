@@ -114,12 +114,12 @@ record LimitedMethod(
                     : engine.admit(permitRequests.toArray(PermitRequest[]::new));
             if (!decision.allowed()) {
                 // The filter's part of the cost goes back too, because a refusal spends nothing.
-                engine.awaitSettled(engine.giveBack(CallResult.partOf(toppedUp)));
+                engine.settlements.await(engine.settlements.giveBack(CallResult.partOf(toppedUp)));
                 throw new RateLimitExceededException(decision);
             }
             return decision;
         } catch (RuntimeException e) {
-            shared.forEach(engine::leave);
+            shared.forEach(engine.settlements::leave);
             throw e;
         }
     }

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds the annotations that Java does not pass on to a bean: those of its interfaces, and of methods that it overrides. */
+/**
+ * Finds the annotations that Java does not pass on to a bean: those of its interfaces, and of methods that it
+ * overrides.
+ */
 final class LostAnnotations {
     private LostAnnotations() {}
 
@@ -40,7 +43,9 @@ final class LostAnnotations {
         return element.getDeclaredAnnotationsByType(RateLimited.class).length > 0;
     }
 
-    /** Only a class that can see the annotation can carry it, and reflection on others may need what is not deployed. */
+    /**
+     * Only a class that can see the annotation can carry it, and reflection on others may need what is not deployed.
+     */
     static Stream<Class<?>> supertypes(Class<?> type) {
         return Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
                 .filter(LostAnnotations::isTheApplications)

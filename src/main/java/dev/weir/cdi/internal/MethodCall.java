@@ -75,12 +75,12 @@ final class MethodCall {
         try {
             result = withinSlots(body);
         } catch (Exception | Error e) {
-            engine.awaitSettled(end(statusOfFailure(e), null, false, true));
+            engine.settlements.await(end(statusOfFailure(e), null, false, true));
             throw e;
         }
         if (!(result instanceof CompletionStage<?> stage)) {
             boolean lasts = method.answersLater() || RestStatus.isStream(result) || request instanceof HttpExchange;
-            engine.awaitSettled(end(RestStatus.ofResult(result), result, method.answersLater(), lasts));
+            engine.settlements.await(end(RestStatus.ofResult(result), result, method.answersLater(), lasts));
             return result;
         }
         return endWith(stage);
@@ -140,23 +140,25 @@ final class MethodCall {
             int status, @Nullable Object value, boolean answersLater, boolean lastsWithResponse) {
         List<CompletableFuture<?>> steps = new ArrayList<>();
         if (!answersLater) {
-            steps.add(engine.settleStatus(decision, status));
+            steps.add(engine.settlements.settleStatus(decision, status));
         }
         steps.add(settleFromResult(value, status));
         // Also where all is settled here, so that the response waits for that.
         boolean followed = request instanceof Exchange exchange && exchange.settleWithResponse(decision);
         if (!followed) {
             warnOfUnseenResponse(answersLater || RestStatus.isStream(value));
-            steps.add(engine.settleStatus(decision, CallResult.UNKNOWN_STATUS));
+            steps.add(engine.settlements.settleStatus(decision, CallResult.UNKNOWN_STATUS));
         }
         if (!followed || !lastsWithResponse) {
-            steps.add(engine.release(decision));
+            steps.add(engine.settlements.release(decision));
         }
-        shared.forEach(slot -> steps.add(engine.leave(slot)));
+        shared.forEach(slot -> steps.add(engine.settlements.leave(slot)));
         return Futures.all(steps);
     }
 
-    /** Where the filter and the method have both charged a policy, the first charge becomes the cost and the other none. */
+    /**
+     * Where the filter and the method have both charged a policy, the first charge becomes the cost and the other none.
+     */
     private CompletableFuture<?> settleFromResult(@Nullable Object value, int status) {
         List<CompletableFuture<?>> steps = new ArrayList<>();
         Set<String> costed = new HashSet<>();
@@ -170,7 +172,8 @@ final class MethodCall {
                                 method.costIn(RestStatus.entityOf(value), source),
                                 status < 300,
                                 engine.warnings())
-                        .ifPresent(cost -> steps.add(engine.settleCost(charge, costed.add(policy.id) ? cost : 0)));
+                        .ifPresent(cost ->
+                                steps.add(engine.settlements.settleCost(charge, costed.add(policy.id) ? cost : 0)));
             }
         }
         return Futures.all(steps);

@@ -113,7 +113,9 @@ public class WeirExtension implements Extension {
         }
     }
 
-    /** The first release did not read a Rest Client's annotations, so a mistake in one must not stop a deployment now. */
+    /**
+     * The first release did not read a Rest Client's annotations, so a mistake in one must not stop a deployment now.
+     */
     private Application.Member join(Components components) {
         try {
             return Application.join(components, annotations());

@@ -31,16 +31,16 @@ final class Ending {
     CompletableFuture<?> settle(List<CallResult> calls, int status, boolean isLastChance) {
         List<CompletableFuture<?>> steps = new ArrayList<>();
         for (CallResult call : calls) {
-            steps.add(engine.settleStatus(call, status));
+            steps.add(engine.settlements.settleStatus(call, status));
             for (PolicyResult charge : call.policyResults) {
                 CostSource source = charge.permitRequest.policy.definition.settleFrom();
                 if (source != null && source.kind() != CostSource.Kind.RESULT && charge.awaitsCost()) {
                     trueCost(charge, source, isLastChance && status < 300)
-                            .ifPresent(cost -> steps.add(engine.settleCost(charge, cost)));
+                            .ifPresent(cost -> steps.add(engine.settlements.settleCost(charge, cost)));
                 }
             }
         }
-        calls.forEach(call -> steps.add(engine.release(call)));
+        calls.forEach(call -> steps.add(engine.settlements.release(call)));
         return Futures.all(steps);
     }
 

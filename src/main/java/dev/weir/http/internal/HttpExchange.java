@@ -114,7 +114,7 @@ public abstract class HttpExchange implements Exchange {
     /** Takes back what {@link #admit} charged, because the same policies will be applied again. */
     public final void undo(CallResult result) {
         Stream.of(result.policyResults).forEach(charge -> charges.takePrepaid(charge.permitRequest));
-        weir.engine.awaitSettled(weir.engine.refund(result));
+        weir.engine.settlements.await(weir.engine.settlements.refund(result));
     }
 
     /** Warns of each policy that looked for a user or an attribute which the request has gained since. */
@@ -157,7 +157,9 @@ public abstract class HttpExchange implements Exchange {
         return reachedRest;
     }
 
-    /** What to add to {@link #EXPOSE}. It allows no origin, and lets a script whose origin is allowed read the limits. */
+    /**
+     * What to add to {@link #EXPOSE}. It allows no origin, and lets a script whose origin is allowed read the limits.
+     */
     public final Optional<String> namesToExpose(Collection<?> exposedAlready) {
         return headerLines("Origin").isEmpty()
                         || exposedAlready.stream()
@@ -181,7 +183,7 @@ public abstract class HttpExchange implements Exchange {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A release never fails.
     public final void releaseSlots() {
-        charges.unsettled().forEach(weir.engine::release);
+        charges.unsettled().forEach(weir.engine.settlements::release);
     }
 
     private synchronized Ending ending() {

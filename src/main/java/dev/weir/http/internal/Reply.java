@@ -4,7 +4,9 @@ import dev.weir.internal.support.Text;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A rejection's status and body. With an {@code errorPageMessage}, the container's error page is sent and not the body. */
+/**
+ * A rejection's status and body. With an {@code errorPageMessage}, the container's error page is sent and not the body.
+ */
 public record Reply(
         int status,
         @Nullable String contentType,

@@ -16,7 +16,6 @@ import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Futures;
@@ -32,10 +31,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +41,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #decideAsync} reports on a thread of {@link Callbacks}.
  */
 public final class Engine {
+    public final Settlements settlements;
+
     private final Backend backend;
     private final Callbacks callbacks = new Callbacks();
     private final Reporter reporter;
@@ -54,11 +53,11 @@ public final class Engine {
     /** {@code byName} has each policy under its name and under its id. */
     private record Installed(List<CompiledPolicy> all, Map<String, CompiledPolicy> byName) {}
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to wait for that refund.
     public Engine(Backend backend, List<RateLimitListener> listeners) {
         this.backend = backend;
         this.reporter = new Reporter(listeners);
-        this.waitingRoom = new WaitingRoom(backend, result -> refund(result));
+        this.waitingRoom = new WaitingRoom(backend, this::undo);
+        this.settlements = new Settlements(backend, waitingRoom, reporter, callbacks);
         if (!listeners.isEmpty()) {
             backend.health().subscribe(failure -> callbacks.executeInOrder(() -> reporter.reportStore(failure)));
         }
@@ -195,7 +194,7 @@ public final class Engine {
                 (result, failure) -> {
                     told.completeAsync(() -> report(permitRequests, decided), Runnable::run);
                     if (failure == null && (told.isCompletedExceptionally() || !result.equals(told.getNow(result)))) {
-                        refund(result);
+                        undo(result);
                     }
                 },
                 decided.isDone() ? Runnable::run : callbacks);
@@ -233,72 +232,10 @@ public final class Engine {
         return Futures.join(backend.decide(new PermitRequest[] {permitRequest.withoutBan()}, Backend.Intent.LOOK));
     }
 
-    /** Ends a call with a status. Its slots go last, so that whoever takes one finds the rest settled. */
-    CompletableFuture<?> settle(CallResult result, int status) {
-        return CompletableFuture.allOf(settleStatus(result, status), release(result));
-    }
-
-    public CompletableFuture<?> refund(CallResult result) {
-        return CompletableFuture.allOf(giveBack(result), release(result));
-    }
-
-    /** Undoes the charges, and leaves the slots. */
-    public CompletableFuture<?> giveBack(CallResult result) {
-        return forEachCharge(result, charge -> wakingAfter(charge.refund(), charge));
-    }
-
-    /** Refunds the policies whose {@code refund-on} names the status, and makes the other charges final. */
-    public CompletableFuture<?> settleStatus(CallResult result, int status) {
-        return forEachCharge(
-                result,
-                charge -> wakingAfter(
-                        charge.settle(charge.permitRequest
-                                .policy
-                                .definition
-                                .refundOn()
-                                .contains(status)),
-                        charge));
-    }
-
-    public CompletableFuture<?> settleCost(PolicyResult charge, long trueCost) {
-        CompiledPolicy policy = charge.permitRequest.policy;
-        return wakingAfter(charge.settleCost(trueCost), charge).thenRun(() -> {
-            if (!policy.notices.due.isEmpty()) {
-                (backend.mustNotBlock() ? callbacks : (Executor) Runnable::run)
-                        .execute(() -> reporter.reportNotices(policy));
-            }
-        });
-    }
-
-    public CompletableFuture<?> release(CallResult result) {
-        return forEachCharge(result, charge -> wakingAfter(charge.release(), charge));
-    }
-
-    /** For a method that has shared the slot of the call around it. */
-    public CompletableFuture<?> leave(Slot slot) {
-        return slot.leave().thenRun(() -> waitingRoom.wake(slot.taker.policy, slot.taker.caller));
-    }
-
-    static CompletableFuture<?> forEachCharge(CallResult result, Function<PolicyResult, CompletableFuture<?>> step) {
-        return CompletableFuture.allOf(Stream.of(result.policyResults)
-                .filter(PolicyResult::isCharged)
-                .map(step)
-                .toArray(CompletableFuture<?>[]::new));
-    }
-
-    private CompletableFuture<?> wakingAfter(CompletableFuture<?> step, PolicyResult charge) {
-        return step.thenRun(() -> {
-            if (charge.hasGivenBack() || charge.slot() != null) {
-                waitingRoom.wake(charge.permitRequest.policy, charge.permitRequest.caller);
-            }
-        });
-    }
-
-    /** Waits until every node can see a settlement, except on a thread that the store's reply may need. */
-    public void awaitSettled(CompletableFuture<?> settlement) {
-        if (!backend.mustNotBlock()) {
-            Futures.join(settlement);
-        }
+    /** For a grant that came after its caller had gone. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to wait for it.
+    private void undo(CallResult result) {
+        settlements.refund(result);
     }
 
     public void reset(CompiledPolicy policy, CallerId caller) {

@@ -147,12 +147,12 @@ public final class EngineLimiter implements RateLimiter {
 
     @Override
     public void refund(Decision decision) {
-        engine.awaitSettled(engine.refund(CallResult.of(decision)));
+        engine.settlements.await(engine.settlements.refund(CallResult.of(decision)));
     }
 
     @Override
     public void settle(Decision decision, int status) {
-        engine.awaitSettled(engine.settle(CallResult.of(decision), status));
+        engine.settlements.await(engine.settlements.settle(CallResult.of(decision), status));
     }
 
     @Override
@@ -165,15 +165,15 @@ public final class EngineLimiter implements RateLimiter {
                     .anyMatch(charge -> charge.permitRequest.policy.definition.algorithm() == Algorithm.REDISSON)) {
                 throw new IllegalArgumentException("the redisson algorithm takes no true cost; sliding-window does");
             }
-            settled = Engine.forEachCharge(result, charge -> engine.settleCost(charge, cost));
+            settled = Settlements.forEachCharge(result, charge -> engine.settlements.settleCost(charge, cost));
         } finally {
-            engine.awaitSettled(CompletableFuture.allOf(settled, engine.release(result)));
+            engine.settlements.await(CompletableFuture.allOf(settled, engine.settlements.release(result)));
         }
     }
 
     @Override
     public void release(Decision decision) {
-        engine.awaitSettled(engine.release(CallResult.of(decision)));
+        engine.settlements.await(engine.settlements.release(CallResult.of(decision)));
     }
 
     @Override

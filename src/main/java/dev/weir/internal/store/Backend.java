@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the engine needs of a store. Thread-safe, and no method of its own blocks. A future always completes, perhaps on a thread
- * of the store's own, where no code of the application may run.
+ * What the engine needs of a store. Thread-safe, and no method of its own blocks. A future always completes, perhaps on
+ * a thread of the store's own, where no code of the application may run.
  */
 public interface Backend extends Settler {
     /** Why a store is asked. */

@@ -43,7 +43,8 @@ public final class RemoteBackend implements Backend {
      * Opens the store.
      *
      * @param counters where the fallback counts; their health is this store's too
-     * @param open is given what settles the remote store's charges, and what it must tell of each answer, in their order
+     * @param open is given what settles the remote store's charges, and what it must tell of each answer, in their
+     *     order
      */
     public RemoteBackend(
             StoreOptions options,
@@ -117,7 +118,9 @@ public final class RemoteBackend implements Backend {
         return told;
     }
 
-    /** An answer that comes after the backstop has given another is nobody's, and its slots would be renewed for ever. */
+    /**
+     * An answer that comes after the backstop has given another is nobody's, and its slots would be renewed for ever.
+     */
     private static void releaseUnless(boolean wasGiven, CallResult result) {
         if (!wasGiven) {
             result.slots().forEach(Slot::end);

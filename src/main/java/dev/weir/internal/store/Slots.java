@@ -21,13 +21,14 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The slots that calls on this node hold. In memory this is the whole count. Beside a remote store it is what {@link
  * Leases} renews, and what the node counts with in an outage. The twin of {@code slots.lua}.
  *
- * <p>A slot takes memory only while its call runs, so unlike usage it is never evicted, and a reset leaves it alone. This
- * object's lock is held while a call's rates are decided, which makes slots and rates one step.
+ * <p>A slot takes memory only while its call runs, so unlike usage it is never evicted, and a reset leaves it alone.
+ * This object's lock is held while a call's rates are decided, which makes slots and rates one step.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A release never fails, and nobody waits for one that max-hold forces.
 public final class Slots {
@@ -39,7 +40,8 @@ public final class Slots {
     /** Each caller's, oldest first. */
     private final Map<PolicyCaller, Set<Slot>> held = new HashMap<>();
 
-    private boolean watching;
+    /** Null while no slot is held, so that a store which nobody closes keeps no thread. */
+    private Scheduler.@Nullable Task watching;
 
     /** {@code onRelease} tells a remote store, if there is one. */
     public Slots(MicroClock clock, Warnings warnings, Function<Slot, CompletableFuture<?>> onRelease) {
@@ -105,9 +107,8 @@ public final class Slots {
         held.computeIfAbsent(PolicyCaller.of(asked), unused -> new LinkedHashSet<>())
                 .add(slot);
         asked.policy.metrics.slotsHeld.increment();
-        if (!watching) {
-            watching = true;
-            watch.every(() -> Duration.ofSeconds(1), this::endAllOverdue);
+        if (watching == null) {
+            watching = watch.every(() -> Duration.ofSeconds(1), this::endAllOverdue);
         }
         return result.withSlots(new SlotResult(result.slots == null ? 0 : result.slots.used(), false, slot));
     }
@@ -133,6 +134,12 @@ public final class Slots {
                 .flatMap(List::stream)
                 .filter(slot -> slot.endMicros <= now)
                 .forEach(this::endOverdue);
+        synchronized (this) {
+            if (held.isEmpty() && watching != null) {
+                watching.cancel();
+                watching = null;
+            }
+        }
     }
 
     private void endOverdue(Slot slot) {
@@ -153,7 +160,7 @@ public final class Slots {
     public void close() {
         watch.stop();
         synchronized (this) {
-            watching = false;
+            watching = null;
         }
         byCaller().stream().flatMap(List::stream).forEach(Slot::end);
     }

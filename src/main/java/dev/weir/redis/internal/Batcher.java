@@ -17,9 +17,9 @@ import java.util.function.Function;
 import org.redisson.api.RScript;
 
 /**
- * Group commit. An operation leaves at once if few calls are in flight for its hash slot. Otherwise it queues, and leaves
- * with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the batches
- * grow just as fast as the load. Outside a Cluster all keys count as one hash slot.
+ * Group commit. An operation leaves at once if few calls are in flight for its hash slot. Otherwise it queues, and
+ * leaves with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the
+ * batches grow just as fast as the load. Outside a Cluster all keys count as one hash slot.
  *
  * <p>Time in this queue is the node's own, and never counts against Redis. All runs on the connection's thread.
  */

@@ -96,7 +96,10 @@ final class Calls {
         return health.isUp() ? null : breaker.causeFor(connection.serverOf(key));
     }
 
-    /** Lets the breaker judge a failure. A hash slot that has found no master in a whole timeout is not just on the move. */
+    /**
+     * Lets the breaker judge a failure. A hash slot that has found no master in a whole timeout is not just on the
+     * move.
+     */
     void report(String key, StoreFailure failure) {
         String server = connection.serverOf(key);
         if (!retired) {

@@ -37,7 +37,8 @@ final class Probe {
     }
 
     /**
-     * What a new connection must serve. One address of a Cluster may be a proxy for all its hash slots, or just one node.
+     * What a new connection must serve. One address of a Cluster may be a proxy for all its hash slots, or just one
+     * node.
      */
     Stream<String> keysToTry(RedisConnection connection) {
         return Stream.concat(

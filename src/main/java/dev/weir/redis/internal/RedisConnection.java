@@ -38,7 +38,9 @@ final class RedisConnection {
     final ScheduledExecutorService thread;
     final RScript scripts;
 
-    /** Whether one script's keys must share a hash slot. A Cluster behind one address shows that only by refusing them. */
+    /**
+     * Whether one script's keys must share a hash slot. A Cluster behind one address shows that only by refusing them.
+     */
     volatile boolean slotted;
 
     private final RedissonClient client;

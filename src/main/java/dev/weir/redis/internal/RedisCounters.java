@@ -88,7 +88,8 @@ public final class RedisCounters implements RemoteStore {
     }
 
     /**
-     * Scripted requests go first, a hash slot at a time, and of them the shared counters last, where a give-back harms most.
+     * Scripted requests go first, a hash slot at a time, and of them the shared counters last, where a give-back harms
+     * most.
      */
     @Override
     public List<PermitRequest[]> turns(PermitRequest[] permitRequests) {

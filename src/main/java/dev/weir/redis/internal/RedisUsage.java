@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Usage by day in Redis, kept by {@code usage.lua}.
  *
- * <p>A node sums its calls up, and sends the sums twice a second. A day's callers are spread over several pages, so that
- * no one Redis key grows large. For each page a node has one numbered batch under way, and sends it again until Redis
- * confirms it. Redis remembers the number, so nothing is lost in an outage and nothing counts twice.
+ * <p>A node sums its calls up, and sends the sums twice a second. A day's callers are spread over several pages, so
+ * that no one Redis key grows large. For each page a node has one numbered batch under way, and sends it again until
+ * Redis confirms it. Redis remembers the number, so nothing is lost in an outage and nothing counts twice.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A batch that fails goes again with the next ones.
 final class RedisUsage implements UsageBook {

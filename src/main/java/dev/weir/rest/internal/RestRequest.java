@@ -49,7 +49,9 @@ record RestRequest(
         return values;
     }
 
-    /** The segments of the path that was matched, which a filter may have changed. They begin with the context path's. */
+    /**
+     * The segments of the path that was matched, which a filter may have changed. They begin with the context path's.
+     */
     List<String> matchedPath() {
         UriInfo uri = context.getUriInfo();
         return Stream.concat(

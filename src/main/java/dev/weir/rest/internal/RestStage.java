@@ -99,7 +99,7 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
             alone.responseHeaders.forEach(response.getHeaders()::putSingle);
             alone.charges.setEnded(true);
             alone.response = response;
-            alone.weir.engine.awaitSettled(alone.settle(0, response.getStatus()));
+            alone.weir.engine.settlements.await(alone.settle(0, response.getStatus()));
         }
     }
 

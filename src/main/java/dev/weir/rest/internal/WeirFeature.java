@@ -15,9 +15,9 @@ import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
 
 /**
- * Adds the {@code rest} stage to Jakarta REST, and answers Weir's exceptions there as the filter would. It is a service,
- * not a scanned provider, so it is found even by an {@code Application} that lists its classes. An application's own
- * mapper for one of the exceptions wins.
+ * Adds the {@code rest} stage to Jakarta REST, and answers Weir's exceptions there as the filter would. It is a
+ * service, not a scanned provider, so it is found even by an {@code Application} that lists its classes. An
+ * application's own mapper for one of the exceptions wins.
  */
 public final class WeirFeature implements Feature {
     private static final int AFTER_THE_APPLICATION = Priorities.USER + 1000;

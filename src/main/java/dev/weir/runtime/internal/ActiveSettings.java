@@ -128,7 +128,9 @@ public final class ActiveSettings {
         return !formReaders.isEmpty() && met.stream().anyMatch(rule -> formReaders.contains(rule.policy.id));
     }
 
-    /** Whether an annotation or the {@code rest} stage reads forms. Which request will reach them, a filter cannot know. */
+    /**
+     * Whether an annotation or the {@code rest} stage reads forms. Which request will reach them, a filter cannot know.
+     */
     public boolean mayReadFormLater() {
         return formsAreReadLater;
     }
@@ -155,8 +157,8 @@ public final class ActiveSettings {
     }
 
     /**
-     * The rules that a request meets at a stage. A policy has one say in a request, so one that excluded the first path does not
-     * come back on a forward.
+     * The rules that a request meets at a stage. A policy has one say in a request, so one that excluded the first path
+     * does not come back on a forward.
      *
      * @param readings the segments of each path that the request may be routed as
      * @param policyIds policies that apply whatever their {@code paths}

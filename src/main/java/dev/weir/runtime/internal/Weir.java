@@ -8,9 +8,11 @@ import dev.weir.Store;
 import dev.weir.caller.KeyResolver;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.ConfigEntry;
+import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
+import dev.weir.config.internal.Stage;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.store.Backend;
@@ -18,6 +20,7 @@ import dev.weir.internal.store.ConnectionCheck;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
 import dev.weir.memory.InMemoryStore;
@@ -115,11 +118,23 @@ public final class Weir {
             // The tasks use all the rest, so they are the first to stop.
             stops.push(chores::stop);
         }
+        warnOfMissingRest();
         settings.refuseWarningsIfStrict();
         LOG.log(
                 Level.INFO,
                 "Weir counts " + engine.policies().size() + " policies in "
                         + engine.backend().health().kind + ".");
+    }
+
+    private void warnOfMissingRest() {
+        for (PolicySettings policy : settings.active().settings.policies()) {
+            if (policy.stage() == Stage.REST && !Resources.hasClass("jakarta.ws.rs.core.Feature")) {
+                engine.warnings()
+                        .add(
+                                "policy " + Text.quote(policy.definition().name())
+                                        + " limits no path, because it has stage=rest and this application has no Jakarta REST. Remove its stage.");
+            }
+        }
     }
 
     void refreshOverrides() {

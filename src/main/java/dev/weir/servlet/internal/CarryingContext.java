@@ -14,7 +14,10 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
 
-/** An {@code AsyncContext} whose tasks keep their caller, and answer a refusal that they leave uncaught. It also says when it is about to complete. */
+/**
+ * An {@code AsyncContext} whose tasks keep their caller, and answer a refusal that they leave uncaught. It also says
+ * when it is about to complete.
+ */
 final class CarryingContext implements AsyncContext {
     private final AsyncContext context;
     private final ServletExchange exchange;

@@ -20,7 +20,6 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -179,7 +178,7 @@ public final class FilterCore {
 
     private CallResult decide(ServletExchange exchange, List<Rule> rules, HttpServletRequest request) {
         if (stage == Stage.FILTER) {
-            exchange.reachedFilterStage = true;
+
             if (exchange.handshakeCharge != null) {
                 exchange.undo(exchange.handshakeCharge);
                 exchange.handshakeCharge = null;
@@ -192,42 +191,19 @@ public final class FilterCore {
         CallResult result = exchange.admit(rules, request.getMethod());
         if (handshakes == null
                 || !result.allowed()
-                || !handshakes.mayGoUnseen(request)
+                || !Handshakes.looksLikeOne(request)
                 || RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
             return result;
         }
-        CallResult ofHandshake = exchange.admit(rulesAhead(Stage.FILTER, exchange, request), request.getMethod());
+        CallResult ofHandshake = exchange.admit(exchange.rulesAhead(Stage.FILTER, request), request.getMethod());
         exchange.handshakeCharge = ofHandshake;
         return ofHandshake.allowed() ? result : ofHandshake;
-    }
-
-    /** The rules that the request would meet at a later stage, which still has its say. */
-    private static List<Rule> rulesAhead(Stage later, ServletExchange exchange, HttpServletRequest request) {
-        return exchange.active.rulesFor(
-                later, request.getMethod(), RequestPaths.readings(request), List.of(), new HashSet<>());
     }
 
     private void warnAfterwards(ServletExchange exchange, HttpServletRequest request, HttpServletResponse response) {
         if (handshakes != null && response.getStatus() == HttpServletResponse.SC_SWITCHING_PROTOCOLS) {
             handshakes.accepted(exchange);
         }
-        // A refusal, a redirect or a preflight that the application's filters answered was not served.
-        if (exchange.active.hasPaths(Stage.REST)
-                && !exchange.reachedRest()
-                && response.getStatus() < 300
-                && !request.getMethod().equals("OPTIONS")
-                && !RequestPaths.asksForUsage(request, weir.settings.fixed())
-                && RequestPaths.withinAdmin(request, weir.settings.fixed()) == null) {
-            for (Rule rule : rulesAhead(Stage.REST, exchange, request)) {
-                weir.engine
-                        .warnings()
-                        .add(
-                                rule.policy.id + " not rest",
-                                () -> "policy " + Text.quote(rule.policy.name())
-                                        + " has stage=rest, and does not limit " + Text.quote(request.getRequestURI())
-                                        + ", which is served"
-                                        + " without Jakarta REST. Narrow its paths, or leave its stage at filter.");
-            }
-        }
+        RestPaths.warnIfServedOutside(exchange, request, response);
     }
 }

@@ -6,16 +6,15 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.http.HttpServletRequest;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * Tomcat and Payara answer a WebSocket handshake in a filter that stands before Weir's automatic one, and nothing can be
- * put between it and the application's filters. So there the early filter applies the {@code filter} stage to a
- * handshake. Any client can make a request look like one: if it goes on to the automatic filter, the charge is undone
- * and the policies are applied as usual.
+ * Tomcat, and at times Payara, answers a WebSocket handshake in a filter that stands before Weir's automatic one, and
+ * nothing can be put between it and the application's filters. So there the early filter applies the {@code filter}
+ * stage to a handshake. Any client can make a request look like one: if it goes on to the automatic filter, the charge
+ * is undone and the policies are applied as usual.
  */
 final class Handshakes {
     private static final Set<String> ANSWERING_FILTERS =
@@ -23,24 +22,25 @@ final class Handshakes {
 
     /** Whether the application has filters, one of which may sign a user in. */
     private final boolean hasOwnFilters;
-    /** Payara orders its filters one way or the other, which only a real handshake shows. */
-    private volatile boolean reachAutomaticFilter;
 
     private Handshakes(boolean hasOwnFilters) {
         this.hasOwnFilters = hasOwnFilters;
     }
 
-    /** Null where handshakes reach the {@code filter} stage by themselves. */
-    static @Nullable Handshakes in(ServletContext context) {
-        List<String> filters = context.getFilterRegistrations().values().stream()
-                .map(FilterRegistration::getClassName)
-                .filter(Objects::nonNull)
-                .toList();
-        if (filters.stream().noneMatch(ANSWERING_FILTERS::contains) || !AutomaticFilter.appliesPaths(context)) {
-            return null;
-        }
+    /** Call it before the automatic filter is added: filters that are added in code stand in the order of that. */
+    static boolean areAnsweredFirst(ServletContext context) {
+        return filtersOf(context).anyMatch(ANSWERING_FILTERS::contains);
+    }
 
-        return new Handshakes(filters.stream()
+    private static Stream<String> filtersOf(ServletContext context) {
+        return context.getFilterRegistrations().values().stream()
+                .map(FilterRegistration::getClassName)
+                .filter(Objects::nonNull);
+    }
+
+    static Handshakes in(ServletContext context) {
+
+        return new Handshakes(filtersOf(context)
                 .filter(name -> !ANSWERING_FILTERS.contains(name) && !name.matches("dev\\.weir\\.\\w+\\.internal\\..*"))
                 .anyMatch(name -> isInWar(name, context.getClassLoader())));
     }
@@ -53,17 +53,13 @@ final class Handshakes {
         }
     }
 
-    boolean mayGoUnseen(HttpServletRequest request) {
-        return !reachAutomaticFilter
-                && request.getDispatcherType() == DispatcherType.REQUEST
-                && request.getHeader("Sec-WebSocket-Key") != null;
+    static boolean looksLikeOne(HttpServletRequest request) {
+        return request.getDispatcherType() == DispatcherType.REQUEST && request.getHeader("Sec-WebSocket-Key") != null;
     }
 
     /** Call it after a handshake was accepted. */
     void accepted(ServletExchange exchange) {
-        if (exchange.reachedFilterStage) {
-            reachAutomaticFilter = true;
-        } else if (hasOwnFilters) {
+        if (hasOwnFilters && exchange.handshakeCharge != null) {
             for (Miss miss : exchange.misses()) {
                 exchange.weir
                         .engine

@@ -11,8 +11,8 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
 /**
- * Shows Weir the request as the servlet gets it, and answers {@code usage.path}. It is mapped by servlet name, which puts it after every filter that is
- * mapped by URL, even one that a listener adds later.
+ * Shows Weir the request as the servlet gets it, and answers {@code usage.path}. It is mapped by servlet name, which
+ * puts it after every filter that is mapped by URL, even one that a listener adds later.
  */
 public final class LastFilter implements Filter {
     public LastFilter() {}

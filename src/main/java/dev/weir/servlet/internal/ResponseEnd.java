@@ -8,9 +8,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 
 /**
- * Finds the moment at which a request's response is complete, and settles its calls then: when a filter's chain returns,
- * or for an asynchronous response when the container says so. Where slots or true costs are at stake, it is also told
- * just before.
+ * Finds the moment at which a request's response is complete, and settles its calls then: when a filter's chain
+ * returns, or for an asynchronous response when the container says so. Where slots or true costs are at stake, it is
+ * also told just before.
  */
 final class ResponseEnd implements AsyncListener {
     private final ServletExchange exchange;
@@ -52,7 +52,7 @@ final class ResponseEnd implements AsyncListener {
             exchange.charges.setEnded(passes == 0);
             if (exchange.charges.unsettledCount() > earlierCalls) {
                 boolean hasFailed = failed || (threw && !response.isCommitted());
-                exchange.weir.engine.awaitSettled(
+                exchange.weir.engine.settlements.await(
                         exchange.settle(earlierCalls, counted(response.getStatus(), hasFailed)));
             }
         }
@@ -68,7 +68,7 @@ final class ResponseEnd implements AsyncListener {
 
     /** The client is about to see the end of a response with this status. */
     void comesWith(int status) {
-        exchange.weir.engine.awaitSettled(exchange.settleAhead(counted(status, failed)));
+        exchange.weir.engine.settlements.await(exchange.settleAhead(counted(status, failed)));
     }
 
     /** Undertow never completes an asynchronous response whose client has gone, unless the application does. */

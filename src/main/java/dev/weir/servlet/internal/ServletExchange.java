@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.BadCallException;
+import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Settings;
+import dev.weir.config.internal.Stage;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
@@ -23,6 +25,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -41,7 +44,6 @@ final class ServletExchange extends HttpExchange {
     @Nullable
     CallResult handshakeCharge;
 
-    boolean reachedFilterStage;
     /** Whether {@link #end} must be told before the response is complete. */
     volatile boolean watchesResponse;
 
@@ -50,6 +52,8 @@ final class ServletExchange extends HttpExchange {
     private final HttpServletResponse response;
     /** The innermost wrapper so far, which knows the user that the application's filters put in. */
     private volatile HttpServletRequest request;
+
+    private volatile boolean rejected;
 
     private ServletExchange(HttpServletRequest request, HttpServletResponse response, Weir weir, Responder responder) {
         super(weir);
@@ -81,7 +85,7 @@ final class ServletExchange extends HttpExchange {
     @Override
     public void writeHeaders() {
         if (hasLimitHeaders() && (style.ietfHeaders() || style.legacyHeaders())) {
-            headers.write(style, false, response::setHeader);
+            headers.write(style, rejected, response::setHeader);
             exposeToScripts(response);
         }
     }
@@ -93,6 +97,11 @@ final class ServletExchange extends HttpExchange {
             headers.write(style, false, kept::put);
             UndertowHeaders.setAtCommit(kept);
         }
+    }
+
+    /** The rules that the request would meet at a later stage, which still has its say. */
+    List<Rule> rulesAhead(Stage later, HttpServletRequest at) {
+        return active.rulesFor(later, at.getMethod(), RequestPaths.readings(at), List.of(), new HashSet<>());
     }
 
     private void exposeToScripts(HttpServletResponse to) {
@@ -121,6 +130,7 @@ final class ServletExchange extends HttpExchange {
 
     private Reply beginRejection(Rejection rejection, HttpServletRequest from, HttpServletResponse to)
             throws IOException {
+        rejected = rejection.refusal() != null;
         rejection.writeHeaders(style, headers, to::setHeader);
         exposeToScripts(to);
         Reply reply = responder.reply(rejection, style, from, to);

@@ -11,8 +11,8 @@ import jakarta.servlet.http.HttpServletRequestWrapper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells Weir when a request turns asynchronous. Containers differ on whether one that was started and dispatched at once
- * still says so afterwards.
+ * Tells Weir when a request turns asynchronous. Containers differ on whether one that was started and dispatched at
+ * once still says so afterwards.
  */
 final class WatchedRequest extends HttpServletRequestWrapper {
     private final ServletExchange exchange;

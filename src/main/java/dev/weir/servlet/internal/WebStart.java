@@ -8,7 +8,6 @@ import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Stage;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
-import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
 import dev.weir.runtime.internal.Application;
@@ -40,7 +39,11 @@ public final class WebStart implements ServletContainerInitializer {
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
         EnumSet<DispatcherType> all = EnumSet.allOf(DispatcherType.class);
-        add(context, "dev.weir.early", new EarlyFilter(), early -> early.addMappingForUrlPatterns(all, false, "/*"));
+        add(
+                context,
+                "dev.weir.early",
+                new EarlyFilter(Handshakes.areAnsweredFirst(context)),
+                early -> early.addMappingForUrlPatterns(all, false, "/*"));
         register(context, "dev.weir.automatic", new AutomaticFilter(), all);
         add(
                 context,
@@ -116,10 +119,7 @@ public final class WebStart implements ServletContainerInitializer {
                     warnings.add(subject + " is handled by the container before any filter, so it is not limited.");
                 } else if (policy.stage() != Stage.EARLY && settings.fixed().isWithinAdmin(path)) {
                     warnings.add(subject + " is the operator's page, which only a policy with stage=early can limit.");
-                } else if (policy.stage() == Stage.REST && !Resources.hasClass("jakarta.ws.rs.core.Feature")) {
-                    warnings.add(
-                            subject
-                                    + " is not limited: it has stage=rest, and this application has no Jakarta REST. Remove its stage.");
+
                 } else if (policy.stage() == Stage.FILTER
                         && !automatic
                         && declared.stream().noneMatch(filter -> filter.sees(path))) {

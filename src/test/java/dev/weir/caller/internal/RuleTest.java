@@ -44,6 +44,7 @@ class RuleTest {
 
             @Override
             public Optional<String> resolve(Caller caller) {
+                caller.hasRole("auditor");
                 throw new IllegalStateException("a resolver's own fault");
             }
         };
@@ -136,6 +137,16 @@ class RuleTest {
         counted(Map.of("attribute:tenant", "acme"));
         IntStream.range(0, 200).forEach(i -> counted(ANA));
         assertThat(warnings.list()).isEmpty();
+    }
+
+    @Test
+    void aRoleThatWasNotTakenToAnotherThreadIsWarnedOf() {
+        given("key=broken");
+        Request copy = new RequestCopy(
+                new FakeRequest(ANA), new RequestCopy.Wanted(Set.of(), Set.of(), "X-Forwarded-For", true));
+        rule.permitRequest(
+                new Call(copy, null, new ClientAddresses(List.of(), "X-Forwarded-For", 64, warnings)), () -> 1, false);
+        assertThat(warnings.list()).singleElement().asString().contains("needs the role \"auditor\"");
     }
 
     @Test

@@ -62,13 +62,36 @@ class RestWithoutServletsTest {
         private Main() {}
     }
 
+    public static final class Bare {
+        public static void main(String[] arguments) {
+            System.getProperties()
+                    .putAll(Fixtures.settings(
+                            "policy.code.paths=/*", "policy.code.stage=rest", "policy.code.rate=1/h"));
+            try (Application.Member member = Application.join()) {
+                System.out.println(member.weir().engine.warnings().list());
+            }
+        }
+
+        private Bare() {}
+    }
+
+    private static String runWithout(String jar, Class<?> main, String... arguments) {
+        return Local.run(Stream.of(ChildJvm.command("64m", main, arguments))
+                .map(part -> part.replaceAll("[^:]*" + jar + "[^:]*", "none"))
+                .toArray(String[]::new));
+    }
+
+    @Test
+    void withoutJakartaRestTheStageIsWarnedOf() {
+        assertThat(runWithout("jakarta.ws.rs-api", Bare.class)).contains("[policy \"code\" limits no path");
+    }
+
     @Test
     void itLimitsAndRefunds() {
-        String[] command = Stream.of(ChildJvm.command("64m", Main.class, "ann:500", "ann:200", "ann:201", "bob:200"))
-                .map(part -> part.replaceAll("[^:]*jakarta.servlet-api[^:]*", "none"))
-                .toArray(String[]::new);
+
         String limit = " \"code\";q=1;w=3600";
-        assertThat(Local.run(command).lines())
+        assertThat(runWithout("jakarta.servlet-api", Main.class, "ann:500", "ann:200", "ann:201", "bob:200")
+                        .lines())
                 .containsSubsequence(
                         "servlets: false",
                         "ann:500 500" + limit,

@@ -170,7 +170,9 @@ class OwnLimitsTest {
                 .anyMatch(warning -> warning.contains("no RateLimitListener"));
     }
 
-    /** The commands and bytes of one of a node's regular readings; the least of a few, since its own thread reads too. */
+    /**
+     * The commands and bytes of one of a node's regular readings; the least of a few, since its own thread reads too.
+     */
     private List<Long> trafficOfAReading(Weir node) {
         try (RedisCli cli = new RedisCli(redis.port)) {
             return Stream.generate(() -> {

@@ -24,7 +24,9 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A call keeps its caller and is limited wherever the container takes it. This set-up is right, and draws no warning. */
+/**
+ * A call keeps its caller and is limited wherever the container takes it. This set-up is right, and draws no warning.
+ */
 class CallsIT extends ServerTest {
     private static final boolean FULL_SERVER = !SERVER.equals("tomcat");
 
