@@ -51,7 +51,8 @@ class HandEditedSettingsTest {
     }
 
     private Settings read(Sources sources, AnnotatedPolicy... annotations) {
-        Settings settings = SettingsReader.read(sources.entries(List.of(annotations)), List.of(annotations), Set.of());
+        Settings settings = SettingsReader.read(
+                sources.entries(List.of(annotations)), List.of(annotations), Set.of("customer", "contract"));
         warnings.addAll(sources.warnings());
         warnings.addAll(settings.warnings());
         return settings;

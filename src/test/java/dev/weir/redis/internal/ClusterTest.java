@@ -10,6 +10,7 @@ import dev.weir.Decision;
 import dev.weir.Fixtures;
 import dev.weir.Key;
 import dev.weir.RateLimiter;
+import dev.weir.Store;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisFleet;
@@ -128,9 +129,9 @@ class ClusterTest extends FaultFixture {
             assertThat(others).allMatch(caller -> admitted(limiter, "p", caller, 6) == 5);
             assertThat(log.containing(":" + victim.port + " is unavailable")).hasSize(1);
 
-            RateLimiter newcomer = keep(Fixtures.limiter(
-                    storeOf(RedisCounters.open(Connector.toYaml(fleet.yaml(), "redisson.yaml"), StoreOptions.DEFAULTS)),
-                    POLICY));
+            Store second = keep(storeOf(
+                    RedisCounters.open(Connector.toYaml(fleet.yaml(), "redisson.yaml"), StoreOptions.DEFAULTS)));
+            RateLimiter newcomer = Fixtures.limiter(second, POLICY);
             assertThat(others)
                     .map(caller -> newcomer.peek("p", caller))
                     .noneMatch(state -> state.degraded() || state.allowed());
@@ -145,6 +146,8 @@ class ClusterTest extends FaultFixture {
                     () -> Stream.of(limiter, newcomer)
                             .noneMatch(node -> node.peek("p", its).degraded()));
             Local.await("all is up", ofSeconds(10), health::isUp);
+            // The load counts threads, and those of a second node are no leak.
+            second.close();
         }
     }
 

@@ -54,14 +54,15 @@ final class Load implements AutoCloseable {
 
     @Override
     public void close() throws InterruptedException {
-        // A connection that is being replaced has threads of its own for some seconds.
-        assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threadsBefore + 8);
+        int threadsNow = Thread.activeCount();
         running = false;
         for (Thread thread : threads) {
             thread.join(5000);
         }
         System.out.println(story + ": worst wait " + worstNanos.get() / 1_000_000 + " ms");
         assertThat(surprises).isEmpty();
+        // A connection that is being replaced has threads of its own for some seconds.
+        assertThat(threadsNow).as("threads").isLessThanOrEqualTo(threadsBefore + 8);
         assertThat(threads).noneMatch(Thread::isAlive);
         // Far above the timeout, so that only a hang fails it and a busy machine does not.
         assertThat(ofNanos(worstNanos.get())).isLessThan(ofSeconds(2));
