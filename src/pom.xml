@@ -135,6 +135,9 @@
                   <exclude>dev.weir.Store#backend()</exclude>
                   <exclude>dev.weir.memory.InMemoryStore#backend()</exclude>
                   <exclude>dev.weir.redis.RedisStore#backend()</exclude>
+                  <!-- An annotation's member with a default breaks no use of it, and this tool takes it for an abstract method. -->
+                  <exclude>dev.weir.cdi.RateLimited#maxConcurrent()</exclude>
+                  <exclude>dev.weir.cdi.RateLimited#settleFrom()</exclude>
                 </excludes>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

@@ -45,6 +45,9 @@ final class MethodCall {
     /** Slots that an enclosing call had taken already. */
     private final List<Slot> shared;
 
+    /** Whether the end of the response will settle this call. */
+    private boolean followed;
+
     MethodCall(
             Engine engine,
             Request request,
@@ -71,6 +74,14 @@ final class MethodCall {
 
     @Nullable
     Object run(Callable<@Nullable Object> body) throws Exception {
+        if (method.answersLater()) {
+            // Its answer may be complete before it has returned.
+            followResponse();
+            if (followed) {
+                shared.forEach(engine.settlements::leave);
+                shared.clear();
+            }
+        }
         Object result;
         try {
             result = withinSlots(body);
@@ -113,6 +124,10 @@ final class MethodCall {
         return ended;
     }
 
+    private void followResponse() {
+        followed = followed || (request instanceof Exchange exchange && exchange.settleWithResponse(decision));
+    }
+
     private @Nullable Object withinSlots(Callable<@Nullable Object> body) throws Exception {
         List<Slot> outer = ENCLOSING.get();
         ENCLOSING.set(Stream.concat(requireNonNullElse(outer, List.<Slot>of()).stream(), decision.slots())
@@ -144,7 +159,7 @@ final class MethodCall {
         }
         steps.add(settleFromResult(value, status));
         // Also where all is settled here, so that the response waits for that.
-        boolean followed = request instanceof Exchange exchange && exchange.settleWithResponse(decision);
+        followResponse();
         if (!followed) {
             warnOfUnseenResponse(answersLater || RestStatus.isStream(value));
             steps.add(engine.settlements.settleStatus(decision, CallResult.UNKNOWN_STATUS));

@@ -31,7 +31,8 @@ public class SlowServlet extends HttpServlet {
                     context.getResponse().getWriter().print(count);
                     context.complete();
                 });
-            case "/dispatch" -> later(request, context -> context.dispatch("/servlet/plain"));
+            // Not from another thread: Payara, with or without Weir, now and then loses such a dispatch.
+            case "/dispatch" -> request.startAsync().dispatch("/servlet/plain");
             case "/throw" -> throw new IllegalStateException("a servlet's own fault");
             case "/timeout" -> request.startAsync().setTimeout(100);
             case "/quiet" -> later(request, context -> context.getResponse().flushBuffer());
