@@ -26,8 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // What fails is done again at a later tick.
 final class Leases {
-    private static final int TICKS_A_LEASE = 30;
-    private static final int TICKS_BETWEEN_RENEWALS = 10;
+    private static final int FEWEST_TICKS_A_LEASE = 30;
     /** Past this, slots wait out their leases. */
     private static final int MOST_UNRELEASED = 100_000;
 
@@ -37,6 +36,8 @@ final class Leases {
 
     private final MicroClock clock;
     private final Duration lease;
+    private final Duration tickEvery;
+    private final long ticksALease;
     private final Backstop backstop;
     private final Scheduler renewer = new Scheduler("weir-leases", MicroClock.SYSTEM);
     private final Queue<Unreleased> unreleased = new LinkedBlockingQueue<>(MOST_UNRELEASED);
@@ -48,6 +49,8 @@ final class Leases {
     Leases(MicroClock clock, Warnings warnings, Duration lease, Backstop backstop) {
         this.clock = clock;
         this.lease = lease;
+        this.tickEvery = Collections.min(List.of(lease.dividedBy(FEWEST_TICKS_A_LEASE), Duration.ofSeconds(1)));
+        this.ticksALease = lease.dividedBy(tickEvery);
         this.backstop = backstop;
         this.slots = new Slots(clock, warnings, slot -> release(slot.taker, slot.holder));
     }
@@ -56,8 +59,7 @@ final class Leases {
     synchronized void start(RemoteStore store) {
         if (remote == null) {
             remote = store;
-            Duration pause = Collections.min(List.of(lease.dividedBy(TICKS_A_LEASE), Duration.ofSeconds(1)));
-            renewer.every(() -> pause, this::tick);
+            renewer.every(() -> tickEvery, this::tick);
         }
     }
 
@@ -68,7 +70,7 @@ final class Leases {
 
     /** Harmless if the store has no such slot. The future never fails. */
     CompletableFuture<?> release(PermitRequest taker, long holder) {
-        return release(new Unreleased(taker, holder, ticks.get() + Math.max(TICKS_A_LEASE, lease.toSeconds())));
+        return release(new Unreleased(taker, holder, ticks.get() + ticksALease));
     }
 
     private CompletableFuture<?> release(Unreleased slot) {
@@ -87,7 +89,7 @@ final class Leases {
                 release(slot);
             }
         }
-        if (renewSoon || tick % TICKS_BETWEEN_RENEWALS == 0) {
+        if (renewSoon || tick % (ticksALease / 3) == 0) {
             renewSoon = false;
             slots.byCaller().forEach(this::renew);
         }

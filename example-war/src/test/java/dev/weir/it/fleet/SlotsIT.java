@@ -135,7 +135,7 @@ class SlotsIT {
     @MethodSource("ways")
     void aSerialClientThatChangesNodeWithEachCallIsNeverRefused(String way) {
         Function<String, Http> caller = newCaller(0);
-        for (int call = 0; call < (way.endsWith("/plain") ? 1000 : Integer.getInteger("serial.calls", 150)); call++) {
+        for (int call = 0; call < (way.endsWith("/plain") ? 1000 : 150); call++) {
             String server = SERVERS.get(call % 3);
             assertThat(caller.apply(server).get(way).status())
                     .as("after " + SERVERS.get((call + 2) % 3))
