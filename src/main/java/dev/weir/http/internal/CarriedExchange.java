@@ -58,6 +58,8 @@ final class CarriedExchange extends RequestCopy implements Exchange {
         origin.headers.add(result);
         if (mayTouchOrigin()) {
             origin.writeHeaders();
+        } else {
+            origin.hasUnwrittenHeaders = true;
         }
     }
 

@@ -54,6 +54,9 @@ public abstract class HttpExchange implements Exchange {
     /** The request as Jakarta REST's filters left it. They can sign a user in without the servlet request knowing. */
     protected Request rest = Request.NONE;
 
+    /** A task on another thread has added limits, and could not touch the response. */
+    volatile boolean hasUnwrittenHeaders;
+
     private volatile boolean reachedRest;
     private @Nullable Ending ending;
 
@@ -146,7 +149,9 @@ public abstract class HttpExchange implements Exchange {
     /** Jakarta REST answers, which a filter of its own may have had it do before {@link #enterRest}. */
     public final void leaveRest() {
         reachedRest = true;
-        writeHeaders();
+        if (hasUnwrittenHeaders) {
+            writeHeaders();
+        }
     }
 
     public final boolean hasLimitHeaders() {

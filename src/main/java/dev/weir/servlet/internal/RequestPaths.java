@@ -50,6 +50,7 @@ public final class RequestPaths {
         String path = settings.usagePath();
         return path != null
                 && request.getDispatcherType() == DispatcherType.REQUEST
+                && dispatched(request).contains(path)
                 && PathPattern.segments(dispatched(request)).equals(PathPattern.segments(path));
     }
 
