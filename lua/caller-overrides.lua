@@ -9,17 +9,7 @@ local KEPT_MICROS = 366 * 24 * 3600 * 1000000
 
 if ARGV[1] == 'page' then
   local page = redis.call('HSCAN', KEYS[1], ARGV[2], 'COUNT', 1000)
-  local reply, stored = { page[1] }, page[2]
-  for index = 1, #stored, 2 do
-    local ends = tonumber(stored[index + 1]:match('^%d+'))
-    if ends == 0 or (ends and ends * 1000 > now) then
-      reply[#reply + 1] = stored[index]
-      reply[#reply + 1] = stored[index + 1]
-    else
-      redis.call('HDEL', KEYS[1], stored[index])
-    end
-  end
-  return reply
+  return add_live({ page[1] }, page[2])
 end
 
 if ARGV[1] == 'revert' then

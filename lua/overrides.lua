@@ -29,16 +29,7 @@ if version and tonumber(version:sub(17)) - now < KEPT_MILLIS * 500 then
   redis.call('PEXPIRE', KEYS[2], millis)
 end
 
-local current = { version and version:sub(1, 16) or '0000000000000000' }
-for index = 1, #stored, 2 do
-  local ends = tonumber(stored[index + 1]:match('^%d+'))
-  if ends == 0 or (ends and ends * 1000 > now) then
-    current[#current + 1] = stored[index]
-    current[#current + 1] = stored[index + 1]
-  else
-    redis.call('HDEL', KEYS[1], stored[index])
-  end
-end
+local current = add_live({ version and version:sub(1, 16) or '0000000000000000' }, stored)
 
 -- Every key expires. This one is renewed while any node reads it.
 if #current > 1 and redis.call('PTTL', KEYS[1]) < KEPT_MILLIS / 2 then

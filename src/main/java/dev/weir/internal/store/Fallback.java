@@ -71,10 +71,12 @@ final class Fallback {
     }
 
     private CallResult count(PermitRequest[] permitRequests, boolean spend, StoreFailure failure) {
-        // An overrun is known to this node alone, even where the estimate's reply was lost.
-        Settler settler =
-                (charge, settlement) -> settle(charge, settlement, !failure.mayHaveRun || settlement.overrun() > 0);
-        return local.decide(permitRequests, spend, !failure.mayHaveRun, settler);
+        return local.decide(permitRequests, spend, !failure.mayHaveRun, settlerAfter(failure));
+    }
+
+    /** An overrun is known to this node alone, even where the estimate's reply was lost. */
+    private Settler settlerAfter(StoreFailure failure) {
+        return (charge, settlement) -> settle(charge, settlement, !failure.mayHaveRun || settlement.overrun() > 0);
     }
 
     private CompletableFuture<?> settle(PolicyResult charge, Settlement settlement, boolean unsent) {
@@ -99,7 +101,7 @@ final class Fallback {
                         Receipt.NONE,
                         (charge, settlement) -> !counted.isCharged()
                                 ? completedFuture(true)
-                                : settle(counted, settlement, !failure.mayHaveRun || settlement.overrun() > 0))
+                                : settlerAfter(failure).settle(counted, settlement))
                 : PolicyResult.uncharged(asked, none, 0, false);
     }
 

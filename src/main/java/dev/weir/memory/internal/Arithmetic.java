@@ -18,11 +18,6 @@ final class Arithmetic {
         return Math.min(whole, Bounds.LONGEST_WAIT_MICROS);
     }
 
-    /** Whether {@code a * b} is at least {@code c * d}; false if either is too large to tell quickly. */
-    static boolean surelyReaches(long a, long b, long c, long d) {
-        return fits(a, b) && fits(c, d) && a * b >= c * d;
-    }
-
     private static boolean fits(long a, long b) {
         return Long.numberOfLeadingZeros(a) + Long.numberOfLeadingZeros(b) >= 66;
     }

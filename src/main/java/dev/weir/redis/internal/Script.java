@@ -33,8 +33,8 @@ record Script(String source, String sha) {
                             "notices",
                             "decide"),
                     join(clock, "probe"),
-                    join(clock, "overrides"),
-                    join(clock, "caller-overrides"),
+                    join(clock, "live-overrides", "overrides"),
+                    join(clock, "live-overrides", "caller-overrides"),
                     join("", "usage"),
                     join("", "redisson-wait"));
         }
