@@ -1,4 +1,4 @@
--- The part that overrides.lua and caller-overrides.lua share.
+-- The part that overrides.lua, caller-overrides.lua and board.lua share.
 
 -- Adds to a reply those fields and values of the hash KEYS[1] whose override has not ended, and deletes the others.
 local function add_live(reply, stored)

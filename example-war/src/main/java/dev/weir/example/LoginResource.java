@@ -3,7 +3,7 @@ package dev.weir.example;
 import dev.weir.cdi.RateLimited;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.ws.rs.FormParam;
+import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -11,7 +11,6 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The annotation limits each address here, and the policy {@code account} in the settings limits each account. */
 @Path("login")
@@ -20,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 public class LoginResource {
     @POST
     @RateLimited(value = "login", rate = "5/5min", key = "ip")
-    public Response login(
-            @FormParam("username") @Nullable String username,
-            @FormParam("password") @Nullable String password,
-            @Context HttpServletRequest request) {
-        Optional<DemoUser> user = DemoUser.signIn(username, password);
+    public Response login(@Context HttpServletRequest request) {
+        String username = request.getParameter("username");
+        if (username == null) {
+            return Response.status(400)
+                    .entity("Send a form with a username and a password.")
+                    .build();
+        }
+        Optional<DemoUser> user = DemoUser.signIn(username, request.getParameter("password"));
         user.ifPresent(found -> request.getSession().setAttribute(DemoSignIn.USER, found));
         return user.isPresent()
                 ? Response.ok("Welcome.").build()
@@ -34,5 +36,10 @@ public class LoginResource {
     @GET
     public String whoAmI(@Context HttpServletRequest request) {
         return request.getSession().getAttribute(DemoSignIn.USER) instanceof DemoUser user ? user.userName() : "";
+    }
+
+    @DELETE
+    public void signOut(@Context HttpServletRequest request) {
+        request.getSession().invalidate();
     }
 }

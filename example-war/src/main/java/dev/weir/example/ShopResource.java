@@ -6,6 +6,7 @@ import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Reports and search have no annotation: the filter limits them by their paths. */
 @Path("/")
@@ -51,5 +52,15 @@ public class ShopResource {
     @Path("geocode")
     public String geocode() {
         return "Left at " + geocoder.send();
+    }
+
+    @GET
+    @Path("store")
+    public String store() {
+        return ConfigProvider.getConfig()
+                        .getOptionalValue("ratelimit.redis.url", String.class)
+                        .isPresent()
+                ? "Limits are counted in Redis, and shared with every demo that uses it."
+                : "Limits are counted in this server's memory. Start bin/demo with --redis to share them.";
     }
 }

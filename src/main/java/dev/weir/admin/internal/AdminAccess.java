@@ -3,31 +3,60 @@ package dev.weir.admin.internal;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
+import java.util.stream.Stream;
 
 /** Who may use the operator's routes, and from where. */
 final class AdminAccess {
     /** A form on another site cannot send a header. */
     static final String CHANGE_HEADER = "X-Weir-Admin";
 
+    /** The page makes up a secret, and sends it both in this cookie and in the header. */
+    private static final String SECRET_COOKIE = "weir-admin";
+
+    /** The container has written a challenge or a login page. */
+    static final int ANSWERED = 0;
+
     private AdminAccess() {}
 
-    /** Has the container sign the caller in if it must. If this returns false, the response has been written. */
-    static boolean admit(HttpServletRequest request, HttpServletResponse response, String role) throws IOException {
-        if (request.getUserPrincipal() == null && !signIn(request, response)) {
-            // Anything but a plain, empty 200 is the container's own challenge or login page.
-            if (!response.isCommitted()
-                    && response.getStatus() == HttpServletResponse.SC_OK
-                    && response.getContentType() == null) {
-                response.sendError(HttpServletResponse.SC_UNAUTHORIZED);
+    /** Has the container sign the caller in if it must. Returns 200, 401, 403 or {@link #ANSWERED}. */
+    static int statusFor(HttpServletRequest request, HttpServletResponse response, String role, boolean isApi)
+            throws IOException {
+        if (request.getUserPrincipal() == null) {
+            if (isApi && hasLostItsSession(request)) {
+                return HttpServletResponse.SC_UNAUTHORIZED;
             }
-            return false;
+            if (!signIn(request, isApi ? withoutErrorPage(response) : response)) {
+                boolean isEmpty = !response.isCommitted()
+                        && response.getContentType() == null
+                        && !response.containsHeader("Location");
+                return isEmpty ? HttpServletResponse.SC_UNAUTHORIZED : ANSWERED;
+            }
         }
-        if (!request.isUserInRole(role)) {
-            response.sendError(HttpServletResponse.SC_FORBIDDEN);
-            return false;
-        }
-        return true;
+        return request.isUserInRole(role) ? HttpServletResponse.SC_OK : HttpServletResponse.SC_FORBIDDEN;
+    }
+
+    /** Asked to sign this caller in, a container would give the page's script a login form, and lead back to JSON. */
+    private static boolean hasLostItsSession(HttpServletRequest request) {
+        return request.getHeader(CHANGE_HEADER) != null
+                && request.getHeader("Authorization") == null
+                && request.getRequestedSessionId() != null
+                && !request.isRequestedSessionIdValid();
+    }
+
+    private static HttpServletResponse withoutErrorPage(HttpServletResponse response) {
+        return new HttpServletResponseWrapper(response) {
+            @Override
+            public void sendError(int status) {
+                setStatus(status);
+            }
+
+            @Override
+            public void sendError(int status, String message) {
+                setStatus(status);
+            }
+        };
     }
 
     private static boolean signIn(HttpServletRequest request, HttpServletResponse response) throws IOException {
@@ -38,13 +67,25 @@ final class AdminAccess {
         }
     }
 
-    /** The header alone would not do in an application whose CORS filter lets any site send any header. */
+    /**
+     * The header alone would not do in an application whose CORS filter lets any site send any header. Over plain HTTP a
+     * browser does not name the site, and behind a proxy the host is not the browser's. Then the secret tells, which no other
+     * site can read.
+     */
     static boolean isFromOurOwnPage(HttpServletRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
         String origin = request.getHeader("Origin");
         boolean sameOrigin = site != null
                 ? site.equals("same-origin")
-                : origin == null || origin.endsWith("://" + request.getHeader("Host"));
+                : origin == null || origin.endsWith("://" + request.getHeader("Host")) || knowsSecret(request);
         return sameOrigin && request.getHeader(CHANGE_HEADER) != null;
+    }
+
+    private static boolean knowsSecret(HttpServletRequest request) {
+        return Stream.ofNullable(request.getCookies())
+                .flatMap(Stream::of)
+                .anyMatch(cookie -> cookie.getName().equals(SECRET_COOKIE)
+                        && !cookie.getValue().isEmpty()
+                        && cookie.getValue().equals(request.getHeader(CHANGE_HEADER)));
     }
 }

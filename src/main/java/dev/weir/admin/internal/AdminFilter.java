@@ -29,20 +29,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Serves everything under {@code admin.path}, if {@code admin.role} is set. Any other request passes untouched. */
 public final class AdminFilter implements Filter, ServletContainerInitializer {
     private static final String JSON = "application/json";
-    private static final Map<String, String> ASSET_TYPES = Map.of(
-            "index.html",
-            "text/html",
-            "admin.js",
-            "text/javascript",
-            "chart.js",
-            "text/javascript",
-            "admin.css",
-            "text/css");
+    private static final Map<String, String> ASSET_TYPES = Stream.concat(
+                    Stream.of(Map.entry("index.html", "text/html"), Map.entry("admin.css", "text/css")),
+                    Stream.of(
+                                    "admin",
+                                    "api",
+                                    "bans",
+                                    "callers",
+                                    "chart",
+                                    "dom",
+                                    "fleet",
+                                    "override",
+                                    "policies",
+                                    "usage",
+                                    "words")
+                            .map(script -> Map.entry(script + ".js", "text/javascript")))
+            .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
     private static final Map<String, String> SECURITY_HEADERS = Map.of(
             "Content-Security-Policy",
                     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
@@ -79,8 +88,10 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
         HttpServletResponse response = (HttpServletResponse) anyResponse;
         // Before the container may read a parameter to sign the caller in.
         request.setCharacterEncoding(UTF_8.name());
-        if (!AdminAccess.admit(
-                request, response, requireNonNull(weir.settings.fixed().adminRole()))) {
+        String role = requireNonNull(weir.settings.fixed().adminRole());
+        int status = AdminAccess.statusFor(request, response, role, route.startsWith("/api/"));
+        if (status != HttpServletResponse.SC_OK) {
+            turnAway(route, status, response);
             return;
         }
         SECURITY_HEADERS.forEach(response::setHeader);
@@ -93,17 +104,39 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
         } catch (IllegalArgumentException e) {
             fail(response, 400, String.valueOf(e.getMessage()));
         } catch (RateLimiterUnavailableException e) {
-            fail(response, 503, "Redis does not answer, so this may not have taken effect. Try again when it is back.");
+            fail(
+                    response,
+                    503,
+                    request.getMethod().equals("POST")
+                            ? "Redis does not answer, so this may or may not have taken effect. Look again when it is back."
+                            : "Redis does not answer, so this is not known now.");
+        }
+    }
+
+    private static void turnAway(String route, int status, HttpServletResponse response) throws IOException {
+        if (status == AdminAccess.ANSWERED) {
+            return;
+        }
+        if (route.startsWith("/api/")) {
+            fail(
+                    response,
+                    status,
+                    status == HttpServletResponse.SC_UNAUTHORIZED
+                            ? "You are not signed in."
+                            : "You lack the operator's role.");
+        } else {
+            response.sendError(status);
         }
     }
 
     private static void serve(Weir weir, String route, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         AdminApi api = weir.service(AdminApi.class, AdminApi::new);
-        AdminApi.Command command = new AdminApi.Command(
+        Command command = new Command(
                 requireNonNull(request.getUserPrincipal()).getName(),
                 name -> requireNonNullElse(request.getParameter(name), ""));
-        Function<AdminApi.Command, Object> action = api.actions.get(route);
+        Function<Command, Object> action = api.actions.get(route);
+        Function<Command, Object> answer = action != null ? action : api.questions.get(route);
         List<String> methods = action == null ? List.of("GET", "HEAD") : List.of("POST");
         String asset = route.equals("/") ? "index.html" : route.replaceFirst("^/", "");
         if (!methods.contains(request.getMethod())) {
@@ -114,12 +147,8 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
                     response,
                     403,
                     "A POST needs the header " + AdminAccess.CHANGE_HEADER + ", and must not come from another site.");
-        } else if (action != null || route.equals("/api/state")) {
-            send(
-                    response,
-                    JSON,
-                    Json.write(action == null ? api.state(command) : action.apply(command))
-                            .getBytes(UTF_8));
+        } else if (answer != null) {
+            send(response, JSON, Json.write(answer.apply(command)).getBytes(UTF_8));
         } else if (route.equals("/api/usage")) {
             new UsageExport(weir.engine, command).send(response);
         } else if (route.equals("/metrics")) {
@@ -128,8 +157,10 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
                     PrometheusText.CONTENT_TYPE,
                     PrometheusText.of(weir.engine).getBytes(UTF_8));
         } else if (route.isEmpty()) {
-            response.sendRedirect(request.getServletContext().getContextPath()
-                    + weir.settings.fixed().adminPath() + "/");
+            // Relative, because a proxy in front has another host, and perhaps another path.
+            String path = weir.settings.fixed().adminPath();
+            response.setStatus(HttpServletResponse.SC_FOUND);
+            response.setHeader("Location", "." + path.substring(path.lastIndexOf('/')) + "/");
         } else if (ASSET_TYPES.containsKey(asset)) {
             send(response, ASSET_TYPES.get(asset) + ";charset=utf-8", Resources.read(AdminFilter.class, asset));
         } else {

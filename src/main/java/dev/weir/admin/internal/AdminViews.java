@@ -1,25 +1,26 @@
 package dev.weir.admin.internal;
 
 import dev.weir.config.internal.PolicySettings;
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.Allowance;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.policy.RateSyntax;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,11 +50,9 @@ final class AdminViews {
         PolicyDefinition definition = settings.definition();
         Map<String, String> plans = new TreeMap<>();
         definition.plans().forEach((plan, rates) -> plans.put(plan, RateSyntax.format(rates)));
-        Map<String, Long> decisions = new LinkedHashMap<>();
+
         PolicyMetrics metrics = active.rule(definition.id()).policy.metrics;
-        Stream.of(PolicyMetrics.Outcome.values())
-                .forEach(outcome ->
-                        decisions.put(outcome.label(), metrics.of(outcome).sum()));
+
         LiveOverride override = active.overrides.get(definition.id());
         return Json.object(
                 "name",
@@ -77,12 +76,34 @@ final class AdminViews {
                 "paths",
                 settings.paths().stream().map(PathPattern::text).toList(),
                 "decisions",
-                decisions,
+                byOutcome(outcome -> metrics.of(outcome).sum()),
+                "onStoreFailure",
+                Text.word(active.rule(definition.id()).policy.onStoreFailure()),
+                "keepsUsage",
+                !definition.keepUsage().isZero(),
                 "override",
                 override(override));
     }
 
-    private static @Nullable Object override(@Nullable LiveOverride override) {
+    static Object byOutcome(ToLongFunction<PolicyMetrics.Outcome> count) {
+        Map<String, Long> counts = new LinkedHashMap<>();
+        Stream.of(PolicyMetrics.Outcome.values())
+                .forEach(outcome -> counts.put(outcome.label(), count.applyAsLong(outcome)));
+        return counts;
+    }
+
+    /** The decisions in each step, oldest first, for one policy or with "" for all. */
+    static Map<String, @Nullable Object> series(Duration step, int most, Collection<Tally> steps, String policyId) {
+        Map<String, @Nullable Object> series = Json.object("steps", most, "stepSeconds", step.toSeconds());
+        for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
+            series.put(
+                    outcome.label(),
+                    steps.stream().map(tally -> tally.count(policyId, outcome)).toList());
+        }
+        return series;
+    }
+
+    static @Nullable Object override(@Nullable LiveOverride override) {
         return override == null
                 ? null
                 : Json.object(
@@ -96,59 +117,11 @@ final class AdminViews {
                         override.untilMillis() == 0 ? null : Instant.ofEpochMilli(override.untilMillis()));
     }
 
-    static Map<String, @Nullable Object> refused(TopRefused.Row row) {
-        Map<String, @Nullable Object> view = who(row.permitRequest());
-        view.put("refusals", row.refusals());
-        return view;
+    static Map<String, @Nullable Object> who(CompiledPolicy policy, CallerId caller) {
+        return Json.object("policy", policy.name(), "id", caller, "caller", caller.display());
     }
 
-    /** A look at one request for permits, shown as if the policy were enforced. */
-    static Map<String, @Nullable Object> caller(CallResult look) {
-        PolicyResult policyResult = look.policyResults[0];
-        Map<String, @Nullable Object> view = who(policyResult.permitRequest);
-        view.putAll(Json.object(
-                "refused",
-                policyResult.retryMicros() > 0,
-                "mode",
-                Text.word(policyResult.permitRequest.policy.definition.mode()),
-                "retryAfterSeconds",
-                policyResult.retryMicros() == RateResult.NEVER ? null : seconds(policyResult.retryMicros()),
-                "bannedForSeconds",
-                seconds(policyResult.banMicros),
-                "degraded",
-                look.degraded(),
-                "override",
-                override(policyResult.permitRequest.policy.overrideOf(policyResult.permitRequest.caller)),
-                "limits",
-                Stream.of(policyResult.rateResults)
-                        .map(rateResult -> Json.object(
-                                "rate",
-                                rateResult.rate().written,
-                                "limit",
-                                rateResult.rate().capacity,
-                                "used",
-                                rateResult.used(),
-                                "remaining",
-                                rateResult.remaining(),
-                                "resetAfterSeconds",
-                                seconds(rateResult.resetMicros())))
-                        .toList()));
-        return view;
-    }
-
-    private static Map<String, @Nullable Object> who(PermitRequest permitRequest) {
-        return Json.object(
-                "policy",
-                permitRequest.policy.name(),
-                "id",
-                permitRequest.caller,
-                "caller",
-                permitRequest.caller.display(),
-                "plan",
-                permitRequest.plan());
-    }
-
-    private static long seconds(long micros) {
+    static long seconds(long micros) {
         return Durations.secondsUp(Durations.ofMicros(micros));
     }
 }

@@ -14,10 +14,10 @@ public final class Monitoring implements Addon {
 
     @Override
     public Runnable start(Weir weir) {
-        if (weir.settings.fixed().adminRole() != null) {
-            weir.service(AdminApi.class, AdminApi::new);
-        }
         List<Runnable> stops = new ArrayList<>();
+        if (weir.settings.fixed().adminRole() != null) {
+            stops.add(weir.service(AdminApi.class, AdminApi::new).fleet::leave);
+        }
         publish(
                 "JMX",
                 () -> stops.add(JmxMetrics.register(

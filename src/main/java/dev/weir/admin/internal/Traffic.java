@@ -2,65 +2,45 @@ package dev.weir.admin.internal;
 
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
-import dev.weir.internal.support.Json;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The last few minutes of each policy's totals on this node, for the charts. */
+/** This node's decisions in each of the last seconds. */
 final class Traffic {
     static final Duration STEP = Duration.ofSeconds(1);
-
     private static final int STEPS = 180;
 
-    private record Totals(long allowed, long refused) {}
+    private final Deque<Tally> steps = new ArrayDeque<>();
+    private Map<LongAdder, Long> sampled = new IdentityHashMap<>();
 
-    private final Deque<Map<String, Totals>> samples = new ArrayDeque<>();
-
-    synchronized void sample(List<CompiledPolicy> policies) {
-        Map<String, Totals> totals = new HashMap<>();
+    /** Returns what was decided since the last sample. */
+    synchronized Tally sample(List<CompiledPolicy> policies) {
+        Tally latest = new Tally();
+        Map<LongAdder, Long> totals = new IdentityHashMap<>();
         for (CompiledPolicy policy : policies) {
-            totals.put(
-                    policy.id,
-                    new Totals(
-                            policy.metrics.of(PolicyMetrics.Outcome.ALLOWED).sum(),
-                            policy.metrics.of(PolicyMetrics.Outcome.REFUSED).sum()
-                                    + policy.metrics
-                                            .of(PolicyMetrics.Outcome.SHADOW_REFUSED)
-                                            .sum()));
+            for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
+                LongAdder counter = policy.metrics.of(outcome);
+                long total = counter.sum();
+                totals.put(counter, total);
+                latest.add(policy.id, outcome, total - sampled.getOrDefault(counter, 0L));
+            }
         }
-        if (samples.size() > STEPS) {
-            samples.removeFirst();
+        sampled = totals;
+        if (steps.size() == STEPS) {
+            steps.removeFirst();
         }
-        samples.addLast(totals);
+        steps.addLast(new Tally().add(latest));
+        return latest;
     }
 
-    /** Decisions in each step, oldest first, for one policy or with "" for all. */
+    /** For one policy, or with "" for all. */
     synchronized Map<String, @Nullable Object> series(String policyId) {
-        return Json.object(
-                "steps",
-                STEPS,
-                "allowed",
-                steps(policyId, Totals::allowed),
-                "refused",
-                steps(policyId, Totals::refused));
-    }
-
-    private List<Long> steps(String policyId, ToLongFunction<Totals> part) {
-        long[] sums = samples.stream()
-                .mapToLong(sample -> sample.entrySet().stream()
-                        .filter(policy -> policyId.isEmpty() || policy.getKey().equals(policyId))
-                        .mapToLong(policy -> part.applyAsLong(policy.getValue()))
-                        .sum())
-                .toArray();
-        return IntStream.range(1, sums.length)
-                .mapToObj(i -> Math.max(0, sums[i] - sums[i - 1]))
-                .toList();
+        return AdminViews.series(STEP, STEPS, steps, policyId);
     }
 }

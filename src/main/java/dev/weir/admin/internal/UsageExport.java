@@ -23,7 +23,7 @@ final class UsageExport {
     private final List<LocalDate> days;
 
     /** A wrong request is an {@link IllegalArgumentException}. */
-    UsageExport(Engine engine, AdminApi.Command command) {
+    UsageExport(Engine engine, Command command) {
         this.book = engine.backend().usage();
         this.policy = engine.policy(command.require("policy"));
         if (!policy.keepsUsage) {
@@ -43,7 +43,7 @@ final class UsageExport {
                 .toList();
     }
 
-    private static LocalDate day(AdminApi.Command command, String name) {
+    private static LocalDate day(Command command, String name) {
         try {
             return LocalDate.parse(command.require(name).strip());
         } catch (DateTimeException e) {

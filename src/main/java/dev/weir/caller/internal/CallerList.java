@@ -2,6 +2,7 @@ package dev.weir.caller.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.IpAddress;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeyParser;
@@ -64,6 +65,18 @@ public record CallerList(
 
     public Stream<KeyTerm> terms() {
         return keyValues.keySet().stream().flatMap(KeyExpression::terms);
+    }
+
+    /** Whether the list names this caller itself. It can still hold the caller's role, or another of its keys. */
+    public boolean names(CallerId caller) {
+        IpAddress address =
+                caller.kind().equals("ip") ? IpAddress.parse(caller.value().replaceFirst("/\\d+$", "")) : null;
+        return (address != null && Network.anyHolds(networks, address))
+                || (caller.kind().equals("user") && users.contains(caller.value()))
+                || keyValues.entrySet().stream()
+                        .anyMatch(key -> key.getValue().stream()
+                                .anyMatch(value ->
+                                        key.getKey().first().identify(value).equals(caller)));
     }
 
     /** Whether a call is of one of these callers. */

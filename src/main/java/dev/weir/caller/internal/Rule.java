@@ -37,6 +37,9 @@ public final class Rule {
         this.key = readers.apply(policy.definition.key());
         this.plan = settings.plan() == null ? null : readers.apply(settings.plan());
         this.ownRates = settings.limitsFrom() == null ? null : readers.apply(settings.limitsFrom());
+        if (ownRates != null) {
+            policy.ownRates.areGiven = true;
+        }
         this.isExempt = settings.exempt().matcher(readers);
         this.isBlocked = settings.block().matcher(readers);
         this.unknownCaller = settings.unknownCaller();

@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -130,9 +129,9 @@ public final class Engine {
         return backend.health().warnings;
     }
 
-    /** Has one subscriber told of every refused request, on the reporting thread. */
-    public void subscribeToRefusals(Consumer<PermitRequest> subscriber) {
-        reporter.subscribeToRefusals(subscriber);
+    /** There is room for one observer. */
+    public void observe(Observer observer) {
+        reporter.observer = observer;
     }
 
     /** Decides at once. The requests are of different policies, none of which is off. */
@@ -239,9 +238,12 @@ public final class Engine {
     }
 
     public void reset(CompiledPolicy policy, CallerId caller) {
-        // Reading its override tells the policy which counters the caller has.
-        policy.ratesOf(caller, null);
+        LiveOverride override = policy.overrideOf(caller);
+        if (override != null) {
+            policy.ownRates.learnPeriods(override.rate());
+        }
         Futures.join(backend.reset(policy, caller).whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
+        reporter.observer.banned(policy, caller, 0);
     }
 
     public void ban(CompiledPolicy policy, CallerId caller, Duration length) {
@@ -250,6 +252,7 @@ public final class Engine {
         }
         Futures.join(backend.ban(policy, caller, Durations.micros(Bounds.span("a ban", length)))
                 .whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
+        reporter.observer.banned(policy, caller, Durations.micros(length));
         if (!length.isZero()) {
             reporter.reportBan(policy, caller, length);
         }

@@ -22,22 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class Reporter {
     private final List<RateLimitListener> listeners;
     private final ThrottledLog failures = new ThrottledLog();
-    private volatile Consumer<PermitRequest> refusalSubscriber = permitRequest -> {};
+    volatile Observer observer = Observer.NONE;
 
     Reporter(List<RateLimitListener> listeners) {
         this.listeners = List.copyOf(listeners);
-    }
-
-    void subscribeToRefusals(Consumer<PermitRequest> subscriber) {
-        refusalSubscriber = subscriber;
     }
 
     CallResult report(CallResult result) {
         for (PolicyResult policyResult : result.policyResults) {
             PermitRequest asked = policyResult.permitRequest;
             CompiledPolicy policy = asked.policy;
+            observer.decided(policyResult);
             if (policyResult.retryMicros() > 0) {
-                refusalSubscriber.accept(asked);
                 report(
                         asked,
                         policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED,
@@ -47,6 +43,7 @@ final class Reporter {
             }
             reportNotices(policy);
             if (policyResult.banStarted && !result.isRepeat()) {
+                observer.banned(policy, asked.caller, policyResult.banMicros);
                 reportBan(policy, asked.caller, policy.definition.ban());
             }
         }

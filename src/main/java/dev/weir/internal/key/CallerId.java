@@ -30,9 +30,11 @@ public record CallerId(String kind, String value) {
     private static final Pattern READABLE = Pattern.compile("([^=+]+)=([^=+#]*)");
 
     public static CallerId of(String kind, String value, boolean secret) {
-        return secret || isLong(value)
-                ? new CallerId("", escape(kind) + "=#" + digest(value))
-                : new CallerId(kind, value);
+        return secret || isLong(value) ? ofDigest(kind, digest(value)) : new CallerId(kind, value);
+    }
+
+    public static CallerId ofDigest(String kind, String digest) {
+        return new CallerId("", escape(kind) + "=#" + digest);
     }
 
     /** Joins parts, in an order that does not depend on how their kinds were listed. */

@@ -57,7 +57,7 @@ public record KeyExpression(List<List<KeyTerm>> alternatives, int ipv6Prefix) {
         return hasAlternative(kinds) || kinds.equals(List.of("ip")) || equals(VERBATIM);
     }
 
-    private boolean hasAlternative(List<String> kinds) {
+    public boolean hasAlternative(List<String> kinds) {
         return alternatives.stream()
                 .anyMatch(terms ->
                         terms.size() == kinds.size() && terms.stream().allMatch(term -> kinds.contains(term.kind())));

@@ -15,6 +15,8 @@ import java.util.Locale;
 public record KeyTerm(KeySource source, String name, String kind, String alias, boolean folded) {
     static final String DEPARTMENT = "department";
 
+    public static final KeyTerm ADDRESS = of(KeySource.IP, "");
+
     static KeyTerm of(KeySource source, String name) {
         String kind = source == KeySource.RESOLVER
                 ? Text.lower(name)

@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,11 +81,8 @@ public final class CompiledPolicy {
 
     /** What a plan allows, or else the policy itself. */
     public Allowance allowanceOf(@Nullable String plan) {
-        if (plan == null || plans.isEmpty() || plan.length() > LONGEST_PLAN_NAME) {
-            return own;
-        }
-        Allowance found = plans.containsKey(plan) ? plans.get(plan) : plans.get(PlanNames.id(plan));
-        if (found == null) {
+        Allowance found = plans.get(planNamed(plan));
+        if (found == null && plan != null && plan.length() <= LONGEST_PLAN_NAME) {
             warnOfLookalike(plan);
         }
         return requireNonNullElse(found, own);
@@ -94,6 +90,9 @@ public final class CompiledPolicy {
 
     /** The rates that beat those of a caller's plan: its override, or else {@code given}. Null if it has neither. */
     public CompiledRate @Nullable [] ratesOf(CallerId caller, @Nullable String given) {
+        if (given != null && !ownRates.areGiven) {
+            ownRates.areGiven = true;
+        }
         LiveOverride override = overrideOf(caller);
         CompiledRate[] overridden = override == null ? null : ownRates.read(override.rate());
         return overridden != null ? overridden : ownRates.read(given);
@@ -133,13 +132,18 @@ public final class CompiledPolicy {
         }
     }
 
-    /** The plan that has these rates; empty for the policy's own. */
-    public String planOf(CompiledRate[] chosen) {
-        return plans.entrySet().stream()
-                .filter(plan -> Arrays.equals(plan.getValue().rates(), chosen))
-                .map(Map.Entry::getKey)
-                .findFirst()
-                .orElse("");
+    /** The id of the plan that a caller's text names; empty if the policy has no such plan. */
+    public String planNamed(@Nullable String plan) {
+        if (plan == null || plans.isEmpty() || plan.length() > LONGEST_PLAN_NAME) {
+            return "";
+        }
+        String planId = plans.containsKey(plan) ? plan : PlanNames.id(plan);
+        return plans.containsKey(planId) ? planId : "";
+    }
+
+    /** Whether a caller's rates can depend on what its request says. */
+    public boolean ratesVary() {
+        return !plans.isEmpty() || ownRates.areGiven;
     }
 
     /** The caller that code names with plain text. */

@@ -16,6 +16,9 @@ public final class OwnRates {
     private static final int LONGEST_TEXT = 256;
     private static final int MOST_SHAPES = 64;
 
+    /** Whether the application gives callers rates of their own under this policy. */
+    public volatile boolean areGiven;
+
     private final PolicyDefinition policy;
     private final Warnings warnings;
     private final Map<String, CompiledRate[]> byText = new ConcurrentHashMap<>();
@@ -51,7 +54,7 @@ public final class OwnRates {
     }
 
     /** Null if there is no text; and also, with a warning, if it cannot be read. */
-    CompiledRate @Nullable [] read(@Nullable String text) {
+    public CompiledRate @Nullable [] read(@Nullable String text) {
         try {
             return text == null ? null : require(text);
         } catch (IllegalArgumentException e) {
@@ -62,6 +65,11 @@ public final class OwnRates {
                             + e.getMessage());
             return null;
         }
+    }
+
+    /** Makes the counters of these rates known, so that a reset reaches them. */
+    public void learnPeriods(String text) {
+        read(text);
     }
 
     /** A rate for each kind of counter that this node has seen a caller have. */

@@ -41,6 +41,8 @@ public interface Backend extends Settler {
 
     UsageBook usage();
 
+    Board board();
+
     /** The clock by which the waits that this store names pass on this node. */
     MicroClock clock();
 

@@ -54,7 +54,7 @@ final class Fallback {
         for (PermitRequest permitRequest : permitRequests) {
             Policy.OnStoreFailure choice = permitRequest.policy.onStoreFailure();
             if (choice == Policy.OnStoreFailure.DENY) {
-                health.degraded.increment();
+                health.degraded.add(spend ? 1 : 0);
                 throw unavailable(failure);
             }
             (choice == Policy.OnStoreFailure.ALLOW ? passed : limited).add(permitRequest);

@@ -22,8 +22,22 @@ public final class PermitRequest {
     /** Whether a refusal may start the policy's ban: not for a look, nor while the caller may still wait. */
     public final boolean mayBan;
 
+    /** As the call gave them. */
+    private final @Nullable String givenPlan;
+
+    private final @Nullable String givenRates;
+
     private PermitRequest(
-            CompiledPolicy policy, CallerId caller, CompiledRate[] rates, int slots, long cost, boolean mayBan) {
+            CompiledPolicy policy,
+            CallerId caller,
+            @Nullable String givenPlan,
+            @Nullable String givenRates,
+            CompiledRate[] rates,
+            int slots,
+            long cost,
+            boolean mayBan) {
+        this.givenPlan = givenPlan;
+        this.givenRates = givenRates;
         this.slots = slots;
         this.policy = policy;
         this.caller = caller;
@@ -43,6 +57,8 @@ public final class PermitRequest {
         return new PermitRequest(
                 policy,
                 caller,
+                plan,
+                ownRates,
                 requireNonNullElse(policy.ratesOf(caller, ownRates), allowance.rates()),
                 allowance.slots(),
                 cost,
@@ -51,16 +67,21 @@ public final class PermitRequest {
 
     /** Asks for nothing, and names all the state that a caller can have. */
     public static PermitRequest forAllPlans(CompiledPolicy policy, CallerId caller) {
-        return new PermitRequest(policy, caller, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, false);
+        return new PermitRequest(policy, caller, null, null, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, false);
     }
 
     public PermitRequest withRates(CompiledRate[] others) {
-        return new PermitRequest(policy, caller, others, slots, cost, mayBan);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, others, slots, cost, mayBan);
     }
 
-    /** The plan whose rates this request carries; empty for the policy's own. */
+    /** The id of the caller's plan; empty if it is on none of the policy's. */
     public String plan() {
-        return policy.planOf(rates);
+        return policy.planNamed(givenPlan);
+    }
+
+    /** The rates that the application has for this caller; empty if it has none that can be read. */
+    public String ownRates() {
+        return givenRates != null && policy.ownRates.read(givenRates) != null ? givenRates : "";
     }
 
     public boolean takesPermits() {
@@ -72,15 +93,15 @@ public final class PermitRequest {
     }
 
     public PermitRequest withoutSlot() {
-        return new PermitRequest(policy, caller, rates, Allowance.ANY_NUMBER, cost, mayBan);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, Allowance.ANY_NUMBER, cost, mayBan);
     }
 
     public PermitRequest withoutBan() {
-        return new PermitRequest(policy, caller, rates, slots, cost, false);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, cost, false);
     }
 
     public PermitRequest withCost(long permits) {
-        return new PermitRequest(policy, caller, rates, slots, permits, mayBan);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, permits, mayBan);
     }
 
     public boolean neverFits() {

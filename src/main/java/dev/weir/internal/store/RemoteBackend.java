@@ -108,9 +108,9 @@ public final class RemoteBackend implements Backend {
                     if (!result.degraded() && !result.allowed() && intent != Intent.LOOK) {
                         refusals.remember(permitRequests, result, askedNanos, version);
                     }
-                    return counted(result);
+                    return counted(result, intent);
                 }),
-                () -> counted(fallback.decide(permitRequests, spend, Slot.newHolder(), lost())));
+                () -> counted(fallback.decide(permitRequests, spend, Slot.newHolder(), lost()), intent));
         if (takesSlots) {
             decided.thenAccept(
                     result -> told.whenComplete((given, failure) -> releaseUnless(result.equals(given), result)));
@@ -163,8 +163,8 @@ public final class RemoteBackend implements Backend {
         return new StoreFailure(StoreFailure.Kind.ONE_CALL, "a call was lost", true);
     }
 
-    private CallResult counted(CallResult result) {
-        if (result.degraded()) {
+    private CallResult counted(CallResult result, Intent intent) {
+        if (result.degraded() && intent != Intent.LOOK) {
             health.degraded.increment();
         }
         return result;
@@ -233,6 +233,11 @@ public final class RemoteBackend implements Backend {
     @Override
     public UsageBook usage() {
         return remote.usage();
+    }
+
+    @Override
+    public Board board() {
+        return remote.board();
     }
 
     @Override

@@ -44,6 +44,8 @@ public interface RemoteStore {
 
     UsageBook usage();
 
+    Board board();
+
     /** As {@link Backend#mustNotBlock}. */
     boolean mustNotBlock();
 

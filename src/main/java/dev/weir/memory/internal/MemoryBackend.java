@@ -6,6 +6,7 @@ import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.Board;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.CallerOverrides;
 import dev.weir.internal.store.PermitRequest;
@@ -40,6 +41,7 @@ public final class MemoryBackend implements Backend {
     private final Slots slots;
     private final CallerOverrides callerOverrides;
     private final UsageBook usage;
+    private final Board board;
 
     /** What is done to some accounts while they are locked. */
     interface Step<T> {
@@ -55,6 +57,7 @@ public final class MemoryBackend implements Backend {
         this.health = health;
         this.sweeper = new Sweeper(tables, clock);
         this.callerOverrides = new MemoryOverrides(clock);
+        this.board = new MemoryBoard(clock);
         this.usage = new MemoryUsage(clock, maxKeys, health.warnings);
         this.slots = new Slots(clock, health.warnings, slot -> completedFuture(true));
     }
@@ -229,6 +232,11 @@ public final class MemoryBackend implements Backend {
     @Override
     public UsageBook usage() {
         return usage;
+    }
+
+    @Override
+    public Board board() {
+        return board;
     }
 
     @Override

@@ -1,7 +1,11 @@
 package dev.weir.redis.internal;
 
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.weir.internal.store.Breaker;
 import dev.weir.internal.store.StoreFailure;
+import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Futures;
@@ -15,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +46,7 @@ final class ConnectionKeeper {
     private final Supplier<Batcher> connect;
     private final Probe probe;
     private final Breaker breaker;
+    private final StoreHealth health;
     private final StoreOptions options;
     private final Scheduler scheduler = new Scheduler("weir-redis-keeper", MicroClock.SYSTEM);
     private final Set<RedisConnection> open = new HashSet<>();
@@ -50,7 +56,9 @@ final class ConnectionKeeper {
     private long nextReplacementMicros;
 
     /** {@code connect} blocks, and throws if Redis cannot be reached. */
-    ConnectionKeeper(Supplier<Batcher> connect, Probe probe, Breaker breaker, StoreOptions options) {
+    ConnectionKeeper(
+            Supplier<Batcher> connect, Probe probe, Breaker breaker, StoreHealth health, StoreOptions options) {
+        this.health = health;
         this.connect = connect;
         this.probe = probe;
         this.breaker = breaker;
@@ -208,5 +216,17 @@ final class ConnectionKeeper {
             // The thread is still connecting. It closes what it gets, and then ends.
             scheduler.execute(scheduler::stop);
         }
+    }
+
+    /** Starts a step on the thread of the current connection, unless the server of its key is down. */
+    <T> CompletableFuture<T> onConnection(String key, Function<Batcher, CompletableFuture<T>> step) {
+        Batcher batcher = current();
+        if (batcher == null) {
+            return failedFuture(requireNonNullElseGet(
+                    health.failure(),
+                    () -> new StoreFailure(StoreFailure.Kind.OUTAGE, "there is no connection", false)));
+        }
+        StoreFailure down = batcher.calls.outageFor(key);
+        return down != null ? failedFuture(down) : batcher.calls.onThread(key, () -> step.apply(batcher));
     }
 }

@@ -1,14 +1,11 @@
 package dev.weir.redis.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElseGet;
-import static java.util.concurrent.CompletableFuture.failedFuture;
-
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.Board;
 import dev.weir.internal.store.Breaker;
 import dev.weir.internal.store.CallerOverrides;
 import dev.weir.internal.store.PermitRequest;
@@ -17,7 +14,6 @@ import dev.weir.internal.store.RemoteBackend;
 import dev.weir.internal.store.RemoteStore;
 import dev.weir.internal.store.Settlement;
 import dev.weir.internal.store.Settler;
-import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.store.UnsentUsage;
@@ -48,6 +44,8 @@ public final class RedisCounters implements RemoteStore {
     private final RedissonAlgorithm redisson;
     private final SharedOverrides overrides;
     private final RedisUsage usage;
+    private final RedisBoard board;
+    private final SideScripts side;
 
     private RedisCounters(
             Connector connector,
@@ -60,16 +58,18 @@ public final class RedisCounters implements RemoteStore {
         this.keys = new RedisKeys(options.namespace());
         this.health = local.health();
         this.redisson = new RedissonAlgorithm(scripts.redissonWait(), settler);
-        this.overrides = new SharedOverrides(this::runScript, scripts, keys);
-        this.usage = new RedisUsage(this::runScript, scripts.usage(), keys, options, local);
         Breaker breaker = new Breaker(health);
         Supplier<Batcher> connect = () -> new Batcher(
                 new Calls(connector.open(options.timeout(), health.warnings), options.timeout(), breaker, health),
                 scripts.decide(),
                 bytes -> new ScriptReply(bytes, settler, learner),
                 options);
-        this.keeper =
-                new ConnectionKeeper(connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, options);
+        this.keeper = new ConnectionKeeper(
+                connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, health, options);
+        this.side = new SideScripts(keeper, health.warnings);
+        this.overrides = new SharedOverrides(side, scripts, keys);
+        this.usage = new RedisUsage(side, scripts.usage(), keys, options, local);
+        this.board = new RedisBoard(side, scripts.board(), keys);
         RedisErrors.prepare();
         keeper.start();
     }
@@ -229,15 +229,9 @@ public final class RedisCounters implements RemoteStore {
         return usage;
     }
 
-    private CompletableFuture<List<String>> runScript(
-            String feature, Script script, List<Object> scriptKeys, Object... arguments) {
-        Object[] bytes = Script.arguments(arguments);
-        return runAside(
-                        (String) scriptKeys.get(0),
-                        feature,
-                        calls -> calls.<List<byte[]>>eval(script, RedissonVersions.LIST, scriptKeys, bytes))
-                .thenApply(reply ->
-                        reply.stream().map(item -> new String(item, UTF_8)).toList());
+    @Override
+    public Board board() {
+        return board;
     }
 
     private static int noticesOf(PermitRequest asked) {
@@ -253,7 +247,7 @@ public final class RedisCounters implements RemoteStore {
     }
 
     private CompletableFuture<PolicyResult[]> run(Operation operation) {
-        return start(operation.stem(), batcher -> {
+        return keeper.onConnection(operation.stem(), batcher -> {
             batcher.add(operation);
             return operation.results;
         });
@@ -262,34 +256,7 @@ public final class RedisCounters implements RemoteStore {
     private <T> CompletableFuture<T> runRedisson(
             PermitRequest asked, Function<RedissonAlgorithm.Limiter, CompletableFuture<T>> step) {
         String stem = keys.stem(asked);
-        return runAside(stem, "the redisson algorithm", calls -> step.apply(redisson.limiter(calls, stem, asked)));
-    }
-
-    /** Runs a feature that needs permissions of its own. Their lack is no reason to stop sharing the other limits. */
-    private <T> CompletableFuture<T> runAside(String key, String feature, Function<Calls, CompletableFuture<T>> step) {
-        return start(
-                key,
-                batcher -> step.apply(batcher.calls).whenComplete((result, failure) -> {
-                    if (failure != null && RedisErrors.says(failure, RedisErrors.NO_PERMISSION)) {
-                        health.warnings.add(
-                                feature,
-                                () -> "Redis does not let Weir use " + feature + ": "
-                                        + RedisErrors.of(failure).getMessage());
-                    } else if (failure != null) {
-                        batcher.calls.report(key, RedisErrors.of(failure));
-                    }
-                }));
-    }
-
-    private <T> CompletableFuture<T> start(String key, Function<Batcher, CompletableFuture<T>> step) {
-        Batcher batcher = keeper.current();
-        if (batcher == null) {
-            return failedFuture(requireNonNullElseGet(
-                    health.failure(),
-                    () -> new StoreFailure(StoreFailure.Kind.OUTAGE, "there is no connection", false)));
-        }
-        StoreFailure down = batcher.calls.outageFor(key);
-        return down != null ? failedFuture(down) : batcher.calls.onThread(key, () -> step.apply(batcher));
+        return side.runAside(stem, "the redisson algorithm", calls -> step.apply(redisson.limiter(calls, stem, asked)));
     }
 
     @Override

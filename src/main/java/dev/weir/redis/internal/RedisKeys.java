@@ -42,6 +42,10 @@ final class RedisKeys {
         return prefix + "{usage:" + policyId + ":" + day + ":" + page + "}";
     }
 
+    String board(String topic) {
+        return prefix + "{board:" + topic + "}";
+    }
+
     /** A key for a probe, in the hash slot of another. */
     String probeBeside(String key) {
         return prefix + "{" + hashTag(key) + "}:probe";

@@ -13,7 +13,13 @@ import java.util.stream.Stream;
 record Script(String source, String sha) {
     /** The scripts of a store. */
     record Library(
-            Script decide, Script probe, Script overrides, Script callerOverrides, Script usage, Script redissonWait) {
+            Script decide,
+            Script probe,
+            Script overrides,
+            Script callerOverrides,
+            Script usage,
+            Script board,
+            Script redissonWait) {
         static Library load() {
             return withClock(read("clock"));
         }
@@ -36,6 +42,7 @@ record Script(String source, String sha) {
                     join(clock, "live-overrides", "overrides"),
                     join(clock, "live-overrides", "caller-overrides"),
                     join("", "usage"),
+                    join(clock, "live-overrides", "board"),
                     join("", "redisson-wait"));
         }
     }

@@ -1,6 +1,5 @@
 package dev.weir.redis.internal;
 
-import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.CallerOverrides;
 import dev.weir.internal.store.PolicyCaller;
@@ -60,18 +59,16 @@ final class SharedOverrides implements CallerOverrides {
     @Override
     public Map<PolicyCaller, LiveOverride> readAll() {
         Map<PolicyCaller, LiveOverride> overrides = new HashMap<>();
-        SideScripts.scan(cursor -> runOnCallers("page", cursor), (field, value) -> {
-            String[] whose = field.split(":", 2);
-            parse(value)
-                    .ifPresent(
-                            override -> overrides.put(new PolicyCaller(whose[0], CallerId.parse(whose[1])), override));
-        });
+        SideScripts.scan(
+                cursor -> runOnCallers("page", cursor),
+                (field, value) ->
+                        parse(value).ifPresent(override -> overrides.put(PolicyCaller.parse(field), override)));
         return overrides;
     }
 
     @Override
     public boolean write(PolicyCaller whose, @Nullable LiveOverride override) {
-        String field = whose.policyId() + ":" + whose.caller();
+        String field = whose.toString();
         return SideScripts.await(
                         override == null
                                 ? runOnCallers("revert", field)

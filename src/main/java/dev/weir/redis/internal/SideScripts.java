@@ -1,8 +1,11 @@
 package dev.weir.redis.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.Warnings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -10,9 +13,41 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Runs the scripts of features that decide no call, and that need permissions of their own. */
-interface SideScripts {
+final class SideScripts {
+    private final ConnectionKeeper keeper;
+    private final Warnings warnings;
+
+    SideScripts(ConnectionKeeper keeper, Warnings warnings) {
+        this.keeper = keeper;
+        this.warnings = warnings;
+    }
+
     /** The future fails with a {@link StoreFailure}. */
-    CompletableFuture<List<String>> run(String feature, Script script, List<Object> keys, Object... arguments);
+    CompletableFuture<List<String>> run(String feature, Script script, List<Object> scriptKeys, Object... arguments) {
+        Object[] bytes = Script.arguments(arguments);
+        return runAside(
+                        (String) scriptKeys.get(0),
+                        feature,
+                        calls -> calls.<List<byte[]>>eval(script, RedissonVersions.LIST, scriptKeys, bytes))
+                .thenApply(reply ->
+                        reply.stream().map(item -> new String(item, UTF_8)).toList());
+    }
+
+    /** Runs a feature that needs permissions of its own. Their lack is no reason to stop sharing the other limits. */
+    <T> CompletableFuture<T> runAside(String key, String feature, Function<Calls, CompletableFuture<T>> step) {
+        return keeper.onConnection(
+                key,
+                batcher -> step.apply(batcher.calls).whenComplete((result, failure) -> {
+                    if (failure != null && RedisErrors.says(failure, RedisErrors.NO_PERMISSION)) {
+                        warnings.add(
+                                feature,
+                                () -> "Redis does not let Weir use " + feature + ": "
+                                        + RedisErrors.of(failure).getMessage());
+                    } else if (failure != null) {
+                        batcher.calls.report(key, RedisErrors.of(failure));
+                    }
+                }));
+    }
 
     /** Waits for a reply, on a thread that serves no limited call. */
     static List<String> await(CompletableFuture<List<String>> reply) {

@@ -1,4 +1,8 @@
-// Stacked bars of admitted and refused calls, one bar a second, newest on the right.
+// Stacked bars of decisions, one bar for each step of time, newest on the right.
+import { update } from './dom.js';
+import { count, duration } from './words.js';
+
+export const OUTCOMES = { allowed: 'Admitted', refused: 'Refused', unavailable: 'Got a 503', shadow_refused: 'Admitted, shadow would refuse' };
 
 const MARGIN = { left: 44, right: 4, top: 8, bottom: 20 };
 
@@ -14,12 +18,14 @@ function roundedUp(value) {
   return [2, 4, 10].map((step) => step * power).find((top) => top >= value);
 }
 
-export function drawChart(svg, { steps, allowed, refused }) {
+export function drawChart(svg, traffic) {
+  const { steps, stepSeconds, allowed } = traffic;
+  const outcomes = Object.keys(OUTCOMES);
   const { width, height } = svg.getBoundingClientRect();
   const floor = height - MARGIN.bottom;
   const right = width - MARGIN.right;
-  const top = roundedUp(Math.max(1, ...allowed.map((count, i) => count + refused[i])));
-  const tall = (count) => (count / top) * (floor - MARGIN.top);
+  const top = roundedUp(Math.max(1, ...allowed.map((_, i) => outcomes.reduce((sum, outcome) => sum + traffic[outcome][i], 0))));
+  const tall = (size) => (size / top) * (floor - MARGIN.top);
   const step = (right - MARGIN.left) / steps;
   const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
@@ -28,13 +34,19 @@ export function drawChart(svg, { steps, allowed, refused }) {
     shape('text', { x: MARGIN.left - 8, y: floor - tall(value) + 4, 'text-anchor': 'end' }, compact.format(value)),
   ]);
   const times = [
-    shape('text', { x: MARGIN.left, y: height - 4 }, `${steps / 60} min ago`),
+    shape('text', { x: MARGIN.left, y: height - 4 }, `${duration(steps * stepSeconds)} ago`),
     shape('text', { x: right, y: height - 4, 'text-anchor': 'end' }, 'now'),
   ];
-  const bars = allowed.flatMap((count, i) => {
+  const bars = allowed.flatMap((_, i) => {
     const x = right - (allowed.length - i) * step;
-    const bar = (kind, below, size) => shape('rect', { class: kind, x, width: step * 0.8, y: floor - tall(below + size), height: tall(size) });
-    return [count && bar('allowed', 0, count), refused[i] && bar('refused', count, refused[i])].filter(Boolean);
+    let stacked = 0;
+    return outcomes.filter((outcome) => traffic[outcome][i]).map((outcome) => {
+      const size = Math.max(1, tall(traffic[outcome][i]));
+      stacked += size;
+      const bar = shape('rect', { class: outcome, x, width: step * 0.8, y: floor - stacked, height: size });
+      bar.append(shape('title', {}, `${OUTCOMES[outcome]}: ${count(traffic[outcome][i])}`));
+      return bar;
+    });
   });
-  svg.replaceChildren(...grid, ...times, ...bars);
+  update(svg, grid, times, bars);
 }

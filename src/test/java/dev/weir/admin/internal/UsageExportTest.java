@@ -58,8 +58,7 @@ class UsageExportTest {
     }
 
     private static UsageExport export(Engine engine, String policy, String from, String to) {
-        return new UsageExport(
-                engine, new AdminApi.Command("operator", Map.of("policy", policy, "from", from, "to", to)::get));
+        return new UsageExport(engine, new Command("operator", Map.of("policy", policy, "from", from, "to", to)::get));
     }
 
     @Test

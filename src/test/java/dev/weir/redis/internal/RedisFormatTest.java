@@ -15,6 +15,7 @@ import dev.weir.RateLimiter;
 import dev.weir.TestClock;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.store.Board;
 import dev.weir.internal.store.PolicyCaller;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
@@ -115,6 +116,8 @@ class RedisFormatTest {
                 .isEqualTo(Map.of(
                         new PolicyCaller("notices", CallerId.parse("user=billed")),
                         new LiveOverride("50/month", "", 0, "operator")));
+        assertThat(store.backend().board().read("bans"))
+                .isEqualTo(Map.of("login:user=mallory", new Board.Entry(4009254087654L, "3977631687654 operator")));
         Map<String, Long> usage = new HashMap<>();
         store.backend().usage().read(Fixtures.compiled("notices"), LocalDate.of(2096, 1, 17), usage::putAll);
         assertThat(usage).isEqualTo(Map.of("user=billed", 12L));
