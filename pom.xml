@@ -15,7 +15,9 @@
     <module>server-config/tomcat</module>
     <module>server-config/wildfly</module>
     <module>server-config/payara</module>
+    <module>server-config/jetty</module>
     <module>example-war</module>
+    <module>addons/spring-boot</module>
     <module>benchmarks</module>
   </modules>
 
@@ -96,6 +98,15 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- bin/test-servers turns it on. -->
+      <id>other-servers</id>
+      <modules>
+        <module>server-config/liberty</module>
+        <module>server-config/tomee</module>
+        <module>server-config/helidon</module>
+      </modules>
+    </profile>
     <profile>
       <!-- Payara 6 does not run on Java 25, and Payara 7 does not run on Java 17. -->
       <id>payara-7</id>

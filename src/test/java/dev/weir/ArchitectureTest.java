@@ -7,6 +7,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.weir.cdi.RateLimited;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -17,8 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final JavaClasses WEIR = new ClassFileImporter().importPath("target/classes");
     private static final List<String> INNER = List.of("support", "path", "key", "policy", "store", "engine");
-    private static final List<String> OUTER =
-            List.of("memory", "redis", "caller", "config", "runtime", "http", "servlet", "rest", "cdi", "admin");
+    private static final List<String> OUTER = List.of(
+            "memory", "redis", "caller", "config", "runtime", "http", "method", "servlet", "rest", "cdi", "admin");
     private static final List<String> ROWS =
             Stream.concat(INNER.stream(), OUTER.stream()).toList();
 
@@ -39,8 +40,11 @@ class ArchitectureTest {
                     .that()
                     .resideInAnyPackage(packages(ROWS.subList(i, i + 1)))
                     .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(packages(ROWS.subList(i + 1, ROWS.size())))
+                    // The annotation keeps its released name, though every framework's methods carry it.
+                    .dependOnClassesThat(
+                            JavaClass.Predicates.resideInAnyPackage(packages(ROWS.subList(i + 1, ROWS.size())))
+                                    .and(com.tngtech.archunit.base.DescribedPredicate.not(
+                                            JavaClass.Predicates.belongToAnyOf(RateLimited.class))))
                     .check(WEIR);
         }
     }

@@ -3,6 +3,7 @@ package dev.weir.admin.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.http.internal.Rejection;
@@ -27,6 +28,7 @@ import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -61,16 +63,28 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
 
     private volatile @Nullable Weir running;
 
-    public AdminFilter() {}
+    /** The name and value of a header that the application demands of each POST; or null. */
+    private final Function<HttpServletRequest, @Nullable String> demandedHeader;
+
+    public AdminFilter() {
+        this.demandedHeader = request -> null;
+    }
+
+    public AdminFilter(Weir weir, Function<HttpServletRequest, @Nullable String> demandedHeader) {
+        this.running = weir;
+        this.demandedHeader = demandedHeader;
+    }
 
     @Override
     public void init(FilterConfig config) {
-        running = Application.weir();
+        running = requireNonNullElseGet(running, Application::weir);
     }
 
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
-        WebStart.register(context, "dev.weir.admin", this, EnumSet.of(DispatcherType.REQUEST));
+        if (!Application.HAS_SPRING_STARTER) {
+            WebStart.register(context, "dev.weir.admin", this, EnumSet.of(DispatcherType.REQUEST));
+        }
     }
 
     @Override
@@ -95,6 +109,8 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
             return;
         }
         SECURITY_HEADERS.forEach(response::setHeader);
+        Optional.ofNullable(demandedHeader.apply(request))
+                .ifPresent(header -> response.setHeader("X-Weir-Send", header));
         // An application's CORS filter must not open these routes to other sites.
         if (response.containsHeader("Access-Control-Allow-Origin")) {
             response.setHeader("Access-Control-Allow-Origin", "https://none.invalid");

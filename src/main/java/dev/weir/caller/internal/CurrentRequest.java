@@ -26,11 +26,12 @@ public final class CurrentRequest {
 
     public static Scope enter(@Nullable Request request) {
         Request outer = CURRENT.get();
-        set(request);
-        return () -> set(outer);
+        replace(request);
+        return () -> replace(outer);
     }
 
-    private static void set(@Nullable Request request) {
+    /** For where the start and the end of a request are two callbacks, and no scope can span them. */
+    public static void replace(@Nullable Request request) {
         if (request == null) {
             CURRENT.remove();
         } else {

@@ -1,5 +1,6 @@
 package dev.weir.cdi.internal;
 
+import dev.weir.method.internal.LostAnnotations;
 import jakarta.enterprise.inject.spi.ProcessProducer;
 import jakarta.enterprise.inject.spi.Producer;
 import java.lang.reflect.Member;

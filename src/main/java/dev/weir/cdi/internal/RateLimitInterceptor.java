@@ -1,6 +1,8 @@
 package dev.weir.cdi.internal;
 
 import dev.weir.cdi.RateLimited;
+import dev.weir.method.internal.LimitedMethod;
+import dev.weir.runtime.internal.Application;
 import jakarta.annotation.Priority;
 import jakarta.inject.Inject;
 import jakarta.interceptor.AroundInvoke;
@@ -28,6 +30,8 @@ public class RateLimitInterceptor implements Serializable {
         LimitedMethod limits = extension
                 .limitsOf(invocation.getTarget().getClass(), invocation.getMethod())
                 .orElse(null);
-        return limits == null ? invocation.proceed() : limits.call(invocation.getParameters(), invocation::proceed);
+        return limits == null || Application.HAS_SPRING_STARTER
+                ? invocation.proceed()
+                : limits.call(Application.weir(), invocation.getParameters(), invocation::proceed);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cdi.RateLimited;
 import dev.weir.internal.support.Warnings;
+import dev.weir.method.internal.LostAnnotations;
 import dev.weir.runtime.internal.Application;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
@@ -30,7 +31,7 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
                 .filter(type -> !type.getName().startsWith(getClass().getPackageName()) && !type.isAnnotation())
                 .filter(type -> !hasAnnotation(type, "Vetoed"))
                 .toList();
-        if (!annotated.isEmpty()) {
+        if (!annotated.isEmpty() && !Application.HAS_SPRING_STARTER) {
             // By the time of the listeners, CDI has started on every server.
             context.addListener(new ServletContextListener() {
                 @Override

@@ -2,6 +2,9 @@ package dev.weir.cdi.internal;
 
 import dev.weir.RateLimiter;
 import dev.weir.config.internal.AnnotatedPolicy;
+import dev.weir.method.internal.BeanLimits;
+import dev.weir.method.internal.LimitedMethod;
+import dev.weir.method.internal.LostAnnotations;
 import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Components;
 import jakarta.annotation.Priority;
@@ -57,7 +60,7 @@ public class WeirExtension implements Extension {
         AnnotatedType<?> bean = event.getAnnotatedType();
         Class<?> type = bean.getJavaClass();
         if (type != RateLimitInterceptor.class && (!Modifier.isAbstract(type.getModifiers()) || isRestClient(bean))) {
-            BeanLimits limits = new BeanLimits(bean);
+            BeanLimits limits = CdiAnnotations.of(bean);
             warningsAtStart.addAll(limits.warnings);
             if (!limits.policies.isEmpty()) {
                 beans.put(type, limits);
@@ -97,6 +100,9 @@ public class WeirExtension implements Extension {
 
     void start(@Observes AfterDeploymentValidation event, BeanManager manager) {
 
+        if (Application.HAS_SPRING_STARTER) {
+            return;
+        }
         BeanComponents components = new BeanComponents(manager, List.copyOf(discovered));
         try {
             Application.Member member = join(components);

@@ -85,7 +85,11 @@ public record SettingName(String policy, String setting, String qualifier) {
         return MARK.matcher(text).replaceFirst("");
     }
 
-    static boolean mayBeOurs(String raw) {
+    public static boolean isKnown(String name) {
+        return !readings(name).isEmpty();
+    }
+
+    public static boolean mayBeOurs(String raw) {
         String name = Text.tidy(PROFILE.matcher(withoutMark(raw)).replaceFirst(""));
         return OURS.matcher(name).matches() || isWideText(name) || hasMisspeltPrefix(name);
     }

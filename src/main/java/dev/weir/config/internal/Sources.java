@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,6 +46,11 @@ public final class Sources {
                 annotated -> entries(properties, "properties", 0, false),
                 name -> profiledProperty(name, System.getenv(), properties),
                 List.of());
+    }
+
+    /** A framework's own settings, with its profiles applied. {@code lookup} finds any property, for expressions. */
+    public static Sources of(Supplier<List<ConfigEntry>> entries, Function<String, Optional<String>> lookup) {
+        return new Sources(annotated -> entries.get(), lookup, List.of());
     }
 
     /** MicroProfile Config; or where the server has none, as on bare Tomcat, its three default sources. */

@@ -1,5 +1,8 @@
 package dev.weir.rest.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
@@ -15,11 +18,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An exchange where Jakarta REST runs without a servlet container. That API tells neither the client's address nor a
- * form's parameters, so keys that need them are missing, with a warning.
+ * An exchange where Jakarta REST runs without a servlet container. That API tells neither a form's parameters nor, but
+ * on Helidon, the client's address. Keys that need them are missing, with a warning.
  */
 final class RestExchange extends HttpExchange {
+    private static final String HELIDON_PEER = "io.helidon.jaxrs.remote-host";
+
     private final ContainerRequestContext request;
+    private @Nullable Thread boundTo;
+
     /** There is no response to write to until the response filters run. */
     final Map<String, String> responseHeaders = new ConcurrentHashMap<>();
 
@@ -30,6 +37,32 @@ final class RestExchange extends HttpExchange {
         super(weir);
         this.request = request;
         this.rest = new RestRequest(request, request.getSecurityContext());
+    }
+
+    /** Shows this request to the limited methods that its thread calls. */
+    void bind() {
+        if (active.hasAnnotations) {
+            boundTo = Thread.currentThread();
+            CurrentRequest.replace(this);
+        }
+    }
+
+    /** A response that another thread sends cannot clear this one, and the thread's next request replaces it. */
+    void unbind() {
+        if (Thread.currentThread().equals(boundTo)) {
+            CurrentRequest.replace(null);
+        }
+    }
+
+    /** Settles the request's calls. */
+    void end() {
+        charges.setEnded(true);
+        weir.engine.settlements.await(settle(0, requireNonNull(response).getStatus()));
+    }
+
+    @Override
+    public @Nullable String peer() {
+        return request.getProperty(HELIDON_PEER) instanceof String host ? host : null;
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.weir.rest.internal;
 
+import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.internal.BadCallException;
+import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Stage;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
@@ -17,13 +19,22 @@ import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
+import jakarta.ws.rs.ext.WriterInterceptor;
+import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.System.Logger.Level;
 import java.lang.annotation.Annotation;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The last request filter and the first response filter: it applies the {@code rest} stage, and writes rejections. */
-public final class RestStage implements ContainerRequestFilter, ContainerResponseFilter {
+/** The last request filter and the first response filter: it applies the {@code rest} stage, and writes rejections. Without a servlet
+ * container it applies the paths of every stage. */
+public final class RestStage implements ContainerRequestFilter, ContainerResponseFilter, WriterInterceptor {
+    private static final AtomicBoolean HAS_SAID_IT_IS_OFF = new AtomicBoolean();
+
     /** The last response filter. The application's CORS filter may have set its own list of exposed headers by now. */
     public static final class Exposure implements ContainerResponseFilter {
         @Override
@@ -55,19 +66,31 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
     public void filter(ContainerRequestContext request) {
         HttpExchange exchange = exchangeOf(request);
         if (exchange == null) {
+            if (!HAS_SAID_IT_IS_OFF.getAndSet(true)) {
+                LOG.log(
+                        Level.WARNING,
+                        "Weir: nothing is limited, because neither CDI nor a servlet container has started Weir. Register RateLimitFilter, or add CDI.");
+            }
             return;
         }
         RestRequest rest = new RestRequest(request, request.getSecurityContext());
         exchange.enterRest(rest);
-        if (!exchange.active.hasPaths(Stage.REST)) {
+        List<Stage> stages = List.of(Stage.REST);
+        if (exchange instanceof RestExchange alone) {
+            alone.bind();
+            stages = List.of(Stage.values());
+        }
+        if (stages.stream().noneMatch(exchange.active::hasPaths)) {
             return;
         }
         List<String> path = rest.matchedPath();
         List<List<String>> readings =
                 List.of(path.subList(Math.min(path.size(), exchange.contextSegments()), path.size()));
         try {
-            CallResult result = exchange.admit(
-                    exchange.rulesFor(Stage.REST, request.getMethod(), readings, List.of()), request.getMethod());
+            List<Rule> rules = stages.stream()
+                    .flatMap(stage -> exchange.rulesFor(stage, request.getMethod(), readings, List.of()).stream())
+                    .toList();
+            CallResult result = exchange.admit(rules, request.getMethod());
             if (!result.allowed()) {
                 request.abortWith(pending(Rejection.of(result)));
             }
@@ -97,9 +120,26 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
         }
         if (exchange instanceof RestExchange alone) {
             alone.responseHeaders.forEach(response.getHeaders()::putSingle);
-            alone.charges.setEnded(true);
             alone.response = response;
-            alone.weir.engine.settlements.await(alone.settle(0, response.getStatus()));
+            alone.unbind();
+            if (!isWrittenBitByBit(response.getEntity()) || request.getMethod().equals("HEAD")) {
+                alone.end();
+            }
+        }
+    }
+
+    private static boolean isWrittenBitByBit(@Nullable Object entity) {
+        return entity instanceof StreamingOutput || entity instanceof InputStream;
+    }
+
+    @Override
+    public void aroundWriteTo(WriterInterceptorContext writing) throws IOException {
+        try {
+            writing.proceed();
+        } finally {
+            if (writing.getProperty(HttpExchange.ATTRIBUTE) instanceof RestExchange alone && alone.response != null) {
+                alone.end();
+            }
         }
     }
 

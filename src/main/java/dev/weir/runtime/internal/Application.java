@@ -1,7 +1,10 @@
 package dev.weir.runtime.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.Sources;
+import dev.weir.internal.support.Resources;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * order, so the first adapter to {@link #join} starts it, and stops it again when it leaves.
  */
 public final class Application {
+    /** Then the starter runs Weir, also in a WAR, and what a container would start stands down. */
+    public static final boolean HAS_SPRING_STARTER = Resources.hasClass("dev.weir.spring.internal.PolicyProperties");
+
     private static volatile @Nullable Weir running;
 
     /** An adapter's hold on the engine. */
@@ -43,11 +49,17 @@ public final class Application {
         return join(Components.services(Thread.currentThread().getContextClassLoader()), List.of());
     }
 
+    /** Takes over an engine that an adapter has started. Of several in one class loader, as in tests, others find the first. */
+    public static synchronized Member adopt(Weir weir) {
+        running = requireNonNullElse(running, weir);
+        return new Member(weir, true);
+    }
+
     private static synchronized void leave(Weir weir) {
         if (weir.equals(running)) {
             running = null;
-            weir.stop();
         }
+        weir.stop();
     }
 
     public static Optional<Weir> running() {

@@ -68,7 +68,8 @@ public final class LiveSettings {
         return fixed;
     }
 
-    synchronized void declare(List<AnnotatedPolicy> more) {
+    /** Adds annotations that were found after the start, or throws if they do not fit the settings. */
+    public synchronized void declare(List<AnnotatedPolicy> more) {
         annotations.addAll(more);
         try {
             lastEntries = sources.entries(annotations);

@@ -118,7 +118,7 @@ public final class Weir {
             // The tasks use all the rest, so they are the first to stop.
             stops.push(chores::stop);
         }
-        warnOfMissingRest();
+        warnOfMissingApis();
         settings.refuseWarningsIfStrict();
         LOG.log(
                 Level.INFO,
@@ -126,7 +126,13 @@ public final class Weir {
                         + engine.backend().health().kind + ".");
     }
 
-    private void warnOfMissingRest() {
+    private void warnOfMissingApis() {
+        if ((settings.fixed().adminRole() != null || settings.fixed().usagePath() != null)
+                && !Resources.hasClass("jakarta.servlet.Filter")) {
+            engine.warnings()
+                    .add(
+                            "admin.role and usage.path serve nothing here, because this application has no servlet container. Open the operator's page on a node that has one.");
+        }
         for (PolicySettings policy : settings.active().settings.policies()) {
             if (policy.stage() == Stage.REST && !Resources.hasClass("jakarta.ws.rs.core.Feature")) {
                 engine.warnings()
@@ -159,7 +165,9 @@ public final class Weir {
         return type.cast(services.computeIfAbsent(type, unused -> make.apply(this)));
     }
 
-    public void stop() {
-        stops.forEach(Runnable::run);
+    public synchronized void stop() {
+        while (!stops.isEmpty()) {
+            stops.pop().run();
+        }
     }
 }

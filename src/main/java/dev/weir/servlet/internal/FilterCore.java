@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Stage;
+import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
 import dev.weir.internal.store.CallResult;
@@ -53,6 +54,24 @@ public final class FilterCore {
     /** Joins the engine. Without {@code limits}, this only serves the interceptor. */
     public static FilterCore open(boolean limits, @Nullable String policies) {
         return open(member -> new FilterCore(member, limits ? Stage.FILTER : null, policies, null));
+    }
+
+    /** For an adapter that starts and stops the engine itself. Without a stage, this only serves the interceptor. */
+    public static FilterCore of(Weir weir, @Nullable Stage stage) {
+        return new FilterCore(new Application.Member(weir, false), stage, null, null);
+    }
+
+    /** Answers an exception of Weir's that a framework has caught before the filter could. False if it did not. */
+    public static boolean answer(Throwable thrown, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        Rejection rejection = Rejection.causing(thrown);
+        if (rejection != null
+                && !response.isCommitted()
+                && request.getAttribute(HttpExchange.ATTRIBUTE) instanceof ServletExchange exchange) {
+            exchange.rejectMidway(rejection, request, response);
+            return true;
+        }
+        return false;
     }
 
     static FilterCore openEarly(@Nullable Handshakes handshakes) {

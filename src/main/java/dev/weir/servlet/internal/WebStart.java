@@ -38,6 +38,9 @@ public final class WebStart implements ServletContainerInitializer {
 
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
+        if (Application.HAS_SPRING_STARTER) {
+            return;
+        }
         EnumSet<DispatcherType> all = EnumSet.allOf(DispatcherType.class);
         add(
                 context,
@@ -81,6 +84,11 @@ public final class WebStart implements ServletContainerInitializer {
                 }
             }
         });
+    }
+
+    /** Warns of what keeps policies from applying in this web application. */
+    public static void advise(Weir weir, ServletContext context) {
+        advise(weir.settings, weir.engine.warnings(), List.of(), context);
     }
 
     /** Maps a filter to {@code /*}, after those that the application declares. */

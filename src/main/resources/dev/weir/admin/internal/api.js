@@ -16,10 +16,15 @@ export const urlOf = (route, query = {}) => new URL(`api/${route}?${new URLSearc
 
 const failure = (status, message) => Object.assign(new Error(message), { status });
 
+// A header that the application demands of each POST, such as Spring Security's token. The server names it.
+let demanded = {};
+
 async function send(url, options, type) {
-  const response = await fetch(url, { headers: { 'X-Weir-Admin': secret() }, redirect: 'manual', ...options }).catch(() => {
+  const response = await fetch(url, { headers: { 'X-Weir-Admin': secret(), ...demanded }, redirect: 'manual', ...options }).catch(() => {
     throw failure(0, 'The server does not answer.');
   });
+  const [name, value] = response.headers.get('X-Weir-Send')?.split(' ') ?? [];
+  if (name) demanded = { [name]: value };
   const sent = response.headers.get('Content-Type') ?? '';
   if (response.ok && sent.includes(type)) return response;
   if (sent.includes('problem+json')) throw failure(response.status, (await response.json()).detail);

@@ -25,14 +25,17 @@ public final class ChildJvm {
 
     /** On the newest Java that is installed beside this one, for virtual threads. */
     public static String[] commandOnNewestJava(String heap, Class<?> main, String... arguments) {
-        Path newest = Local.io(() -> {
+        return command(newestJava(), heap, main, arguments);
+    }
+
+    public static Path newestJava() {
+        return Local.io(() -> {
             try (Stream<Path> homes = Files.list(requireNonNull(OWN_HOME.getParent()))) {
                 return homes.filter(home -> Files.exists(home.resolve("release")))
                         .max(Comparator.comparingInt(ChildJvm::versionAt))
                         .orElse(OWN_HOME);
             }
         });
-        return command(newest, heap, main, arguments);
     }
 
     private static int versionAt(Path home) {

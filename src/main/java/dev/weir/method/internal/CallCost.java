@@ -1,4 +1,4 @@
-package dev.weir.cdi.internal;
+package dev.weir.method.internal;
 
 import dev.weir.caller.internal.ArgumentPath;
 import dev.weir.caller.internal.BadCallException;

@@ -1,5 +1,6 @@
-package dev.weir.cdi.internal;
+package dev.weir.method.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.caller.internal.ArgumentPath;
@@ -10,22 +11,14 @@ import dev.weir.internal.key.IpAddress;
 import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.support.Text;
-import jakarta.enterprise.inject.Stereotype;
-import jakarta.enterprise.inject.spi.AnnotatedMethod;
-import jakarta.enterprise.inject.spi.AnnotatedType;
-import jakarta.interceptor.InterceptorBinding;
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -34,38 +27,32 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The limits of one bean class. They are read from its {@code AnnotatedType}, because the container keeps only one
- * of several bindings that differ in nonbinding members.
- */
-final class BeanLimits {
-    private static final int DEEPEST_STEREOTYPE = 8;
-    private static final Set<String> MEANS_TO_ANSWER_LATER = Set.of(
-            "jakarta.ws.rs.container.AsyncResponse", "jakarta.ws.rs.sse.SseEventSink", "jakarta.servlet.AsyncContext");
+/** The limits of one bean class. */
+public final class BeanLimits {
+    public final List<AnnotatedPolicy> policies = new ArrayList<>();
 
-    final List<AnnotatedPolicy> policies = new ArrayList<>();
-
-    final List<String> warnings = new ArrayList<>();
+    public final List<String> warnings = new ArrayList<>();
     private final Class<?> type;
+    private final Framework framework;
     private final Map<String, LimitedMethod> bySignature = new HashMap<>();
 
-    BeanLimits(AnnotatedType<?> bean) {
-        this.type = bean.getJavaClass();
-        List<RateLimited> ofClass = limitsIn(bean.getAnnotations(), 0).stream()
-                .filter(limit -> !isReplaced(limit))
-                .toList();
-        Map<String, AnnotatedMethod<?>> methods = new TreeMap<>();
-        for (AnnotatedMethod<?> method : bean.getMethods()) {
-            if (!method.getJavaMember().isBridge() && method.getJavaMember().getDeclaringClass() != Object.class) {
-                methods.merge(signature(method.getJavaMember()), method, BeanLimits::overriding);
+    /** {@code ofMethods} has all its methods, also the inherited ones and those without an annotation. */
+    public BeanLimits(
+            Class<?> type, List<RateLimited> ofClass, Map<Method, List<RateLimited>> ofMethods, Framework framework) {
+        this.type = type;
+        this.framework = framework;
+        Map<String, Method> methods = new TreeMap<>();
+        for (Method method : ofMethods.keySet()) {
+            if (!method.isBridge() && method.getDeclaringClass() != Object.class) {
+                methods.merge(signature(method), method, BeanLimits::overriding);
             }
         }
         Map<Method, List<RateLimited>> limited = new LinkedHashMap<>();
-        for (AnnotatedMethod<?> method : methods.values()) {
-            List<RateLimited> own = limitsIn(method.getAnnotations(), 0);
-            boolean business = (method.getJavaMember().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
+        for (Method method : methods.values()) {
+            List<RateLimited> own = requireNonNull(ofMethods.get(method));
+            boolean business = (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
             if (!own.isEmpty() || (business && !ofClass.isEmpty())) {
-                limited.put(method.getJavaMember(), own.isEmpty() ? ofClass : own);
+                limited.put(method, own.isEmpty() ? ofClass : own);
             }
         }
         limited.forEach((method, limits) -> add(
@@ -87,17 +74,9 @@ final class BeanLimits {
         }
     }
 
-    /** Java lets a class inherit a single annotation beside its own repeated ones, and the other way round. */
-    private boolean isReplaced(RateLimited limit) {
-        return !List.of(type.getAnnotationsByType(RateLimited.class)).contains(limit)
-                && Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
-                        .anyMatch(level -> List.of(level.getDeclaredAnnotationsByType(RateLimited.class))
-                                .contains(limit));
-    }
-
-    private static AnnotatedMethod<?> overriding(AnnotatedMethod<?> one, AnnotatedMethod<?> other) {
-        Class<?> declaring = one.getJavaMember().getDeclaringClass();
-        Class<?> otherDeclaring = other.getJavaMember().getDeclaringClass();
+    private static Method overriding(Method one, Method other) {
+        Class<?> declaring = one.getDeclaringClass();
+        Class<?> otherDeclaring = other.getDeclaringClass();
         return declaring.isAssignableFrom(otherDeclaring) || (declaring.isInterface() && !otherDeclaring.isInterface())
                 ? other
                 : one;
@@ -105,27 +84,6 @@ final class BeanLimits {
 
     private static boolean hasLikeName(Method one, Method other) {
         return Text.canonical(one.getName()).equals(Text.canonical(other.getName()));
-    }
-
-    /** The limits said directly, or if there are none, those of the stereotypes. */
-    private static List<RateLimited> limitsIn(Collection<Annotation> annotations, int depth) {
-        List<RateLimited> direct = annotations.stream()
-                .flatMap(annotation -> annotation instanceof RateLimited.List several
-                        ? Stream.of(several.value())
-                        : annotation instanceof RateLimited one ? Stream.of(one) : Stream.<RateLimited>empty())
-                .distinct()
-                .toList();
-        if (!direct.isEmpty() || depth == DEEPEST_STEREOTYPE) {
-            return direct;
-        }
-        return annotations.stream()
-                .map(Annotation::annotationType)
-                .filter(kind -> kind.isAnnotationPresent(Stereotype.class)
-                        || kind.isAnnotationPresent(InterceptorBinding.class))
-                .sorted(Comparator.comparing(Class::getName))
-                .flatMap(kind -> limitsIn(List.of(kind.getAnnotations()), depth + 1).stream())
-                .distinct()
-                .toList();
     }
 
     private void add(Method method, List<RateLimited> limits, boolean overloaded) {
@@ -149,9 +107,8 @@ final class BeanLimits {
                 new LimitedMethod(
                         List.copyOf(charges),
                         returned == CompletionStage.class || returned == CompletableFuture.class,
-                        Stream.of(method.getParameterTypes())
-                                .map(Class::getName)
-                                .anyMatch(MEANS_TO_ANSWER_LATER::contains),
+                        framework.answersLater(type, method),
+                        framework,
                         new ConcurrentHashMap<>()));
     }
 
@@ -228,8 +185,7 @@ final class BeanLimits {
     }
 
     /** Null if the method has no limit. A container may name the bridge to a method that overrides a generic one. */
-    @Nullable
-    LimitedMethod of(Method method) {
+    public @Nullable LimitedMethod of(Method method) {
         LimitedMethod exact = bySignature.get(signature(method));
         if (exact != null) {
             return exact;

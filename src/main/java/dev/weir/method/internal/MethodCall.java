@@ -1,4 +1,4 @@
-package dev.weir.cdi.internal;
+package dev.weir.method.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,7 +15,6 @@ import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
-import dev.weir.rest.internal.RestStatus;
 import dev.weir.runtime.internal.Exchange;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,6 +38,7 @@ final class MethodCall {
     private final Engine engine;
     private final Request request;
     private final LimitedMethod method;
+    private final Framework framework;
     private final CallResult decision;
     /** What a stage of the request had charged for this method's policies. */
     private final List<PolicyResult> prepaid;
@@ -58,6 +58,7 @@ final class MethodCall {
         this.engine = engine;
         this.request = request;
         this.method = method;
+        this.framework = method.framework();
         this.decision = decision;
         this.prepaid = prepaid;
         this.shared = shared;
@@ -86,12 +87,13 @@ final class MethodCall {
         try {
             result = withinSlots(body);
         } catch (Exception | Error e) {
-            engine.settlements.await(end(statusOfFailure(e), null, false, true));
+            int status = statusOfFailure(e);
+            engine.settlements.await(end(status, null, status == CallResult.UNKNOWN_STATUS, true));
             throw e;
         }
         if (!(result instanceof CompletionStage<?> stage)) {
-            boolean lasts = method.answersLater() || RestStatus.isStream(result) || request instanceof HttpExchange;
-            engine.settlements.await(end(RestStatus.ofResult(result), result, method.answersLater(), lasts));
+            boolean lasts = method.answersLater() || framework.isStream(result) || request instanceof HttpExchange;
+            engine.settlements.await(end(framework.statusOfResult(result), result, method.answersLater(), lasts));
             return result;
         }
         return endWith(stage);
@@ -105,10 +107,10 @@ final class MethodCall {
         stage.whenComplete((value, failure) -> {
             try {
                 end(
-                        failure == null ? RestStatus.ofResult(value) : RestStatus.ofFailure(failure),
+                        failure == null ? framework.statusOfResult(value) : framework.statusOfFailure(failure, false),
                         value,
                         false,
-                        RestStatus.isStream(value));
+                        framework.isStream(value));
             } finally {
                 Futures.complete(ended, value, failure);
             }
@@ -148,7 +150,7 @@ final class MethodCall {
         boolean ofWriting = thrown instanceof IOException || thrown.getCause() instanceof IOException;
         OptionalInt sent =
                 ofWriting && request instanceof Exchange exchange ? exchange.sentStatus() : OptionalInt.empty();
-        return sent.orElseGet(() -> RestStatus.ofFailure(thrown));
+        return sent.orElseGet(() -> framework.statusOfFailure(thrown, method.answersLater()));
     }
 
     private CompletableFuture<?> end(
@@ -161,7 +163,7 @@ final class MethodCall {
         // Also where all is settled here, so that the response waits for that.
         followResponse();
         if (!followed) {
-            warnOfUnseenResponse(answersLater || RestStatus.isStream(value));
+            warnOfUnseenResponse(answersLater || framework.isStream(value));
             steps.add(engine.settlements.settleStatus(decision, CallResult.UNKNOWN_STATUS));
         }
         if (!followed || !lastsWithResponse) {
@@ -184,8 +186,8 @@ final class MethodCall {
             if (source != null && source.kind() == CostSource.Kind.RESULT && charge.awaitsCost()) {
                 TrueCosts.check(
                                 policy,
-                                method.costIn(RestStatus.entityOf(value), source),
-                                status < 300,
+                                method.costIn(framework.entityOf(value), source),
+                                status >= 200 && status < 300,
                                 engine.warnings())
                         .ifPresent(cost ->
                                 steps.add(engine.settlements.settleCost(charge, costed.add(policy.id) ? cost : 0)));

@@ -1,4 +1,4 @@
-package dev.weir.cdi.internal;
+package dev.weir.method.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,9 +16,7 @@ import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.Slot;
-import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.ActiveSettings;
-import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
 import java.util.ArrayList;
@@ -32,20 +30,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * The limits of one method, and what happens around a call of it.
  *
- * @param answersLater whether it is handed the means to answer the request after it has returned
+ * @param answersLater whether the status of the response is not known when it returns
  */
-record LimitedMethod(
-        List<Charge> charges, boolean returnsStage, boolean answersLater, Map<CostSource, ArgumentPath> resultPaths) {
-    private static final Request OUTSIDE_REQUEST =
-            Resources.hasClass("jakarta.ejb.EJBContext") ? EjbCaller.INSTANCE : Request.NONE;
+public record LimitedMethod(
+        List<Charge> charges,
+        boolean returnsStage,
+        boolean answersLater,
+        Framework framework,
+        Map<CostSource, ArgumentPath> resultPaths) {
 
     record Charge(String policyId, CallCost cost) {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // The future is the method's result.
-    @Nullable
-    Object call(@Nullable Object[] arguments, Callable<@Nullable Object> body) throws Exception {
-        Weir weir = Application.weir();
-        Request request = requireNonNullElse(CurrentRequest.get(), OUTSIDE_REQUEST);
+    public @Nullable Object call(Weir weir, @Nullable Object[] arguments, Callable<@Nullable Object> body)
+            throws Exception {
+
+        Request request = requireNonNullElse(CurrentRequest.get(), framework.outsideRequest());
         MethodCall admitted;
         try {
             admitted = admit(weir, request, arguments);

@@ -1,4 +1,4 @@
-package dev.weir.cdi.internal;
+package dev.weir.method.internal;
 
 import dev.weir.cdi.RateLimited;
 import java.lang.reflect.AnnotatedElement;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * Finds the annotations that Java does not pass on to a bean: those of its interfaces, and of methods that it
  * overrides.
  */
-final class LostAnnotations {
+public final class LostAnnotations {
     private LostAnnotations() {}
 
     /** A warning for each annotated method of a supertype that has no limit in the bean. */
@@ -33,7 +33,7 @@ final class LostAnnotations {
     }
 
     /** Whether the class or a supertype has the annotation anywhere. */
-    static boolean mentionLimits(Class<?> type) {
+    public static boolean mentionLimits(Class<?> type) {
         return Stream.concat(Stream.of(type), supertypes(type))
                 .anyMatch(level -> isAnnotated(level)
                         || Stream.of(level.getDeclaredMethods()).anyMatch(LostAnnotations::isAnnotated));
@@ -52,7 +52,7 @@ final class LostAnnotations {
                 .flatMap(parent -> Stream.concat(Stream.of(parent), supertypes(parent)));
     }
 
-    static boolean isTheApplications(Class<?> type) {
+    public static boolean isTheApplications(Class<?> type) {
         try {
             return Class.forName(RateLimited.class.getName(), false, type.getClassLoader()) == RateLimited.class;
         } catch (ClassNotFoundException e) {

@@ -1,0 +1,63 @@
+package dev.weir.spring.internal;
+
+import dev.weir.caller.internal.Request;
+import dev.weir.internal.store.CallResult;
+import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.Resources;
+import dev.weir.method.internal.Framework;
+import java.io.Closeable;
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.http.HttpEntity;
+import org.springframework.http.ResponseEntity;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.RequestMapping;
+
+/** Limited methods as Spring calls them. Spring's web classes may be absent. */
+final class SpringMvc implements Framework {
+    static final Framework INSTANCE = new SpringMvc();
+
+    private static final boolean HAS_WEB = Resources.hasClass("org.springframework.http.ResponseEntity");
+
+    @Override
+    public Request outsideRequest() {
+        return Request.NONE;
+    }
+
+    /** A view, an annotation or an exception handler can each set the status after a controller's method has ended. */
+    @Override
+    public boolean answersLater(Class<?> bean, Method method) {
+        return HAS_WEB
+                && AnnotatedElementUtils.hasAnnotation(bean, Controller.class)
+                && AnnotatedElementUtils.hasAnnotation(method, RequestMapping.class);
+    }
+
+    @Override
+    public int statusOfResult(@Nullable Object result) {
+        return HAS_WEB && result instanceof ResponseEntity<?> response
+                ? response.getStatusCode().value()
+                : 200;
+    }
+
+    @Override
+    public int statusOfFailure(Throwable thrown, boolean answersLater) {
+        if (answersLater) {
+            return CallResult.UNKNOWN_STATUS;
+        }
+        return HAS_WEB && Futures.unwrap(thrown) instanceof ErrorResponse answer
+                ? answer.getStatusCode().value()
+                : 500;
+    }
+
+    @Override
+    public @Nullable Object entityOf(@Nullable Object result) {
+        return HAS_WEB && result instanceof HttpEntity<?> response ? response.getBody() : result;
+    }
+
+    @Override
+    public boolean isStream(@Nullable Object result) {
+        return entityOf(result) instanceof Closeable;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.weir.method.internal;
+
+import dev.weir.caller.internal.Request;
+import dev.weir.internal.store.CallResult;
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+
+/** What limiting a method needs to know of the framework that calls it. */
+public interface Framework {
+    /** The caller of a method that runs outside any request. */
+    Request outsideRequest();
+
+    /** Whether the response's status is not known when this method returns. */
+    boolean answersLater(Class<?> bean, Method method);
+
+    int statusOfResult(@Nullable Object result);
+
+    /** {@link CallResult#UNKNOWN_STATUS} leaves it to the response of a method that {@link #answersLater}. */
+    int statusOfFailure(Throwable thrown, boolean answersLater);
+
+    /** The result without the framework's envelope of status and headers. */
+    @Nullable
+    Object entityOf(@Nullable Object result);
+
+    /** Whether a result still has its work to do while it is being sent. */
+    boolean isStream(@Nullable Object result);
+}
