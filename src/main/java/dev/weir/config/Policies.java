@@ -1,12 +1,16 @@
 package dev.weir.config;
 
+import static dev.weir.internal.support.ThrottledLog.LOG;
+
 import dev.weir.Policy;
 import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
+import java.lang.System.Logger.Level;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -51,12 +55,20 @@ public final class Policies implements Iterable<Policy> {
                 .map(resolver -> Text.canonical(resolver.name()))
                 .collect(Collectors.toSet());
         Settings settings =
-                SettingsReader.readWithoutAnnotations(Sources.of(properties).entries(), names);
+                SettingsReader.readWithoutAnnotations(Sources.of(properties).entries(), names, Policies::logLeftOut);
         if (settings.fixed().strict()) {
             Warnings.refuse(settings.warnings());
         }
         settings.warnings().forEach(new Warnings()::add);
         return new Policies(settings);
+    }
+
+    private static void logLeftOut(PolicySettings policy) {
+        LOG.log(
+                Level.WARNING,
+                "Weir: policy " + Text.quote(policy.definition().name())
+                        + " has no rate in these settings, and is left out. A deployment"
+                        + " takes the rate from @RateLimited; to use the policy here, add its rate.");
     }
 
     /**

@@ -88,6 +88,22 @@ final class Advice {
         return warnings;
     }
 
+    static List<String> onPathsOutOfReach(List<PolicySettings> policies, Settings.Fixed fixed) {
+        List<String> warnings = new ArrayList<>();
+        for (PolicySettings policy : policies) {
+            for (PathPattern path : policy.paths()) {
+                String subject = "the path " + Text.quote(path.text()) + " of policy "
+                        + Text.quote(policy.definition().name());
+                if (path.segments().contains("j_security_check")) {
+                    warnings.add(subject + " is handled by the container before any filter, so it is not limited.");
+                } else if (policy.stage() != Stage.EARLY && fixed.isWithinAdmin(path)) {
+                    warnings.add(subject + " is the operator's page, which only a policy with stage=early can limit.");
+                }
+            }
+        }
+        return warnings;
+    }
+
     private static boolean isChosenByClient(KeyExpression key) {
         return key.terms().anyMatch(term -> term.source().isChosenByClient());
     }

@@ -11,6 +11,11 @@ public record ConfigEntry(String name, String value, String source, long rank, b
         return new ConfigEntry(newName, newValue, source, newRank, environment);
     }
 
+    /** Whether its value has a {@code ${...}} that could not be filled in. */
+    public boolean isUnresolved() {
+        return SettingsTable.UNRESOLVED.matcher(value).find();
+    }
+
     /** Leaves room between two ordinals for profiles, and for Weir's own reading of the settings file. */
     static long rankOf(int ordinal) {
         return ordinal * 4L;

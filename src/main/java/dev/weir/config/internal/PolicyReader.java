@@ -1,6 +1,6 @@
 package dev.weir.config.internal;
 
-import static dev.weir.internal.support.ThrottledLog.LOG;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.Algorithm;
@@ -20,7 +20,6 @@ import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.policy.Statuses;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
-import java.lang.System.Logger.Level;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -89,7 +88,8 @@ final class PolicyReader {
     }
 
     /** Checks every policy, and leaves out those without a rate, since an annotation may give it. */
-    static List<PolicySettings> readThoseWithRates(SettingsTable table, Defaults defaults) {
+    static List<PolicySettings> readThoseWithRates(
+            SettingsTable table, Defaults defaults, Consumer<PolicySettings> leftOut) {
         List<PolicyReader> readers = table.policyNames().values().stream()
                 .map(name -> new PolicyReader(table, defaults, name, List.of()))
                 .toList();
@@ -99,15 +99,12 @@ final class PolicyReader {
                         && readers.stream().noneMatch(reader::isSlipOf))
                 .map(reader -> AnnotatedPolicy.standIn(reader.name))
                 .toList();
-        Set<String> leftOut = standIns.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
-        standIns.forEach(policy -> LOG.log(
-                Level.WARNING,
-                "Weir: policy " + Text.quote(policy.name())
-                        + " has no rate in these settings, and is left out. A deployment"
-                        + " takes the rate from @RateLimited; to use the policy here, add its rate."));
-        return readAll(table, defaults, standIns).stream()
-                .filter(policy -> !leftOut.contains(policy.definition().id()))
-                .toList();
+        Set<String> withoutRate = standIns.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
+        Map<Boolean, List<PolicySettings>> parts = readAll(table, defaults, standIns).stream()
+                .collect(Collectors.partitioningBy(
+                        policy -> withoutRate.contains(policy.definition().id())));
+        requireNonNull(parts.get(true)).forEach(leftOut);
+        return requireNonNull(parts.get(false));
     }
 
     /** Paths without a rate, one letter from a rate without paths, are the two halves of one policy. */

@@ -89,6 +89,10 @@ public record SettingName(String policy, String setting, String qualifier) {
         return !readings(name).isEmpty();
     }
 
+    public static Optional<SettingName> likeliest(String name) {
+        return readings(name).stream().findFirst();
+    }
+
     public static boolean mayBeOurs(String raw) {
         String name = Text.tidy(PROFILE.matcher(withoutMark(raw)).replaceFirst(""));
         return OURS.matcher(name).matches() || isWideText(name) || hasMisspeltPrefix(name);

@@ -30,19 +30,21 @@ final class SettingsFiles {
     private final List<String> places = new ArrayList<>();
     private final Properties merged = new Properties();
     private final List<String> warnings = new ArrayList<>();
-    private final ClassLoader application;
 
     SettingsFiles(ClassLoader application) {
-        this.application = application;
-        read(NAME, false);
+        read(NAME, false, application);
+    }
+
+    SettingsFiles(byte[] bytes, String name) throws IOException {
+        add(bytes, name, false);
     }
 
     /** Reads a profile's own file, which beats the plain one. Where there is MicroProfile Config, that reads it. */
-    void addProfile(String profile) {
-        read(NAME.replace(".", "-" + profile + "."), true);
+    void addProfile(String profile, ClassLoader application) {
+        read(NAME.replace(".", "-" + profile + "."), true, application);
     }
 
-    private void read(String name, boolean ofProfile) {
+    private void read(String name, boolean ofProfile, ClassLoader application) {
         try {
             int before = own.size();
             for (URL file : Collections.list(application.getResources("META-INF/" + name))) {

@@ -1,7 +1,6 @@
 package dev.weir.config.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Policy;
 import dev.weir.internal.key.IpAddress;
@@ -24,7 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /** Turns entries and annotations into {@link Settings}, or into one message that lists every problem. */
 public final class SettingsReader {
@@ -56,15 +55,24 @@ public final class SettingsReader {
                 .flatMap(one -> one.configNames().stream())
                 .map(Text::canonical)
                 .toList();
-        return new SettingsReader(new SettingsTable(entries, declared)).read(annotations, resolvers);
+        SettingsTable table = new SettingsTable(entries, declared);
+        return new SettingsReader(table)
+                .read(annotations, resolvers, defaults -> PolicyReader.readAll(table, defaults, annotations));
     }
 
-    /** Reads settings with no sight of the application's annotations, which may hold a policy's rate. */
-    public static Settings readWithoutAnnotations(List<ConfigEntry> entries, Set<String> resolvers) {
-        return new SettingsReader(new SettingsTable(entries, List.of())).read(null, resolvers);
+    /** Reads settings with no sight of the application's annotations, which may hold a policy's rate. A policy that has none
+     * here is checked, and then goes to {@code leftOut}. */
+    public static Settings readWithoutAnnotations(
+            List<ConfigEntry> entries, Set<String> resolvers, Consumer<PolicySettings> leftOut) {
+        SettingsTable table = new SettingsTable(entries, List.of());
+        return new SettingsReader(table)
+                .read(List.of(), resolvers, defaults -> PolicyReader.readThoseWithRates(table, defaults, leftOut));
     }
 
-    private Settings read(@Nullable List<AnnotatedPolicy> annotations, Set<String> resolvers) {
+    private Settings read(
+            List<AnnotatedPolicy> annotations,
+            Set<String> resolvers,
+            Function<PolicyReader.Defaults, List<PolicySettings>> readPolicies) {
         Settings.Fixed fixed = fixed();
         Settings.Proxies proxies = proxies();
         Settings.Http http = http();
@@ -75,11 +83,10 @@ public final class SettingsReader {
                 table.global("on-store-failure", text -> Text.choice(Policy.OnStoreFailure.class, text))
                         .orElse(Policy.OnStoreFailure.LOCAL),
                 keyParser(resolvers, proxies.ipv6Prefix()));
-        List<PolicySettings> policies = annotations == null
-                ? PolicyReader.readThoseWithRates(table, defaults)
-                : PolicyReader.readAll(table, defaults, annotations);
+        List<PolicySettings> policies = readPolicies.apply(defaults);
         table.throwIfWrong();
-        table.warnings.addAll(Advice.on(policies, requireNonNullElse(annotations, List.of())));
+        table.warnings.addAll(Advice.on(policies, annotations));
+        table.warnings.addAll(Advice.onPathsOutOfReach(policies, fixed));
         return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(table.warnings));
     }
 

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 
 /** The winning entry of each setting, and every problem met while reading them, to be reported together. */
 final class SettingsTable {
-    private static final Pattern UNRESOLVED = Pattern.compile("(?<!\\\\)\\$\\{[^}]*}");
+    static final Pattern UNRESOLVED = Pattern.compile("(?<!\\\\)\\$\\{[^}]*}");
     private static final Pattern COMMENT = Pattern.compile("(?s)\\s#(?:\\s.*)?$");
     private static final Pattern IN_QUOTES = Pattern.compile("^['\"‘]([^'\"]*)['\"’]$");
 

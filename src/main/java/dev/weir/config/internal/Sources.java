@@ -2,6 +2,7 @@ package dev.weir.config.internal;
 
 import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Text;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -53,6 +54,16 @@ public final class Sources {
         return new Sources(annotated -> entries.get(), lookup, List.of());
     }
 
+    /** One file alone, read as a deployment reads it. A profile that is given beats the file's own. */
+    public static Sources ofFile(byte[] bytes, String name, @Nullable String profile) throws IOException {
+        SettingsFiles file = new SettingsFiles(bytes, name);
+        Optional.ofNullable(profile).ifPresent(chosen -> file.merged().setProperty(PROFILE, chosen));
+        return new Sources(
+                annotated -> file.replaceCopiesIn(List.of()),
+                wanted -> profiledProperty(wanted, System.getenv(), file.merged()),
+                file.warnings());
+    }
+
     /** MicroProfile Config; or where the server has none, as on bare Tomcat, its three default sources. */
     public static Sources of(ClassLoader application) {
         MicroProfileSources config = Resources.hasClass("org.eclipse.microprofile.config.Config")
@@ -68,7 +79,8 @@ public final class Sources {
 
     static Sources withoutMicroProfile(ClassLoader application, Map<String, String> variables) {
         SettingsFiles files = new SettingsFiles(application);
-        Text.items(property(PROFILE, variables, files.merged()).orElse("")).forEach(files::addProfile);
+        Text.items(property(PROFILE, variables, files.merged()).orElse(""))
+                .forEach(profile -> files.addProfile(profile, application));
         Properties environment = new Properties();
         variables.forEach(
                 (name, value) -> environment.put(PROFILED_VARIABLE.matcher(name).replaceFirst("%$1."), value));

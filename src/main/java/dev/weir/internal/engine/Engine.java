@@ -135,7 +135,7 @@ public final class Engine {
     }
 
     /** Decides at once. The requests are of different policies, none of which is off. */
-    CallResult decide(PermitRequest... permitRequests) {
+    public CallResult decide(PermitRequest... permitRequests) {
         CompletableFuture<CallResult> decided = backend.decide(permitRequests, Backend.Intent.SPEND);
         if (!decided.isDone() && backend.mustNotBlock()) {
             warnings()

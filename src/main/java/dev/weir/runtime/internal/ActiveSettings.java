@@ -109,6 +109,11 @@ public final class ActiveSettings {
         }
     }
 
+    /** For settings that never change, and whose policies the engine has already. */
+    public static ActiveSettings of(Settings settings, Engine engine, Map<String, KeyResolver> resolvers) {
+        return new ActiveSettings(settings, Map.of(), engine, resolvers, List.of(), null);
+    }
+
     private static RequestCopy.Wanted wantedBy(List<PolicySettings> policies, Settings.Proxies proxies) {
         Set<KeyTerm> terms = policies.stream().flatMap(PolicySettings::terms).collect(Collectors.toSet());
         Set<String> roles = policies.stream()

@@ -1,7 +1,7 @@
 package dev.weir.servlet.internal;
 
 import dev.weir.caller.internal.BadCallException;
-import java.net.URLDecoder;
+import dev.weir.internal.path.RawPaths;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.function.BiConsumer;
@@ -47,7 +47,7 @@ final class FormEncoding {
     }
 
     private static String decode(ByteBuffer bytes, Charset charset) {
-        return decode(charset.decode(bytes).toString(), charset);
+        return RawPaths.decode(charset.decode(bytes).toString(), charset);
     }
 
     /** The sign's position, or {@code to} if it is not there. */
@@ -57,13 +57,5 @@ final class FormEncoding {
             at++;
         }
         return at;
-    }
-
-    static String decode(String text, Charset charset) {
-        try {
-            return URLDecoder.decode(text, charset);
-        } catch (IllegalArgumentException e) {
-            return text;
-        }
     }
 }

@@ -1,18 +1,15 @@
 package dev.weir.servlet.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weir.config.internal.Settings;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.path.RawPaths;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The path that a request is routed by. The container has decoded it, so no escape can disguise it. */
 public final class RequestPaths {
-    private static final Pattern PARAMETERS = Pattern.compile(";[^/]*");
 
     private RequestPaths() {}
 
@@ -40,9 +37,8 @@ public final class RequestPaths {
      * that at its first semicolon, even an escaped one.
      */
     private static List<String> asRestReadsIt(String uri, String contextPath) {
-        return PathPattern.segments(PARAMETERS.matcher(uri).replaceAll("")).stream()
+        return RawPaths.segments(uri).stream()
                 .skip(PathPattern.segments(contextPath).size())
-                .map(segment -> FormEncoding.decode(segment.replace("+", "%2B"), UTF_8))
                 .toList();
     }
 

@@ -123,12 +123,7 @@ public final class WebStart implements ServletContainerInitializer {
             for (PathPattern path : policy.paths()) {
                 String subject = "the path " + Text.quote(path.text()) + " of policy "
                         + Text.quote(policy.definition().name());
-                if (path.segments().contains("j_security_check")) {
-                    warnings.add(subject + " is handled by the container before any filter, so it is not limited.");
-                } else if (policy.stage() != Stage.EARLY && settings.fixed().isWithinAdmin(path)) {
-                    warnings.add(subject + " is the operator's page, which only a policy with stage=early can limit.");
-
-                } else if (policy.stage() == Stage.FILTER
+                if (policy.stage() == Stage.FILTER
                         && !automatic
                         && declared.stream().noneMatch(filter -> filter.sees(path))) {
                     warnings.add(

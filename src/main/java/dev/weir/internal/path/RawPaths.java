@@ -1,0 +1,31 @@
+package dev.weir.internal.path;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Reads a path as the client sent it. */
+public final class RawPaths {
+    private static final Pattern PARAMETERS = Pattern.compile(";[^/]*");
+
+    private RawPaths() {}
+
+    /** Each segment without its parameters, and decoded by itself. */
+    public static List<String> segments(String path) {
+        return PathPattern.segments(PARAMETERS.matcher(path).replaceAll("")).stream()
+                .map(segment -> decode(segment.replace("+", "%2B"), UTF_8))
+                .toList();
+    }
+
+    /** Decodes as a form is. Text with a broken escape stays as it stands. */
+    public static String decode(String text, Charset charset) {
+        try {
+            return URLDecoder.decode(text, charset);
+        } catch (IllegalArgumentException e) {
+            return text;
+        }
+    }
+}
