@@ -31,6 +31,7 @@
         <artifactId>maven-shade-plugin</artifactId><version>3.6.2</version>
         <configuration>
           <outputFile>${project.build.directory}/weir-cli.jar</outputFile>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
           <transformers>
             <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"><mainClass>dev.weir.cli.Main</mainClass></transformer>
             <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -18,7 +18,10 @@
 
   <dependencies>
     <dependency><groupId>org.eclipse.jetty.ee10</groupId><artifactId>jetty-ee10-webapp</artifactId><version>12.1.15</version></dependency>
-    <dependency><groupId>org.eclipse.jetty.ee10</groupId><artifactId>jetty-ee10-annotations</artifactId><version>12.1.15</version></dependency>
+    <dependency><groupId>org.eclipse.jetty.ee10</groupId><artifactId>jetty-ee10-annotations</artifactId><version>12.1.15</version>
+      <!-- With this API among the server's classes, it would not find Weld among the application's. -->
+      <exclusions><exclusion><groupId>jakarta.enterprise</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.17</version></dependency>
     <!-- Weld needs it, and Tomcat has its own. -->
     <dependency><groupId>jakarta.el</groupId><artifactId>jakarta.el-api</artifactId><version>5.0.1</version></dependency>

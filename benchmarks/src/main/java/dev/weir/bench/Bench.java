@@ -15,15 +15,22 @@ public final class Bench {
 
     public static void main(String[] arguments) {
         Map<String, Runnable> parts = new LinkedHashMap<>();
-        parts.put("redis", RedisBench::compare);
+        parts.put("redis", RedisBench::onLoopback);
+        parts.put("network", RedisBench::acrossANetwork);
+        parts.put("fleet", FleetBench::run);
         parts.put("slots", SlotBench::compare);
         parts.put("customers", ScaleBench::ownRates);
         parts.put("memory", MemoryBench::compare);
         parts.put("scale", ScaleBench::run);
         parts.put("http", HttpBench::run);
+        parts.put("replay", ReplayBench::run);
         List<String> chosen = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);
+        if (chosen.equals(List.of("quick"))) {
+            System.setProperty("rounds", "3");
+            chosen = List.of("redis", "network");
+        }
         if (!parts.keySet().containsAll(chosen)) {
-            System.err.println("usage: bin/bench " + parts.keySet());
+            System.err.println("usage: bin/bench quick, or any of " + parts.keySet());
             System.exit(2);
         }
         System.out.println(

@@ -1,16 +1,16 @@
 package dev.weir.bench;
-import dev.weir.internal.engine.EngineLimiter;
+
+import dev.weir.Policy;
 import dev.weir.RateLimitListener;
+import dev.weir.RateLimiter;
 import dev.weir.Store;
 import dev.weir.config.internal.Sources;
-import java.util.stream.Stream;
+import dev.weir.internal.engine.EngineLimiter;
+import dev.weir.runtime.internal.Components;
+import dev.weir.runtime.internal.Weir;
 import java.util.List;
 import java.util.Properties;
-import dev.weir.Policy;
-import dev.weir.runtime.internal.Weir;
-import dev.weir.RateLimiter;
-
-import dev.weir.runtime.internal.Components;
+import java.util.stream.Stream;
 
 /** Weir as an application with the operator's page runs it: metrics, the fleet's figures and the log are all on. */
 final class Deployed {
@@ -22,7 +22,10 @@ final class Deployed {
         Components components = new Components() {
             @Override
             public <T> List<T> all(Class<T> type) {
-                return Stream.concat(Stream.of(store), Stream.of(listeners)).filter(type::isInstance).map(type::cast).toList();
+                return Stream.concat(Stream.of(store), Stream.of(listeners))
+                        .filter(type::isInstance)
+                        .map(type::cast)
+                        .toList();
             }
         };
         Weir weir = Weir.start(Sources.of(settings), components, List.of());

@@ -1,39 +1,42 @@
 package dev.weir.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.testing.AppServer;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisProcess;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The example on Tomcat under wrk. Its search passes two policies with three rates, raised so that none refuses. */
+/** The example on Tomcat. Its search passes two policies with three rates, raised so that none refuses. */
 final class HttpBench {
     private static final String PATH = "/api/search";
-    private static final Pattern RATE = Pattern.compile("Requests/sec:\\s+([\\d.]+)");
-    private static final Duration WARM_UP = Duration.ofSeconds(40);
-    private static final Duration ROUND = Duration.ofSeconds(4);
+    private static final String BASELINE = "No limiter";
+    private static final int CONNECTIONS = 64;
+    private static final Duration WARM_UP = Duration.ofSeconds(45);
+    private static final Duration ROUND = Duration.ofSeconds(3);
+    private static final byte[] REQUEST = ("GET " + PATH + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(UTF_8);
 
     private HttpBench() {}
 
     static void run() {
-        Path war = Local.project().resolve("example-war/target/example.war");
         Map<String, String> inMemory = Map.of(
-                "RATELIMIT_POLICY_EVERYONE_RATE",
-                "1000000/s",
-                "RATELIMIT_POLICY_SEARCH_RATE",
-                "1000000/s burst 1000000, 1000000000/month");
+                "RATELIMIT_POLICY_EVERYONE_RATE", "1000000/s",
+                "RATELIMIT_POLICY_SEARCH_RATE", "1000000/s burst 1000000, 1000000000/month");
+        Map<String, AppServer> servers = new LinkedHashMap<>();
         try (RedisProcess redis = new RedisProcess().start()) {
             Map<String, String> onRedis = new HashMap<>(inMemory);
             onRedis.putAll(Map.of(
@@ -43,50 +46,97 @@ final class HttpBench {
                     "3s",
                     "RATELIMIT_ON_STORE_FAILURE",
                     "deny"));
-            try (AppServer without = new AppServer("tomcat", Local.io(() -> withoutWeir(war)), Map.of());
-                    AppServer memory = new AppServer("tomcat", war, inMemory);
-                    AppServer shared = new AppServer("tomcat", war, onRedis)) {
-                Stream.of(without, memory, shared).forEach(server -> wrk(server.ready(PATH), WARM_UP));
-                Map<String, Supplier<Table.Round>> rounds = new LinkedHashMap<>();
-                rounds.put("Without Weir", () -> wrk(without, ROUND));
-                rounds.put("Weir in memory", () -> wrk(memory, ROUND));
-                rounds.put("Weir on Redis", () -> wrk(shared, ROUND));
-                Table.interleaved(rounds).print("The example on Tomcat, 64 connections", "Without Weir");
-            }
+            servers.put(BASELINE, start(PeerWars.withoutWeir(), Map.of()));
+            servers.put("Weir in memory", start(PeerWars.example(), inMemory));
+            servers.put("Bucket4j in memory", start(PeerWars.withBucket4j(), Map.of()));
+            servers.put("Tomcat's filter", start(PeerWars.withTomcatsFilter(), Map.of()));
+            servers.put("Weir on Redis", start(PeerWars.example(), onRedis));
+            servers.put("Bucket4j on Redis", start(PeerWars.withBucket4j(), Map.of("BUCKET4J_REDIS_URL", redis.url())));
+            // With few connections the compiler gets its share of the processors.
+            servers.values().forEach(server -> wrk(server, 2, WARM_UP));
+
+            Table flatOut = compare(servers, redis, server -> wrk(server, CONNECTIONS, ROUND))
+                    .print("The example on Tomcat, flat out, 64 connections", BASELINE);
+            int half = (int) flatOut.median(BASELINE, Table.Round::perSecond) / 2;
+            compare(servers, redis, server -> atRate(server, half))
+                    .print("The same at half of what Tomcat alone can do", BASELINE);
+        } finally {
+            servers.values().forEach(AppServer::close);
         }
     }
 
-    private static Path withoutWeir(Path war) throws IOException {
-        Path copy = Files.copy(war, Local.folder("war").resolve("without.war"));
-        try (FileSystem zip = FileSystems.newFileSystem(copy);
-                Stream<Path> libraries = Files.list(zip.getPath("WEB-INF/lib"))) {
-            for (Path library : libraries.toList()) {
-                Files.delete(library);
-            }
-            Files.delete(zip.getPath("WEB-INF/classes/dev/weir/example/ReportsEnvelope.class"));
-        }
-        return copy;
+    /** A heap that grows during the rounds would make them measure the kernel handing out pages. */
+    private static AppServer start(Path war, Map<String, String> settings) {
+        Map<String, String> environment = new HashMap<>(settings);
+        environment.put("CATALINA_OPTS", "-Xms512m -Xmx512m -XX:+AlwaysPreTouch");
+        return new AppServer("tomcat", war, environment).ready(PATH);
     }
 
-    private static Table.Round wrk(AppServer server, Duration length) {
-        String report =
-                Local.run("wrk", "-t1", "-c64", "-d" + length.toSeconds(), "--latency", server.http.base() + PATH);
-        double perSecond = Double.parseDouble(
-                RATE.matcher(report).results().findFirst().orElseThrow().group(1));
+    private static Table compare(
+            Map<String, AppServer> servers, RedisProcess redis, Function<AppServer, Table.Round> load) {
+        Map<String, Supplier<Table.Round>> rounds = new LinkedHashMap<>();
+        servers.forEach((name, server) -> rounds.put(name, () -> {
+            double jvm = ProcessorTime.microsOf(server.pid());
+            double ofRedis = ProcessorTime.now(List.of(redis)).redisMicros();
+            return load.apply(server)
+                    .withTime(
+                            ProcessorTime.microsOf(server.pid()) - jvm,
+                            ProcessorTime.now(List.of(redis)).redisMicros() - ofRedis);
+        }));
+        return Table.interleaved(rounds);
+    }
+
+    private static Table.Round wrk(AppServer server, int connections, Duration length) {
+        String report = Local.run(
+                "wrk", "-t1", "-c" + connections, "-d" + length.toSeconds(), "--latency", server.http.base() + PATH);
         return new Table.Round(
-                perSecond,
+                Long.parseLong(find("(\\d+) requests in", report).group(1)),
+                Double.parseDouble(find("Requests/sec:\\s+([\\d.]+)", report).group(1)),
                 percentile(report, 50),
                 percentile(report, 99),
+                Double.NaN,
+                Double.NaN,
                 report.contains("Non-2xx") ? "WRONG: some refused" : "all");
     }
 
+    private static MatchResult find(String regex, String report) {
+        return Pattern.compile(regex).matcher(report).results().findFirst().orElseThrow();
+    }
+
     private static double percentile(String report, int which) {
-        MatchResult line = Pattern.compile(" " + which + "%\\s+([\\d.]+)(us|ms|s)")
-                .matcher(report)
-                .results()
-                .findFirst()
-                .orElseThrow();
+        MatchResult line = find(" " + which + "%\\s+([\\d.]+)(us|ms|s)", report);
         return Double.parseDouble(line.group(1))
                 * Math.pow(1000, List.of("us", "ms", "s").indexOf(line.group(2)));
+    }
+
+    /** {@code wrk} knows no fixed rate. */
+    private static Table.Round atRate(AppServer server, int perSecond) {
+        Socket[] sockets = new Socket[CONNECTIONS];
+        Table.Round round = Drive.paced(thread -> Local.io(() -> get(server, sockets, thread)), CONNECTIONS, perSecond);
+        Stream.of(sockets)
+                .filter(Objects::nonNull)
+                .forEach(socket -> Local.io(() -> {
+                    socket.close();
+                    return true;
+                }));
+        return round;
+    }
+
+    /** The answer is small, and ends with a full stop. Tomcat closes a connection after a hundred requests. */
+    private static boolean get(AppServer server, Socket[] sockets, int index) throws IOException {
+        if (sockets[index] == null || sockets[index].isClosed()) {
+            sockets[index] = new Socket(InetAddress.getLoopbackAddress(), server.port);
+            sockets[index].setSoTimeout(10_000);
+        }
+        sockets[index].getOutputStream().write(REQUEST);
+        byte[] buffer = new byte[1024];
+        String answer = "";
+        while (!answer.endsWith("found.")) {
+            answer += new String(buffer, 0, sockets[index].getInputStream().read(buffer), UTF_8);
+        }
+        if (answer.contains("Connection: close")) {
+            sockets[index].close();
+        }
+        return answer.startsWith("HTTP/1.1 200");
     }
 }

@@ -9,15 +9,13 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs a class's JMH benchmarks in rounds, each in a fresh JVM. */
 final class Jmh {
-    /** A virtual machine's speed can change threefold for seconds on end, which a few rounds leave to luck. */
-    private static final int ROUNDS = Integer.getInteger("rounds", 15);
 
     private Jmh() {}
 
     /** A row for each method and value of the parameter. */
     static Table measure(Class<?> benchmarks, int threads, String parameter, String... values) {
         Table table = new Table();
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < Table.rounds(); round++) {
             Runner runner = new Runner(new OptionsBuilder()
                     .include(benchmarks.getName())
                     .param(parameter, values)
@@ -37,7 +35,7 @@ final class Jmh {
                 String method = result.getPrimaryResult().getLabel();
                 table.add(
                         values.length == 1 ? method : result.getParams().getParam(parameter) + " " + parameter,
-                        new Table.Round(result.getPrimaryResult().getScore(), Double.NaN, Double.NaN, "all"));
+                        new Table.Round(result.getPrimaryResult().getScore()));
             }
         }
         return table;

@@ -43,7 +43,7 @@ public class MemoryBench {
         for (int keys : new int[] {1, 10_000}) {
             for (int threads = 1; threads <= 2; threads++) {
                 Jmh.measure(MemoryBench.class, threads, "keys", Integer.toString(keys))
-                        .print("In memory: " + keys + " keys, " + threads + " threads", "weirTokenBucket");
+                        .print("In memory: " + keys + " keys, " + threads + " threads", "bucket4j");
             }
         }
     }
@@ -94,7 +94,9 @@ public class MemoryBench {
 
     @Benchmark
     public boolean bucket4j() {
-        return Jmh.mustAdmit(requireNonNull(bucket4j.get(caller())).tryConsume(1));
+        return Jmh.mustAdmit(requireNonNull(bucket4j.get(caller()))
+                .tryConsumeAndReturnRemaining(1)
+                .isConsumed());
     }
 
     @Benchmark

@@ -3,25 +3,29 @@ package dev.weir.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Decision;
+import dev.weir.Key;
 import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.Local;
 import io.github.bucket4j.BucketConfiguration;
+import io.github.bucket4j.distributed.AsyncBucketProxy;
 import io.github.bucket4j.distributed.BucketProxy;
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
 import io.github.bucket4j.distributed.proxy.ProxyManager;
-import io.github.bucket4j.distributed.proxy.optimization.Optimization;
+import io.github.bucket4j.distributed.proxy.optimization.Optimizations;
 import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RRateLimiter;
@@ -41,6 +45,7 @@ final class RedisContenders implements AutoCloseable {
     private final StatefulRedisConnection<byte[], byte[]> lettuce;
     private final ProxyManager<byte[]> bucket4j;
     private final RedissonClient redisson;
+    private @Nullable RateLimiter deployed;
 
     RedisContenders(String url) {
         // The peers wait for seconds, too. With the default, a pause of the machine would send Weir to its fallback.
@@ -59,33 +64,47 @@ final class RedisContenders implements AutoCloseable {
     }
 
     /** With metrics on, and a listener too. */
-    IntPredicate weir(List<String> keys, long limit, boolean tokenBucket) {
-        Policy policy = Policy.named("api")
-                .rate(tokenBucket ? REFILL + "/h burst " + limit : limit + "/h")
-                .build();
-        return acquiring(Deployed.limiter(weir, policy, new RateLimitListener() {}), keys);
+    Contender weir(List<String> keys, long limit) {
+        RateLimiter limiter = deploy(Policy.named("api").rate(limit + "/h").build());
+        return new Contender(
+                key -> shared(limiter.tryAcquire("api", keys.get(key))).allowed(),
+                key -> limiter.acquireAsync("api", Key.of("key", keys.get(key)), 1, Duration.ZERO)
+                        .thenApply(decision -> shared(decision).allowed()));
     }
 
-    private static IntPredicate acquiring(RateLimiter limiter, List<String> keys) {
-        return key -> sharedDecision(limiter, keys.get(key)).allowed();
+    private RateLimiter deploy(Policy policy) {
+        undeploy();
+        deployed = Deployed.limiter(weir, policy, new RateLimitListener() {});
+        return deployed;
     }
 
-    private static Decision sharedDecision(RateLimiter limiter, String key) {
-        Decision decision = limiter.tryAcquire("api", key);
+    private void undeploy() {
+        if (deployed != null) {
+            deployed.close();
+        }
+    }
+
+    static Decision shared(Decision decision) {
         if (decision.degraded()) {
             throw new IllegalStateException("Weir decided without Redis, so the round does not count");
         }
         return decision;
     }
 
-    IntPredicate bucket4j(List<String> keys, long limit, Optimization optimization) {
+    Contender bucket4j(List<String> keys, long limit) {
         BucketConfiguration configuration = BucketConfiguration.builder()
                 .addLimit(bandwidth -> bandwidth.capacity(limit).refillGreedy(REFILL, HOUR))
                 .build();
         List<BucketProxy> buckets = keys.stream()
                 .map(key -> bucket4j.builder()
-                        .withOptimization(optimization)
+                        .withOptimization(Optimizations.batching())
                         .build(key.getBytes(UTF_8), () -> configuration))
+                .toList();
+        List<AsyncBucketProxy> async = keys.stream()
+                .map(key -> bucket4j.asAsync()
+                        .builder()
+                        .withOptimization(Optimizations.batching())
+                        .build(key.getBytes(UTF_8), () -> CompletableFuture.completedFuture(configuration)))
                 .toList();
         Local.race(
                 16,
@@ -93,10 +112,11 @@ final class RedisContenders implements AutoCloseable {
                         .filter(i -> i % 16 == thread)
                         .mapToLong(i -> buckets.get(i).getAvailableTokens())
                         .sum());
-        return key -> buckets.get(key).tryConsume(1);
+        return new Contender(
+                key -> buckets.get(key).tryConsume(1), key -> async.get(key).tryConsume(1));
     }
 
-    IntPredicate rRateLimiter(List<String> keys, long limit) {
+    Contender rRateLimiter(List<String> keys, long limit) {
         List<RRateLimiter> limiters =
                 keys.stream().map(redisson::getRateLimiter).toList();
         Local.race(
@@ -104,14 +124,14 @@ final class RedisContenders implements AutoCloseable {
                 thread -> IntStream.range(0, keys.size())
                         .filter(i -> i % 16 == thread && limiters.get(i).trySetRate(RateType.OVERALL, limit, HOUR))
                         .count());
-        return key -> limiters.get(key).tryAcquire();
+        return new Contender(
+                key -> limiters.get(key).tryAcquire(), key -> limiters.get(key).tryAcquireAsync());
     }
 
     IntPredicate weirSlots(List<String> keys, int slots) {
-        RateLimiter limiter =
-                Deployed.limiter(weir, Policy.named("api").maxConcurrent(slots).build(), new RateLimitListener() {});
+        RateLimiter limiter = deploy(Policy.named("api").maxConcurrent(slots).build());
         return key -> {
-            Decision decision = sharedDecision(limiter, keys.get(key));
+            Decision decision = shared(limiter.tryAcquire("api", keys.get(key)));
             limiter.release(decision);
             return decision.allowed();
         };
@@ -130,16 +150,9 @@ final class RedisContenders implements AutoCloseable {
         };
     }
 
-    IntPredicate lettuceGet(List<String> keys) {
-        return key -> lettuce.sync().get(keys.get(key).getBytes(UTF_8)) == null;
-    }
-
-    IntPredicate redissonGet(List<String> keys) {
-        return key -> redisson.getBucket(keys.get(key)).get() == null;
-    }
-
     @Override
     public void close() {
+        undeploy();
         weir.close();
         lettuceClient.shutdown();
         redisson.shutdown();

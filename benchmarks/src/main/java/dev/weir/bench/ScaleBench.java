@@ -40,7 +40,9 @@ final class ScaleBench {
             compare(
                     "Keys on Redis, 200 threads",
                     THREADS,
-                    keys -> (keys.size() == 10_000 ? onFew : onMany).weir(keys, RedisBench.NEVER_REACHED, false));
+                    keys -> (keys.size() == 10_000 ? onFew : onMany)
+                            .weir(keys, RedisBench.NEVER_REACHED)
+                            .blocking());
         }
     }
 

@@ -8,6 +8,7 @@ import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Stage;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
 import dev.weir.runtime.internal.Application;
@@ -48,11 +49,15 @@ public final class WebStart implements ServletContainerInitializer {
                 new EarlyFilter(Handshakes.areAnsweredFirst(context)),
                 early -> early.addMappingForUrlPatterns(all, false, "/*"));
         register(context, "dev.weir.automatic", new AutomaticFilter(), all);
-        add(
-                context,
-                "dev.weir.last",
-                new LastFilter(),
-                last -> last.addMappingForServletNames(EnumSet.of(DispatcherType.REQUEST), true, "*"));
+        add(context, "dev.weir.last", new LastFilter(), last -> {
+            // Open Liberty does not take a star for every servlet, and TomEE serves Jakarta REST from a filter.
+            if (context.getServerInfo().contains("Liberty")
+                    || Resources.hasClass("org.apache.openejb.loader.SystemInstance")) {
+                last.addMappingForUrlPatterns(EnumSet.of(DispatcherType.REQUEST), true, "/*");
+            } else {
+                last.addMappingForServletNames(EnumSet.of(DispatcherType.REQUEST), true, "*");
+            }
+        });
         // A listener that is added in code may not look at registrations, so they are read now.
         List<DeclaredFilter> declared = DeclaredFilter.filtersOf(context);
         context.addListener(new ServletContextListener() {

@@ -35,7 +35,6 @@ class RestWithoutServletsTest {
             System.getProperties()
                     .putAll(Fixtures.settings(
                             "policy.code.paths=/api/code",
-                            "policy.code.stage=rest",
                             "policy.code.key=header:X-Key",
                             "policy.code.rate=1/h",
                             "policy.code.refund-on=5xx"));

@@ -67,7 +67,7 @@ final class Fields {
         String method = values.get(Kind.METHOD);
         String target = pathOf(values.getOrDefault(Kind.TARGET, ""));
         String peer = values.get(Kind.PEER);
-        String status = values.getOrDefault(Kind.STATUS, "000");
+        String status = values.getOrDefault(Kind.STATUS, "000").replace(".0", "");
         long micros = times.micros(values.getOrDefault(Kind.TIME, ""));
         if (method == null
                 || target == null

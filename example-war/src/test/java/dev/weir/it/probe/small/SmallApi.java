@@ -1,14 +1,14 @@
 package dev.weir.it.probe.small;
-import jakarta.enterprise.context.ApplicationScoped;
-import dev.weir.cdi.RateLimited;
-import java.util.concurrent.locks.LockSupport;
-import jakarta.ws.rs.core.StreamingOutput;
-import jakarta.ws.rs.GET;
-import jakarta.ws.rs.ApplicationPath;
-import java.util.Set;
 
+import dev.weir.cdi.RateLimited;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.ws.rs.ApplicationPath;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Application;
+import jakarta.ws.rs.core.StreamingOutput;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 
 /** An application with no servlet of its own, so that it runs wherever Jakarta REST and CDI do. */
 @ApplicationPath("api")
