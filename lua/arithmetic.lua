@@ -1,7 +1,7 @@
 -- Exact arithmetic on Lua's doubles, which hold whole numbers up to 2^53. The twin of Arithmetic.java.
 -- Keys, arguments, reply: none.
 
-local pack, unpack_at = struct.pack, struct.unpack
+local pack, unpack_at, sub = struct.pack, struct.unpack, string.sub
 local floor, fmod, max, min = math.floor, math.fmod, math.max, math.min
 
 -- The whole part of (a * b + c) / d, or the longest wait if that is less; and what it leaves over.

@@ -6,6 +6,7 @@
 -- Key: <namespace>:v1:{<policy>:<caller>}:open, a sliding window of a minute. It tells when each open charge turns
 -- final if it is never settled. The total stays in the first key, where a node that does not know this one reads it.
 
+local sliding_window = use('sliding-window')
 local OPEN = { permits = 1e12, capacity = 1e12, period = 60000000 }
 local ban_state = {}
 
@@ -52,3 +53,5 @@ function ban_state.close(request, receipt)
   if before > 0 and receipt.generation == log.generation then sliding_window.remove(log, request.cost, receipt) end
   request.open = max(0, request.open - (before - log.used))
 end
+
+return ban_state

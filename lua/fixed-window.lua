@@ -40,3 +40,5 @@ end
 function fixed_window.value(counter)
   return pack('>BI5I5I7', 0xF6, counter.generation, counter.used, counter.ends)
 end
+
+return fixed_window

@@ -19,3 +19,5 @@ local function notice(counter, percents)
   if after > before then put(counter.notice_key, pack('>BI7B', 0xFA, counter.ends, after), counter.ends - now) end
   return before, after
 end
+
+return notice

@@ -7,16 +7,20 @@ local sliding_window = {}
 
 function sliding_window.advance(value, rate)
   local generation, used, lapsed, newest, log = 0, 0, 0, 0, ''
-  if value and #value >= 23 and #value % 12 == 11 and value:byte() == 0xF5 then
-    generation, used = unpack_at('>I5I5', value, 2)
-    local at = 12
-    while at < #value do
-      local time, count = unpack_at('>I7I5', value, at)
-      if time + rate.period > now then break end
-      lapsed, at = lapsed + count, at + 12
+  if value and #value >= 23 and #value % 12 == 11 then
+    local tag, time, count, at
+    tag, generation, used, time, count, at = unpack_at('>BI5I5I7I5', value)
+    if tag ~= 0xF5 then generation, time, count, at = 0, 0, 0, #value + 1 end
+    while time and time + rate.period <= now do
+      lapsed, time = lapsed + count, nil
+      if at < #value then time, count, at = unpack_at('>I7I5', value, at) end
     end
-    log = value:sub(at)
-    if log == '' then used = 0 else used, newest = used - lapsed, unpack_at('>I7', log, #log - 11) end
+    if time then
+      used, log = used - lapsed, sub(value, at - 12)
+      newest = at > #value and time or unpack_at('>I7', value, #value - 11)
+    else
+      used = 0
+    end
   end
   return { rate = rate, generation = generation, used = used, mark = newest, log = log, lapsed = lapsed }
 end
@@ -35,11 +39,15 @@ end
 -- Above 100 permits, charges in the same hundredth of the period share an entry.
 function sliding_window.add(counter, cost)
   local rate, log, count = counter.rate, counter.log, cost
-  local time = max(now, counter.mark)
+  local time = now > counter.mark and now or counter.mark
   if counter.used == 0 then
     counter.generation, log = new_generation(), ''
   elseif time - fmod(time, rate.permits > 100 and rate.period / 100 or 1) <= counter.mark then
-    count, log = cost + unpack_at('>I5', log, #log - 4), log:sub(1, -13)
+    if #log == 12 then
+      count, log = cost + counter.used, ''
+    else
+      count, log = cost + unpack_at('>I5', log, #log - 4), sub(log, 1, -13)
+    end
   end
   counter.used, counter.mark, counter.log = counter.used + cost, time, pack('>c0I7I5', log, time, count)
 end
@@ -76,3 +84,5 @@ end
 function sliding_window.value(counter)
   return pack('>BI5I5c0', 0xF5, counter.generation, counter.used, counter.log)
 end
+
+return sliding_window

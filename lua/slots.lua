@@ -45,3 +45,5 @@ function slots.renew(entries, leases)
   for index = 1, #all do all[index] = pack('>I7I7', all[index][1], all[index][2]) end
   return table.concat(all)
 end
+
+return slots

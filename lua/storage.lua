@@ -12,9 +12,15 @@ end
 
 -- Deletions come last: a full Redis refuses only a script's first write, and never refuses a deletion.
 local function write_all()
+  local call, lifetime, expiry = redis.call, nil, nil
   for key = 1, #KEYS do
     if lifetimes[key] and values[key] then
-      redis.call('SET', KEYS[key], values[key], 'PXAT', string.format('%d', floor((now + lifetimes[key]) / 1000) + 1))
+      -- Keys of one rate mostly last equally long, and writing a number is slow.
+      if lifetimes[key] ~= lifetime then
+        lifetime = lifetimes[key]
+        expiry = string.format('%d', floor((now + lifetime) / 1000) + 1)
+      end
+      call('SET', KEYS[key], values[key], 'PXAT', expiry)
     end
   end
   for key = 1, #KEYS do

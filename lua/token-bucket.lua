@@ -53,3 +53,5 @@ function token_bucket.value(counter)
   return pack('>BI5I5I6I7I7I7', 0xF7, counter.generation, counter.used, counter.credit, counter.stamp, counter.mark,
     counter.drained)
 end
+
+return token_bucket

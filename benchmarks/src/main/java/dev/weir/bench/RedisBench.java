@@ -63,9 +63,10 @@ final class RedisBench {
                             .p50Micros());
         }
         // Among many busy threads the compiler gets too little time, so each first runs on a few.
-        limiters(MANY, NEVER_REACHED)
-                .values()
-                .forEach(prepare -> Drive.measure(prepare.get().blocking(), MANY, 4, Long.MAX_VALUE));
+        limiters(MANY, NEVER_REACHED).values().forEach(prepare -> {
+            redis.call("FLUSHALL");
+            Drive.measure(prepare.get().blocking(), MANY, 4, Long.MAX_VALUE);
+        });
         flatOut("10,000 keys, 200 threads", MANY, 200);
         flatOut("one hot key, 64 threads", 1, 64);
         run(

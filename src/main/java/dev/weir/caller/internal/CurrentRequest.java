@@ -32,11 +32,9 @@ public final class CurrentRequest {
 
     /** For where the start and the end of a request are two callbacks, and no scope can span them. */
     public static void replace(@Nullable Request request) {
-        if (request == null) {
-            CURRENT.remove();
-        } else {
-            CURRENT.set(request);
-        }
+        // Removing the entry would cost each request a weak reference, and an empty one holds nothing of the
+        // application.
+        CURRENT.set(request);
     }
 
     public static Runnable bind(@Nullable Request request, Runnable task) {

@@ -38,8 +38,12 @@ public final class LimitHeaders {
             RateResult[] rateResults = policyResult.rateResults;
             for (int i = 0; i < rateResults.length && !policyResult.permitRequest.policy.shadow; i++) {
                 CompiledRate rate = rateResults[i].rate();
-                String name = policyResult.permitRequest.policy.definition.label()
-                        + (rateResults.length > 1 ? suffix(rateResults, i) : "");
+                String name = rate.headerName;
+                if (name == null) {
+                    name = escaped(policyResult.permitRequest.policy.definition.label()
+                            + (rateResults.length > 1 ? suffix(rateResults, i) : ""));
+                    rate.headerName = name;
+                }
                 put(name, rate, result.limit(policyResult, rateResults[i]));
             }
         }
@@ -84,8 +88,8 @@ public final class LimitHeaders {
 
     /** Sets the headers. Those of a refusal give the state of the violated rates only. */
     public synchronized void write(Settings.Http style, boolean refusal, BiConsumer<String, String> setHeader) {
-        StringBuilder policies = new StringBuilder();
-        StringBuilder states = new StringBuilder();
+        StringBuilder policies = new StringBuilder(128);
+        StringBuilder states = new StringBuilder(128);
         Item tightest = null;
         for (Item item : items) {
             begin(policies, item.name).append(";q=").append(item.rate.permits);
@@ -105,7 +109,7 @@ public final class LimitHeaders {
         Set<String> slotNames = new HashSet<>();
         for (PolicyResult result : slots.values()) {
             String name = distinct(
-                    result.permitRequest.policy.definition.label() + "-concurrent",
+                    escaped(result.permitRequest.policy.definition.label()) + "-concurrent",
                     taken -> isTaken(taken) || !slotNames.add(taken));
             begin(policies, name)
                     .append(";q=")
@@ -133,16 +137,20 @@ public final class LimitHeaders {
                 : one.resetAfter().compareTo(other.resetAfter()) > 0;
     }
 
-    /** Starts a list item. An RFC 9651 string is printable ASCII, so anything else is percent-encoded. */
     private static StringBuilder begin(StringBuilder list, String name) {
-        list.append(list.isEmpty() ? "\"" : ", \"");
+        return list.append(list.isEmpty() ? "\"" : ", \"").append(name).append('"');
+    }
+
+    /** An RFC 9651 string is printable ASCII, so anything else is percent-encoded. */
+    private static String escaped(String name) {
+        StringBuilder text = new StringBuilder();
         for (byte b : name.getBytes(UTF_8)) {
             if (b < ' ' || b > '~') {
-                list.append('%').append(HexFormat.of().toHexDigits(b));
+                text.append('%').append(HexFormat.of().toHexDigits(b));
             } else {
-                list.append(b == '"' || b == '\\' ? "\\" : "").append((char) b);
+                text.append(b == '"' || b == '\\' ? "\\" : "").append((char) b);
             }
         }
-        return list.append('"');
+        return text.toString();
     }
 }

@@ -72,6 +72,9 @@ final class Reporter {
     }
 
     void reportNotices(CompiledPolicy policy) {
+        if (policy.notices.percents.isEmpty()) {
+            return;
+        }
         for (Notices.Notice next; (next = policy.notices.due.poll()) != null; ) {
             Notices.Notice notice = next;
             tell(listener -> listener.onThreshold(

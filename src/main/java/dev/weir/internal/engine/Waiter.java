@@ -107,4 +107,13 @@ final class Waiter {
                 : answer.heldBack(ahead.place.policyId(), Math.max(ahead.turnMicros, now + 1) - answeredMicros);
         return held.repeatedAfter(Math.max(0, now - answeredMicros));
     }
+
+    boolean waitsAtAll() {
+        for (PermitRequest permitRequest : permitRequests) {
+            if (waitsFor(permitRequest)) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

@@ -61,7 +61,7 @@ final class WaitingRoom {
     CompletableFuture<CallResult> decide(
             PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience, boolean holdsThread) {
         Waiter waiter = new Waiter(permitRequests, patience, holdsThread, tickets.incrementAndGet(), clock.now());
-        if (Stream.of(permitRequests).noneMatch(waiter::waitsFor)) {
+        if (!waiter.waitsAtAll()) {
             askForTheLastTime(waiter);
             return waiter.decided;
         }

@@ -27,6 +27,9 @@ public final class CompiledRate {
     /** Names the state that this rate reads. It leaves the limit out, so that changing the limit keeps usage. */
     public final String shape;
 
+    /** What response headers call it, once one has. Any thread would work out the same. */
+    public @Nullable String headerName;
+
     private final @Nullable CalendarUnit unit;
     private final ZoneId zone;
 

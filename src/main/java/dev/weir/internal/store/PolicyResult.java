@@ -1,5 +1,6 @@
 package dev.weir.internal.store;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.internal.policy.Notices;
@@ -44,7 +45,7 @@ public final class PolicyResult {
     /** Takes each change of the cost, if the policy keeps usage. */
     private volatile @Nullable LongConsumer bill;
     /** Whoever ends the charge a second time can wait for the first. */
-    private volatile CompletableFuture<?> lastSettlement = NOTHING_TO_DO;
+    private volatile @Nullable CompletableFuture<?> lastSettlement;
 
     private PolicyResult(
             PermitRequest permitRequest,
@@ -164,7 +165,7 @@ public final class PolicyResult {
         boolean closes;
         synchronized (this) {
             if (!isCharged() || hasGivenBack() || (state == State.KEPT && !evenIfKept)) {
-                return lastSettlement;
+                return requireNonNullElse(lastSettlement, NOTHING_TO_DO);
             }
             closes = state == State.OPEN && permitRequest.policy.opensCharges && estimate > 0;
             state = next;
@@ -182,7 +183,7 @@ public final class PolicyResult {
         if (chargedIn != null && !settlement.changesNothing()) {
             lastSettlement = chargedIn.settle(this, settlement);
         }
-        return lastSettlement;
+        return requireNonNullElse(lastSettlement, NOTHING_TO_DO);
     }
 
     /** Gives the call's slot back, once. */

@@ -30,12 +30,19 @@ final class Account {
 
     private static final Usage[] NO_USAGE = {};
 
-    /**
-     * A counter, with the rate that last changed it.
-     *
-     * @param unsent how many of its newest permits a remote store has yet to be told of
-     */
-    private record Usage(CompiledRate rate, Counter counter, long unsent) {}
+    /** A counter, with the rate that last changed it. Changed in place, which spares each decision an object. */
+    private static final class Usage {
+        CompiledRate rate;
+        Counter counter;
+
+        /** How many of its newest permits a remote store has yet to be told of. */
+        long unsent;
+
+        Usage(CompiledRate rate, Counter counter) {
+            this.rate = rate;
+            this.counter = counter;
+        }
+    }
 
     /** The highest percent that the caller has been told of in the window that ends then. */
     private record Noticed(long endMicros, int percent) {}
@@ -95,11 +102,15 @@ final class Account {
         return index == usages.length ? 0 : Math.min(usages[index].unsent, advanced.used());
     }
 
-    private void store(Usage usage) {
-        int index = indexOf(usage.rate);
-        Usage[] room = index == usages.length ? Arrays.copyOf(usages, index + 1) : usages;
-        room[index] = usage;
-        usages = room;
+    private void store(CompiledRate rate, Counter counter, long unsent) {
+        int index = indexOf(rate);
+        if (index == usages.length) {
+            usages = Arrays.copyOf(usages, index + 1);
+            usages[index] = new Usage(rate, counter);
+        }
+        usages[index].rate = rate;
+        usages[index].counter = counter;
+        usages[index].unsent = unsent;
     }
 
     /** The request's state, with nothing changed. */
@@ -138,7 +149,7 @@ final class Account {
             results[i] = counter.read(rate, time, added, true);
             chargedUntilMicros = Math.max(chargedUntilMicros, now + results[i].resetMicros());
             idleMicros = Math.max(idleMicros, chargedUntilMicros);
-            store(new Usage(rate, counter, unsent(rate, before) + (unsent ? added : 0)));
+            store(rate, counter, unsent(rate, before) + (unsent ? added : 0));
         }
         return results;
     }
@@ -186,7 +197,7 @@ final class Account {
                 Counter rest =
                         counter.remove(rate, time, settlement.givenBack(), settlement.receiptFor(charge, result));
                 long removed = unsent ? counter.used() - rest.used() : 0;
-                store(new Usage(rate, rest, Math.max(0, unsent(rate, counter) - removed)));
+                store(rate, rest, Math.max(0, unsent(rate, counter) - removed));
             }
         }
     }
@@ -228,7 +239,7 @@ final class Account {
                     ? Counter.of(result, time)
                     : Counter.of(result, time).add(rate, time, unsent);
             Counter counter = own.used() > learnt.used() ? own : learnt;
-            store(new Usage(rate, counter, unsent));
+            store(rate, counter, unsent);
             idleMicros =
                     Math.max(idleMicros, now + (counter.used() == 0 ? 0 : counter.waitFor(rate, time, counter.used())));
         }
@@ -256,7 +267,7 @@ final class Account {
             if (unsent > 0) {
                 charges.put(usage.rate, counter.newest(usage.rate, time, unsent));
             }
-            store(new Usage(usage.rate, usage.counter, 0));
+            store(usage.rate, usage.counter, 0);
         }
         long banMicros = banIsUnsent ? banState.banLeft(now) : 0;
         banIsUnsent = false;
@@ -272,7 +283,7 @@ final class Account {
                     .filter(rate -> rate.shape.equals(usage.rate.shape))
                     .mapToLong(taken::permits)
                     .sum();
-            store(new Usage(usage.rate, usage.counter, usage.unsent + permits));
+            store(usage.rate, usage.counter, usage.unsent + permits);
         }
     }
 

@@ -110,21 +110,31 @@ public final class MemoryBackend implements Backend {
 
     /** Changes a caller's account, if it has one. */
     void withAccount(PermitRequest permitRequest, ObjLongConsumer<Account> change) {
-        withAccounts(new PermitRequest[] {permitRequest}, false, (accounts, now) -> {
-            change.accept(accounts[0], now);
-            return true;
-        });
+        for (Account account; (account = table(permitRequest.policy).find(permitRequest.caller)) != null; ) {
+            synchronized (account) {
+                if (!account.evicted) {
+                    change.accept(account, clock.now());
+                    return;
+                }
+            }
+        }
     }
 
     /** Runs a step on the requests' accounts. With {@code add}, those that are new join their tables. */
     <T> T withAccounts(PermitRequest[] permitRequests, boolean add, Step<T> step) {
         while (true) {
             Account[] accounts = new Account[permitRequests.length];
-            Arrays.setAll(accounts, i -> account(permitRequests[i], add));
+            boolean inOrder = true;
+            for (int i = 0; i < accounts.length; i++) {
+                accounts[i] = account(permitRequests[i], add);
+                inOrder &= i == 0 || accounts[i - 1].lockOrder < accounts[i].lockOrder;
+            }
             // All decisions lock in the same order, so that no two hold what the other needs.
-            Account[] ordered = accounts.clone();
-            Arrays.sort(ordered, Comparator.comparingInt(account -> account.lockOrder));
-            T result = lockAndRun(ordered, 0, accounts, step);
+            Account[] ordered = inOrder ? accounts : accounts.clone();
+            if (!inOrder) {
+                Arrays.sort(ordered, Comparator.comparingInt(account -> account.lockOrder));
+            }
+            T result = accounts.length == 0 ? step.run(accounts, 0) : lockAndRun(ordered, 0, accounts, step);
             if (result != null) {
                 return result;
             }
@@ -133,11 +143,13 @@ public final class MemoryBackend implements Backend {
 
     /** Returns null, having done nothing, if an account was evicted between being found and being locked. */
     private <T> @Nullable T lockAndRun(Account[] ordered, int next, Account[] accounts, Step<T> step) {
-        if (next == ordered.length) {
-            return step.run(accounts, clock.now());
-        }
         synchronized (ordered[next]) {
-            return ordered[next].evicted ? null : lockAndRun(ordered, next + 1, accounts, step);
+            if (ordered[next].evicted) {
+                return null;
+            }
+            return next == ordered.length - 1
+                    ? step.run(accounts, clock.now())
+                    : lockAndRun(ordered, next + 1, accounts, step);
         }
     }
 

@@ -1,8 +1,11 @@
 package dev.weir.redis.internal;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -11,8 +14,11 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.redisson.api.RScript;
 
@@ -21,7 +27,7 @@ import org.redisson.api.RScript;
  * leaves with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the
  * batches grow just as fast as the load. Outside a Cluster all keys count as one hash slot.
  *
- * <p>Time in this queue is the node's own, and never counts against Redis. All runs on the connection's thread.
+ * <p>Time in this queue is the node's own, and never counts against Redis. All but {@link #add} runs on the connection's thread.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in an operation's own future.
 final class Batcher {
@@ -50,6 +56,14 @@ final class Batcher {
     private final long leaseMicros;
     private final Map<Integer, HashSlot> hashSlots = new HashMap<>();
 
+    /** Where other threads leave their operations. */
+    private final Queue<Operation> inbox = new ConcurrentLinkedQueue<>();
+
+    private final AtomicBoolean collectionIsDue = new AtomicBoolean();
+
+    /** While nothing more can leave, the call whose answer will make room, and collect the inbox. */
+    private volatile CompletableFuture<?> awaited = completedFuture(true);
+
     Batcher(Calls calls, Script script, Function<ByteBuffer, ScriptReply> replies, StoreOptions options) {
         this.calls = calls;
         this.script = script;
@@ -58,10 +72,45 @@ final class Batcher {
         this.longestBacklogMicros = Durations.micros(options.longestBacklog());
     }
 
+    /** From any thread. Waking the connection's thread costs more than the rest of a decision, so it is done seldom. */
     void add(Operation operation) {
-        operation.queuedMicros = calls.now();
-        int number = calls.connection.hashSlotOf(operation.stem());
-        hashSlots.computeIfAbsent(number, unused -> new HashSlot()).queue.add(operation);
+        inbox.add(operation);
+        if (awaited.isDone() && !collectionIsDue.get() && collectionIsDue.compareAndSet(false, true)) {
+            calls.onThread(operation.stem(), this::collect).exceptionally(this::failInbox);
+        }
+    }
+
+    private boolean failInbox(Throwable failure) {
+        collectionIsDue.set(false);
+        for (Operation next; (next = inbox.poll()) != null; ) {
+            next.results.completeExceptionally(Futures.unwrap(failure));
+        }
+        return false;
+    }
+
+    /** Queues all that has come before it sends any, so that those who came together leave together. */
+    private CompletableFuture<Boolean> collect() {
+        collectionIsDue.set(false);
+        calls.keepTime();
+        long now = calls.now();
+        List<Integer> touched = new ArrayList<>();
+        for (Operation next; (next = inbox.poll()) != null; ) {
+            next.queuedMicros = now;
+            int number = calls.connection.hashSlotOf(next.stem());
+            Deque<Operation> queue = hashSlots.computeIfAbsent(number, unused -> new HashSlot()).queue;
+            if (queue.isEmpty()) {
+                touched.add(number);
+            }
+            queue.add(next);
+        }
+        touched.forEach(this::sendIfRoom);
+        return completedFuture(true);
+    }
+
+    /** After a call has ended. */
+    private void goOn(int number) {
+        awaited = completedFuture(true);
+        collect();
         sendIfRoom(number);
     }
 
@@ -89,6 +138,8 @@ final class Batcher {
         }
         if (hashSlot.inFlight.isEmpty()) {
             hashSlots.remove(number, hashSlot);
+        } else if (hashSlot.inFlight.size() >= most && !calls.connection.slotted) {
+            awaited = hashSlot.inFlight.get(0);
         }
     }
 
@@ -134,11 +185,12 @@ final class Batcher {
     private void deliver(Batch batch, ByteBuffer reply, int number) {
         if (reply.hasRemaining()) {
             // Waking the callers is slow, so Redis gets its next batch first.
-            sendIfRoom(number);
+            goOn(number);
             batch.groups.forEach(replies.apply(reply)::complete);
         } else {
             // Redis says that the batch came too late and did nothing, so it is safe to go again.
             addAgain(batch.operations(), number);
+            goOn(number);
         }
     }
 
@@ -161,6 +213,6 @@ final class Batcher {
         if (!again.isEmpty()) {
             calls.connection.thread.schedule(() -> addAgain(again, number), MOVING_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         }
-        sendIfRoom(number);
+        goOn(number);
     }
 }

@@ -220,6 +220,11 @@ final class ConnectionKeeper {
 
     /** Starts a step on the thread of the current connection, unless the server of its key is down. */
     <T> CompletableFuture<T> onConnection(String key, Function<Batcher, CompletableFuture<T>> step) {
+        return unlessDown(key, batcher -> batcher.calls.onThread(key, () -> step.apply(batcher)));
+    }
+
+    /** The same on this thread. */
+    <T> CompletableFuture<T> unlessDown(String key, Function<Batcher, CompletableFuture<T>> step) {
         Batcher batcher = current();
         if (batcher == null) {
             return failedFuture(requireNonNullElseGet(
@@ -227,6 +232,6 @@ final class ConnectionKeeper {
                     () -> new StoreFailure(StoreFailure.Kind.OUTAGE, "there is no connection", false)));
         }
         StoreFailure down = batcher.calls.outageFor(key);
-        return down != null ? failedFuture(down) : batcher.calls.onThread(key, () -> step.apply(batcher));
+        return down != null ? failedFuture(down) : step.apply(batcher);
     }
 }

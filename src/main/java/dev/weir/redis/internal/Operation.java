@@ -64,7 +64,7 @@ final class Operation {
 
     /** Whether the script needs {@link #holder}. */
     boolean hasHolder() {
-        return kind == Kind.RELEASE || (kind == Kind.SPEND && parts.stream().anyMatch(part -> part.has(SLOTS)));
+        return kind == Kind.RELEASE || (kind == Kind.SPEND && holder != 0);
     }
 
     /** Names the hash slot of all its keys. */

@@ -247,7 +247,7 @@ public final class RedisCounters implements RemoteStore {
     }
 
     private CompletableFuture<PolicyResult[]> run(Operation operation) {
-        return keeper.onConnection(operation.stem(), batcher -> {
+        return keeper.unlessDown(operation.stem(), batcher -> {
             batcher.add(operation);
             return operation.results;
         });

@@ -75,14 +75,12 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
         }
         RestRequest rest = new RestRequest(request, request.getSecurityContext());
         exchange.enterRest(rest);
-        List<Stage> stages = List.of(Stage.REST);
         if (exchange instanceof RestExchange alone) {
             alone.bind();
-            stages = List.of(Stage.values());
-        }
-        if (stages.stream().noneMatch(exchange.active::hasPaths)) {
+        } else if (!exchange.active.hasPaths(Stage.REST)) {
             return;
         }
+        List<Stage> stages = exchange instanceof RestExchange ? List.of(Stage.values()) : List.of(Stage.REST);
         List<String> path = rest.matchedPath();
         List<List<String>> readings =
                 List.of(path.subList(Math.min(path.size(), exchange.contextSegments()), path.size()));

@@ -130,7 +130,12 @@ public final class ActiveSettings {
 
     /** Whether a request that meets these rules may have its form read. */
     public boolean mayReadForm(List<Rule> met) {
-        return !formReaders.isEmpty() && met.stream().anyMatch(rule -> formReaders.contains(rule.policy.id));
+        for (Rule rule : met) {
+            if (formReaders.contains(rule.policy.id)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**
@@ -186,7 +191,9 @@ public final class ActiveSettings {
             if (ofStage != null) {
                 ofStage.find(upperCase, path, take);
             }
-            policyIds.forEach(id -> take.accept(rule(id)));
+            for (String id : policyIds) {
+                take.accept(rule(id));
+            }
         }
         for (Rule rule : excluded) {
             if (stages.get(rule.policy.id) == stage || policyIds.contains(rule.policy.id)) {

@@ -21,7 +21,7 @@ final class ClockedRedis implements Store {
     /** Lua 5.4, which some servers run, throws where Redis's Lua 5.1 rounds. */
     private static final String STRICT_FORMAT = """
             local lenient = string
-            local string = { format = function(format, number)
+            local string = { sub = string.sub, format = function(format, number)
               assert(not format:find('%%d') or number % 1 == 0, 'number has no integer representation')
               return lenient.format(format, number)
             end }
