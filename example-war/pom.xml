@@ -57,7 +57,11 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration><redirectTestOutputToFile>true</redirectTestOutputToFile></configuration>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <!-- These servers do not live long enough to earn back what the optimizing compiler costs. -->
+          <environmentVariables><JAVA_TOOL_OPTIONS>-XX:TieredStopAtLevel=1</JAVA_TOOL_OPTIONS></environmentVariables>
+        </configuration>
         <executions>
           <execution>
             <id>tomcat</id>

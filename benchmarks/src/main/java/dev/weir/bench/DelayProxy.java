@@ -20,7 +20,8 @@ import java.util.concurrent.locks.LockSupport;
 final class DelayProxy implements AutoCloseable {
     private static final long DELAY_NANOS = 500_000;
 
-    private record Piece(long dueNanos, ByteBuffer bytes) {}
+    @SuppressWarnings("ArrayRecordComponent") // Pieces are never compared.
+private record Piece(long dueNanos, byte[] bytes) {}
 
     final int port = Local.freePort();
 
@@ -62,7 +63,7 @@ final class DelayProxy implements AutoCloseable {
     private static long receive(Socket redis, BlockingQueue<Piece> replies) throws IOException {
         byte[] buffer = new byte[65536];
         for (int length; (length = redis.getInputStream().read(buffer)) > 0; ) {
-            replies.add(new Piece(System.nanoTime() + DELAY_NANOS, ByteBuffer.wrap(Arrays.copyOf(buffer, length))));
+            replies.add(new Piece(System.nanoTime() + DELAY_NANOS, Arrays.copyOf(buffer, length)));
         }
         return 0;
     }
@@ -73,7 +74,7 @@ final class DelayProxy implements AutoCloseable {
             for (long left; (left = piece.dueNanos - System.nanoTime()) > 0; ) {
                 LockSupport.parkNanos(left);
             }
-            client.getOutputStream().write(piece.bytes.array());
+            client.getOutputStream().write(piece.bytes);
         }
         return 0;
     }

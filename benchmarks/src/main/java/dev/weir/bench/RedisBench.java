@@ -1,4 +1,5 @@
 package dev.weir.bench;
+import java.util.function.IntPredicate;
 
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisCli;
@@ -65,7 +66,8 @@ final class RedisBench {
         // Among many busy threads the compiler gets too little time, so each first runs on a few.
         limiters(MANY, NEVER_REACHED).values().forEach(prepare -> {
             redis.call("FLUSHALL");
-            Drive.measure(prepare.get().blocking(), MANY, 4, Long.MAX_VALUE);
+            IntPredicate limiter = prepare.get().blocking();
+IntStream.of(2, 16, 2, 16).forEach(threads -> Drive.measure(limiter, MANY, threads, Long.MAX_VALUE));
         });
         flatOut("10,000 keys, 200 threads", MANY, 200);
         flatOut("one hot key, 64 threads", 1, 64);

@@ -45,7 +45,8 @@ final class LastPlans {
         Terms terms = new Terms(asked.plan(), asked.ownRates());
         Seen before = seen.get(who);
         long now = System.nanoTime();
-        if (before == null || !before.terms.equals(terms) || (now - before.atNanos > REPOST_NANOS && !isBusy())) {
+        // A flood of new callers must not double Redis's work. One that is passed over is noted when it comes again.
+        if ((before == null || !before.terms.equals(terms) || now - before.atNanos > REPOST_NANOS) && !isBusy()) {
             seen.put(who, new Seen(terms, now));
             if (outbox != null) {
                 outbox.add(topic(who), ENTRY, lifetime(asked), List.of(terms.plan, terms.ownRates));

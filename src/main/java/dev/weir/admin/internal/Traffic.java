@@ -5,7 +5,7 @@ import dev.weir.internal.policy.PolicyMetrics;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -17,12 +17,12 @@ final class Traffic {
     private static final int STEPS = 180;
 
     private final Deque<Tally> steps = new ArrayDeque<>();
-    private Map<LongAdder, Long> sampled = new IdentityHashMap<>();
+    private Map<LongAdder, Long> sampled = new HashMap<>();
 
     /** Returns what was decided since the last sample. */
     synchronized Tally sample(List<CompiledPolicy> policies) {
         Tally latest = new Tally();
-        Map<LongAdder, Long> totals = new IdentityHashMap<>();
+        Map<LongAdder, Long> totals = new HashMap<>();
         for (CompiledPolicy policy : policies) {
             for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
                 LongAdder counter = policy.metrics.of(outcome);

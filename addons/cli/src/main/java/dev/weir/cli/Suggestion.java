@@ -17,7 +17,12 @@ import java.util.Set;
 final class Suggestion {
     private static final double SHARE_REFUSED = 0.001;
 
-    private final SettingsFile file;
+    private static final String PREFACE = """
+            # These rates would have spared 999 in 1,000 of the log's callers. Put them in place of the policies' own lines.
+            # In shadow mode a policy refuses nobody, and counts whom it would.
+            """;
+
+private final SettingsFile file;
 
     /** By policy id. */
     private final Map<String, String> rates = new LinkedHashMap<>();
@@ -59,9 +64,7 @@ final class Suggestion {
         if (rates.isEmpty()) {
             return "# There is nothing to suggest, because no policy with a rate has counted a request.\n";
         }
-        StringBuilder out = new StringBuilder(
-                "# These rates would have spared 99.9% of the log's callers. Put them in place of the policies' own lines.\n"
-                        + "# In shadow mode a policy refuses nobody, and counts whom it would.\n");
+        StringBuilder out = new StringBuilder(PREFACE);
         rates.forEach((id, rate) -> {
             PolicyReplay policy = tried.of(id);
             String prefix =

@@ -1,4 +1,5 @@
 package dev.weir.cli;
+import picocli.CommandLine;
 
 import java.io.PrintWriter;
 import java.util.Locale;
@@ -32,7 +33,7 @@ final class Terminal {
 
     /** Draws a share on one line, and clears it at 1. Where there is no terminal, it draws nothing. */
     static DoubleConsumer progressBar(PrintWriter err) {
-        return System.console() == null
+        return !CommandLine.Help.Ansi.AUTO.enabled()
                 ? share -> {}
                 : share -> {
                     int done = (int) (share * BAR);

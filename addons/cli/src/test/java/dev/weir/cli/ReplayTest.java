@@ -107,7 +107,7 @@ class ReplayTest {
     @Test
     void disorderSeveralFilesAndOtherLineEndingsChangeNothing() throws IOException {
         String sorted = Cli.replay(settings(), "--json", log(hits, COMBINED)).out();
-        Map<Hit, Integer> delays = new IdentityHashMap<>();
+        IdentityHashMap<Hit, Integer> delays = new IdentityHashMap<>();
         hits.forEach(hit -> delays.put(hit, random.nextInt(301)));
         List<Hit> shuffled = hits.stream()
                 .sorted(Comparator.comparingLong(hit -> hit.second + delays.get(hit)))
