@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
@@ -21,7 +20,7 @@ final class DelayProxy implements AutoCloseable {
     private static final long DELAY_NANOS = 500_000;
 
     @SuppressWarnings("ArrayRecordComponent") // Pieces are never compared.
-private record Piece(long dueNanos, byte[] bytes) {}
+    private record Piece(long dueNanos, byte[] bytes) {}
 
     final int port = Local.freePort();
 

@@ -1,5 +1,4 @@
 package dev.weir.bench;
-import java.util.function.IntPredicate;
 
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisCli;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -67,7 +67,7 @@ final class RedisBench {
         limiters(MANY, NEVER_REACHED).values().forEach(prepare -> {
             redis.call("FLUSHALL");
             IntPredicate limiter = prepare.get().blocking();
-IntStream.of(2, 16, 2, 16).forEach(threads -> Drive.measure(limiter, MANY, threads, Long.MAX_VALUE));
+            IntStream.of(2, 16, 2, 16).forEach(threads -> Drive.measure(limiter, MANY, threads, Long.MAX_VALUE));
         });
         flatOut("10,000 keys, 200 threads", MANY, 200);
         flatOut("one hot key, 64 threads", 1, 64);

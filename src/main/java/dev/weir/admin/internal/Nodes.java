@@ -29,6 +29,11 @@ final class Nodes {
         }
     }
 
+    /** Finding the host's name can wait for DNS, so that is done once, and not while the application starts. */
+    private static final class ThisProcess {
+        static final String NAME = ManagementFactory.getRuntimeMXBean().getName();
+    }
+
     /** Random, because several applications on several hosts can have one name. */
     final String id = Long.toHexString(new SecureRandom().nextLong());
 
@@ -44,12 +49,7 @@ final class Nodes {
         Map<String, Long> slots = new HashMap<>();
         engine.policies().forEach(policy -> slots.put(policy.id, policy.metrics.slotsHeld.sum()));
         slots.values().removeIf(held -> held == 0);
-        return new Node(
-                ManagementFactory.getRuntimeMXBean().getName(),
-                true,
-                0,
-                slots,
-                engine.warnings().list());
+        return new Node(ThisProcess.NAME, true, 0, slots, engine.warnings().list());
     }
 
     /** The name, how many policies hold slots, each of those and its number, and then the warnings. */

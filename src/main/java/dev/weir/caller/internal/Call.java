@@ -28,6 +28,7 @@ public final class Call implements Caller {
     private boolean readsArguments;
     private boolean clientKnown;
     private @Nullable IpAddress client;
+    private @Nullable String address;
 
     public Call(Request request, @Nullable Object @Nullable [] arguments, ClientAddresses addresses) {
         this.request = request;
@@ -101,7 +102,11 @@ public final class Call implements Caller {
 
     @Override
     public Optional<String> address() {
-        return Optional.ofNullable(client()).map(addresses::asKey);
+        IpAddress known = client();
+        if (address == null && known != null) {
+            address = addresses.asKey(known);
+        }
+        return Optional.ofNullable(address);
     }
 
     @Override

@@ -19,11 +19,7 @@ import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import jakarta.ws.rs.core.StreamingOutput;
-import jakarta.ws.rs.ext.WriterInterceptor;
-import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.System.Logger.Level;
 import java.lang.annotation.Annotation;
 import java.util.List;
@@ -32,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The last request filter and the first response filter: it applies the {@code rest} stage, and writes rejections. Without a servlet
  * container it applies the paths of every stage. */
-public final class RestStage implements ContainerRequestFilter, ContainerResponseFilter, WriterInterceptor {
+public final class RestStage implements ContainerRequestFilter, ContainerResponseFilter {
     private static final AtomicBoolean HAS_SAID_IT_IS_OFF = new AtomicBoolean();
 
     /** The last response filter. The application's CORS filter may have set its own list of exposed headers by now. */
@@ -120,22 +116,7 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
             alone.responseHeaders.forEach(response.getHeaders()::putSingle);
             alone.response = response;
             alone.unbind();
-            if (!isWrittenBitByBit(response.getEntity()) || request.getMethod().equals("HEAD")) {
-                alone.end();
-            }
-        }
-    }
-
-    private static boolean isWrittenBitByBit(@Nullable Object entity) {
-        return entity instanceof StreamingOutput || entity instanceof InputStream;
-    }
-
-    @Override
-    public void aroundWriteTo(WriterInterceptorContext writing) throws IOException {
-        try {
-            writing.proceed();
-        } finally {
-            if (writing.getProperty(HttpExchange.ATTRIBUTE) instanceof RestExchange alone && alone.response != null) {
+            if (!StreamEnd.awaits(request, response)) {
                 alone.end();
             }
         }

@@ -34,6 +34,9 @@ public final class WeirFeature implements Feature {
                 .register(new BadCall(), AFTER_THE_APPLICATION)
                 .register(new RestStage(), Integer.MAX_VALUE)
                 .register(new RestStage.Exposure(), 1);
+        if (StreamEnd.IS_NEEDED) {
+            context.register(new StreamEnd(), 1);
+        }
         if (Application.running()
                 .map(weir -> weir.settings.active().hasAnnotations)
                 .orElse(true)) {

@@ -91,9 +91,14 @@ public final class WebStart implements ServletContainerInitializer {
         });
     }
 
-    /** Warns of what keeps policies from applying in this web application. */
+    /** For an adapter whose own filter does not stand down for a declared one. */
     public static void advise(Weir weir, ServletContext context) {
-        advise(weir.settings, weir.engine.warnings(), List.of(), context);
+        boolean automatic = weir.settings.fixed().autoRegister();
+        advise(
+                weir.settings,
+                weir.engine.warnings(),
+                automatic ? List.of() : DeclaredFilter.filtersOf(context),
+                context);
     }
 
     /** Maps a filter to {@code /*}, after those that the application declares. */

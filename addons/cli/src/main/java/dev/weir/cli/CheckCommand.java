@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Policy;
+import dev.weir.RateLimitListener;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.Stage;
@@ -85,7 +86,8 @@ final class CheckCommand implements Callable<Integer> {
         ActiveSettings active = null;
         try {
             Settings settings = read.read(read.entries);
-            Engine engine = SettingsFile.engine(InstantSource.system(), 1);
+            // The application may have a listener for notify-at.
+            Engine engine = SettingsFile.engine(InstantSource.system(), 1, List.of(new RateLimitListener() {}));
             active = read.activate(settings, engine);
             read.warnings.addAll(settings.warnings());
             read.warnings.addAll(engine.warnings().list());

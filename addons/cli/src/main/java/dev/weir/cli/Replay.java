@@ -53,8 +53,9 @@ final class Replay {
                 all.stream().filter(policy -> survey.obstacle(policy).isEmpty()).count();
         long room = Runtime.getRuntime().maxMemory() * 2 / 5 / ACCOUNT_BYTES / Math.max(1, Math.min(replayed, 4));
         Engine engine = SettingsFile.engine(
-                () -> Instant.EPOCH.plusMillis(nowMicros / 1000).plusNanos(nowMicros % 1000 * 1000),
-                (int) Math.min(room, Integer.MAX_VALUE));
+                () -> Instant.ofEpochSecond(nowMicros / 1_000_000, nowMicros % 1_000_000 * 1000),
+                (int) Math.min(room, Integer.MAX_VALUE),
+                List.of());
         ActiveSettings active = scenario.file().activate(scenario.settings(), engine);
         all.forEach(policy -> byId.put(
                 policy.definition().id(),
@@ -187,7 +188,7 @@ final class Replay {
                     + " so there can be more refusals than these. Give Java a larger heap, as with -Xmx4g.");
         }
         engine.warnings().list().stream()
-                .filter(warning -> !warning.contains("memory.max-keys"))
+                .filter(warning -> !warning.contains("memory.max-keys") && !warning.contains("RateLimitListener"))
                 .forEach(notes::add);
     }
 }

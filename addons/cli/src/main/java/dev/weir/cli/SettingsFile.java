@@ -100,9 +100,8 @@ final class SettingsFile {
                 settings, engine, resolvers.stream().collect(Collectors.toMap(name -> name, AbsentResolver::new)));
     }
 
-    /** It has a listener, since the application may have one for {@code notify-at}. */
-    static Engine engine(InstantSource clock, int maxKeys) {
-        return new Engine(InMemoryStore.create(clock, maxKeys).backend(), List.of(new RateLimitListener() {}));
+    static Engine engine(InstantSource clock, int maxKeys, List<RateLimitListener> listeners) {
+        return new Engine(InMemoryStore.create(clock, maxKeys).backend(), listeners);
     }
 
     private record AbsentResolver(String name) implements KeyResolver {

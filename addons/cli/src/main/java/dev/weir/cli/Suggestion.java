@@ -22,7 +22,7 @@ final class Suggestion {
             # In shadow mode a policy refuses nobody, and counts whom it would.
             """;
 
-private final SettingsFile file;
+    private final SettingsFile file;
 
     /** By policy id. */
     private final Map<String, String> rates = new LinkedHashMap<>();

@@ -50,8 +50,8 @@ final class Survey {
                         .collect(Collectors.toCollection(HashSet::new))));
         boolean needsFractions = policies.stream().anyMatch(Survey::isFinerThanSeconds);
         if (hasOpenKeys() || needsFractions) {
-            ActiveSettings active =
-                    scenario.file().activate(scenario.settings(), SettingsFile.engine(InstantSource.system(), 1));
+            ActiveSettings active = scenario.file()
+                    .activate(scenario.settings(), SettingsFile.engine(InstantSource.system(), 1, List.of()));
             scenario.logs().read(line -> {
                 hasFractions |= line.micros() % SECOND != 0;
                 boolean found = look(scenario, active, line);

@@ -1,10 +1,10 @@
 package dev.weir.cli;
-import picocli.CommandLine;
 
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
+import picocli.CommandLine;
 
 /** Writes for a person at a terminal. */
 final class Terminal {

@@ -86,7 +86,10 @@ final class Fields {
     }
 
     private static boolean isStatus(String text) {
-        return text.length() == 3 && text.chars().allMatch(digit -> digit >= '0' && digit <= '9');
+        return text.length() == 3
+                && Character.isDigit(text.charAt(0))
+                && Character.isDigit(text.charAt(1))
+                && Character.isDigit(text.charAt(2));
     }
 
     /** A load balancer writes the whole URL. */

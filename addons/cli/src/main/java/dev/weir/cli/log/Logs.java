@@ -27,10 +27,10 @@ public final class Logs {
     private static final int HELD_REQUEST_BYTES = 400;
     private static final int LINES_BETWEEN_PROGRESS = 50_000;
 
-    private record Held(LoggedRequest request, long number) implements Comparable<Held> {
+    private record Held(long micros, long number, LoggedRequest request) implements Comparable<Held> {
         @Override
         public int compareTo(Held other) {
-            int byTime = Long.compare(request.micros(), other.request.micros());
+            int byTime = Long.compare(micros, other.micros);
             return byTime != 0 ? byTime : Long.compare(number, other.number);
         }
     }
@@ -48,6 +48,10 @@ public final class Logs {
 
     /** Reads from the start, for as long as {@code reader} returns true. */
     public LogCounts read(Predicate<LoggedRequest> reader) throws IOException {
+        return ReadAhead.of(this::readHere, reader);
+    }
+
+    private LogCounts readHere(Predicate<LoggedRequest> reader) throws IOException {
         LogCounts counts = new LogCounts();
         List<LogFile> open = new ArrayList<>();
         try {
@@ -80,12 +84,11 @@ public final class Logs {
             LogFile file = behind.remove();
             LoggedRequest request = file.next();
             if (request != null) {
-                held.add(new Held(request, number));
+                held.add(new Held(request.micros(), number, request));
                 behind.add(file);
             }
             long settled = behind.isEmpty() ? Long.MAX_VALUE : behind.element().micros;
-            while (!held.isEmpty()
-                    && (held.element().request.micros() + SLACK_MICROS < settled || held.size() > mostHeld)) {
+            while (!held.isEmpty() && (held.element().micros + SLACK_MICROS < settled || held.size() > mostHeld)) {
                 LoggedRequest next = held.remove().request;
                 counts.late += next.micros() < reached ? 1 : 0;
                 reached = Math.max(reached, next.micros());
