@@ -2,7 +2,9 @@ package dev.weir.memory.internal;
 
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.support.MicroClock;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -92,16 +94,20 @@ final class AccountTable {
         accounts.forEach((caller, account) -> evict(caller, account, 0, now));
     }
 
+    /** Each account is weighed once, since reaching it in a large heap is what takes the time. */
     private void shrinkTo(int wanted) {
         long now = clock.now();
         do {
-            double[] worths = accounts.values().stream()
-                    .mapToDouble(account -> account.worth(now))
+            List<Map.Entry<CallerId, Account>> all = new ArrayList<>(accounts.entrySet());
+            double[] worths = all.stream()
+                    .mapToDouble(entry -> entry.getValue().worth(now))
                     .toArray();
-            Arrays.sort(worths);
-            double cutoff = worths.length > wanted ? worths[worths.length - wanted - 1] : 0;
+            double[] sorted = worths.clone();
+            Arrays.sort(sorted);
+            double cutoff = sorted.length > wanted ? sorted[sorted.length - wanted - 1] : 0;
             // All who are worth less go first, and then as many of the cutoff's own worth as it takes.
-            int dropped = evictUpTo(Math.max(0, Math.nextDown(cutoff)), 0, now) + evictUpTo(cutoff, wanted, now);
+            int dropped = evictUpTo(all, worths, Math.max(0, Math.nextDown(cutoff)), 0, now)
+                    + evictUpTo(all, worths, cutoff, wanted, now);
             if (dropped > 0) {
                 onUsageDropped.accept(dropped);
             }
@@ -109,13 +115,13 @@ final class AccountTable {
     }
 
     /** Stops when the table is down to a size, and returns how many of the evicted were not idle. */
-    private int evictUpTo(double mostWorth, int size, long now) {
+    private int evictUpTo(
+            List<Map.Entry<CallerId, Account>> all, double[] worths, double mostWorth, int size, long now) {
         int dropped = 0;
-        for (Map.Entry<CallerId, Account> entry : accounts.entrySet()) {
-            if (accounts.size() <= size) {
-                break;
+        for (int i = 0; i < worths.length && accounts.size() > size; i++) {
+            if (worths[i] <= mostWorth && evict(all.get(i).getKey(), all.get(i).getValue(), mostWorth, now)) {
+                dropped++;
             }
-            dropped += evict(entry.getKey(), entry.getValue(), mostWorth, now) ? 1 : 0;
         }
         return dropped;
     }
@@ -124,7 +130,7 @@ final class AccountTable {
     private boolean evict(CallerId caller, Account account, double mostWorth, long now) {
         synchronized (account) {
             double worth = account.worth(now);
-            if (worth > mostWorth) {
+            if (account.evicted || worth > mostWorth) {
                 return false;
             }
             accounts.remove(caller, account);
