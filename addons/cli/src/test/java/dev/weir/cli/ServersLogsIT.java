@@ -11,6 +11,7 @@ import dev.weir.testing.Local;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,17 +36,11 @@ class ServersLogsIT {
                     "<Context><Valve className=\"org.apache.catalina.valves.AccessLogValve\" directory=\"access\" buffered=\"false\" pattern=\""
                             + PATTERN.replace("XFF", "%{X-Forwarded-For}i") + "\"/></Context>");
         } else {
-            Local.run(
-                    "cp",
-                    "-R",
-                    Local.project()
-                            .resolve("server-config/wildfly/target/server/standalone/configuration")
-                            .toString(),
-                    base.toString());
-            Path file = base.resolve("configuration/standalone.xml");
+            Path standard = Local.project()
+                    .resolve("server-config/wildfly/target/server/standalone/configuration/standalone.xml");
             Files.writeString(
-                    file,
-                    Files.readString(file)
+                    Files.createDirectories(base.resolve("configuration")).resolve("logged.xml"),
+                    Files.readString(standard)
                             .replace(
                                     "<http-invoker ",
                                     "<access-log directory=\"" + base.resolve("access") + "\" pattern=\""
@@ -58,10 +53,12 @@ class ServersLogsIT {
     void aReplayFindsTheRefusalsThatHappened(String name, @TempDir Path outside) throws IOException {
         Path base = Local.folder("server");
         turnAccessLogOn(name, base);
+        Map<String, String> environment = new HashMap<>(SETTINGS);
+        environment.put("JAVA_TOOL_OPTIONS", "-Djboss.server.default.config=logged.xml");
         Random random = new Random(3);
         long refused = 0;
         try (AppServer server = new AppServer(
-                        name, Local.project().resolve("example-war/target/example.war"), SETTINGS, base)
+                        name, Local.project().resolve("example-war/target/example.war"), environment, base)
                 .ready("/example.js")) {
             for (int i = 0; i < 120; i++) {
                 Http client = server.http.with("X-Forwarded-For", "192.0.2." + random.nextInt(8));

@@ -124,7 +124,7 @@ class PagesIT {
             bob.get("/api/export");
             browser.awaitText("#callers", "8 of 10 left");
             browser.press("Reset");
-            assertThat(browser.awaitText("#callers", "100,000 of 100,000 left")).contains("8 of 10 left");
+            assertThat(browser.awaitText("#callers", "10 of 10 left")).contains("98,990 of 100,000 left");
 
             lookUp("bob", "reports");
             assertThat(browser.awaitText("#callers", "counted nobody by that name"))

@@ -34,7 +34,7 @@ final class ReadAhead {
         thread.setDaemon(true);
         thread.start();
         try {
-            for (List<LoggedRequest> batch; !(batch = ahead.batches.take()).isEmpty(); ) {
+            for (List<LoggedRequest> batch = ahead.batches.take(); !batch.isEmpty(); batch = ahead.batches.take()) {
                 ahead.wanted = ahead.wanted && batch.stream().allMatch(reader);
             }
             return reading.get();
