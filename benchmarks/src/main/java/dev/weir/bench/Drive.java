@@ -61,7 +61,7 @@ final class Drive {
         Local.race(threads, thread -> {
             for (int call = thread; call < nanos.length; call += threads) {
                 long due = start + call * gapNanos;
-                for (long left; (left = due - System.nanoTime()) > 0; ) {
+                for (long left = due - System.nanoTime(); left > 0; left = due - System.nanoTime()) {
                     LockSupport.parkNanos(left);
                 }
                 admitted.add(callOfThread.test(thread) ? 1 : 0);
@@ -84,7 +84,7 @@ final class Drive {
         Queue<Long> nanos = new ConcurrentLinkedQueue<>();
         long start = System.nanoTime();
         long calls = 0;
-        for (long now; (now = System.nanoTime()) - start < ROUND.toNanos(); ) {
+        for (long now = start; now - start < ROUND.toNanos(); now = System.nanoTime()) {
             room.acquireUninterruptibly();
             long sent = now;
             boolean timed = calls++ % TIME_EVERY == 0;
