@@ -11,14 +11,9 @@ import java.util.Map;
 
 /** Runs the parts that the arguments name, or all of them, and prints Markdown tables. */
 public final class Bench {
-    /** Held, because the log forgets the level of a logger that nothing refers to. */
-    private static final java.util.logging.Logger WEIR_LOG = java.util.logging.Logger.getLogger("dev.weir");
-
     private Bench() {}
 
     public static void main(String[] arguments) {
-        // Weir starts anew for each round, and would say so between the tables.
-        WEIR_LOG.setLevel(java.util.logging.Level.SEVERE);
         Map<String, Runnable> parts = new LinkedHashMap<>();
         parts.put("redis", RedisBench::onLoopback);
         parts.put("network", RedisBench::acrossANetwork);

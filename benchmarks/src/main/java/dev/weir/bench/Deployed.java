@@ -10,10 +10,20 @@ import dev.weir.runtime.internal.Components;
 import dev.weir.runtime.internal.Weir;
 import java.util.List;
 import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /** Weir as an application with the operator's page runs it: metrics, the fleet's figures and the log are all on. */
 final class Deployed {
+    /** Held, because the log forgets the level of a logger that nothing refers to. */
+    private static final Logger WEIR_LOG = Logger.getLogger("dev.weir");
+
+    static {
+        // Weir starts anew for each round, also in JMH's JVMs, and would say so between the tables.
+        WEIR_LOG.setLevel(Level.SEVERE);
+    }
+
     private Deployed() {}
 
     static RateLimiter limiter(Store store, Policy policy, RateLimitListener... listeners) {
