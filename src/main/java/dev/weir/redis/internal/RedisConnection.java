@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import dev.weir.internal.support.Resources;
+import dev.weir.internal.support.Scheduler;
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
@@ -127,6 +128,11 @@ final class RedisConnection {
 
     void close() {
         closer.run();
+        // Netty reports the end of its thread a moment before the thread has ended.
+        Thread known = running;
+        if (known != null) {
+            Scheduler.awaitEnd(known);
+        }
     }
 
     static boolean isNettyThread() {
