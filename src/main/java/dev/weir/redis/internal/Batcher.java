@@ -27,7 +27,8 @@ import org.redisson.api.RScript;
  * leaves with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the
  * batches grow just as fast as the load. Outside a Cluster all keys count as one hash slot.
  *
- * <p>Time in this queue is the node's own, and never counts against Redis. All but {@link #add} runs on the connection's thread.
+ * <p>Time in this queue is the node's own, and never counts against Redis. All but {@link #add} runs on the
+ * connection's thread.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in an operation's own future.
 final class Batcher {
@@ -44,8 +45,19 @@ final class Batcher {
     private static final class HashSlot {
         final Deque<Operation> queue = new ArrayDeque<>();
 
-        /** The futures, not their number: a count would stay too high for good if a full heap cost one callback. */
-        final List<CompletableFuture<byte[]>> inFlight = new ArrayList<>();
+        /** The calls, not their number: a count would stay too high for good if a full heap cost one callback. */
+        final List<Flight> inFlight = new ArrayList<>();
+
+        /** Leaves the operation with a call that it must not overtake, if there is one. */
+        boolean holdBack(Operation operation) {
+            for (Flight flight : inFlight) {
+                if (flight.mustPrecede(operation)) {
+                    flight.heldBack.add(operation);
+                    return true;
+                }
+            }
+            return false;
+        }
     }
 
     final Calls calls;
@@ -115,11 +127,15 @@ final class Batcher {
     }
 
     private void addAgain(List<Operation> operations, int number) {
+        putFirst(operations, number);
+        sendIfRoom(number);
+    }
+
+    private void putFirst(List<Operation> operations, int number) {
         HashSlot hashSlot = hashSlots.computeIfAbsent(number, unused -> new HashSlot());
         for (int i = operations.size() - 1; i >= 0; i--) {
             hashSlot.queue.addFirst(operations.get(i));
         }
-        sendIfRoom(number);
     }
 
     private void sendIfRoom(int number) {
@@ -129,9 +145,9 @@ final class Batcher {
         }
         calls.keepTime();
         long most = Math.min(MOST_IN_FLIGHT, 2 + calls.fastestTripMicros() / TRIP_MICROS_FOR_EACH_CALL);
-        hashSlot.inFlight.removeIf(CompletableFuture::isDone);
+        hashSlot.inFlight.removeIf(flight -> flight.call.isDone());
         while (hashSlot.inFlight.size() < most && !hashSlot.queue.isEmpty()) {
-            Batch batch = nextBatch(hashSlot.queue);
+            Batch batch = nextBatch(hashSlot);
             if (!batch.groups.isEmpty()) {
                 send(batch, hashSlot, number);
             }
@@ -139,11 +155,12 @@ final class Batcher {
         if (hashSlot.inFlight.isEmpty()) {
             hashSlots.remove(number, hashSlot);
         } else if (hashSlot.inFlight.size() >= most && !calls.connection.slotted) {
-            awaited = hashSlot.inFlight.get(0);
+            awaited = hashSlot.inFlight.get(0).call;
         }
     }
 
-    private Batch nextBatch(Deque<Operation> queue) {
+    private Batch nextBatch(HashSlot hashSlot) {
+        Deque<Operation> queue = hashSlot.queue;
         StoreFailure down = calls.outageFor(queue.element().stem());
         long now = calls.now();
         Batch batch = new Batch();
@@ -157,7 +174,7 @@ final class Batcher {
                                         StoreFailure.Kind.ONE_CALL,
                                         "more calls are queued than Redis has time for",
                                         false));
-            } else {
+            } else if (!hashSlot.holdBack(next)) {
                 batch.add(next);
             }
         }
@@ -170,8 +187,10 @@ final class Batcher {
         long sentMicros = MicroClock.SYSTEM.now();
         Object argument = batch.encode(clock.at(sentMicros), clock.at(sentMicros + calls.timeoutMicros), leaseMicros);
         CompletableFuture<byte[]> call = calls.eval(script, RScript.ReturnType.VALUE, batch.keys, argument);
-        hashSlot.inFlight.add(call);
+        Flight flight = new Flight(call, batch, calls.connection.keepsOrder);
+        hashSlot.inFlight.add(flight);
         call.whenComplete((reply, failure) -> {
+            putFirst(flight.heldBack, number);
             if (failure == null) {
                 ByteBuffer bytes = ByteBuffer.wrap(reply);
                 clock.observe((long) bytes.getDouble(), sentMicros);

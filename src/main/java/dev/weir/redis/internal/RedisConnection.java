@@ -39,6 +39,9 @@ final class RedisConnection {
     final ScheduledExecutorService thread;
     final RScript scripts;
 
+    /** Weir's own client has one connection to each server. An application's may spread the calls over a pool. */
+    final boolean keepsOrder;
+
     /**
      * Whether one script's keys must share a hash slot. A Cluster behind one address shows that only by refusing them.
      */
@@ -52,7 +55,13 @@ final class RedisConnection {
     /** Null unless the client knows the masters of a Cluster. */
     private final @Nullable ConnectionManager masters;
 
-    private RedisConnection(RedissonClient client, ScheduledExecutorService thread, Duration timeout, Runnable closer) {
+    private RedisConnection(
+            RedissonClient client,
+            ScheduledExecutorService thread,
+            Duration timeout,
+            boolean keepsOrder,
+            Runnable closer) {
+        this.keepsOrder = keepsOrder;
         this.client = client;
         this.thread = thread;
         this.closer = closer;
@@ -70,7 +79,7 @@ final class RedisConnection {
     /** The calling thread is the client's own event loop, so a decision changes threads only once each way. */
     static RedisConnection owning(Config config, Duration timeout) {
         Redisson client = (Redisson) Redisson.create(config);
-        return new RedisConnection(client, client.getServiceManager().getGroup().next(), timeout, () -> {
+        return new RedisConnection(client, client.getServiceManager().getGroup().next(), timeout, true, () -> {
             client.shutdown(0, 2, TimeUnit.SECONDS);
             // Netty's allocator needs this class in a finalizer, when Tomcat would refuse to load it and log that.
             Resources.hasClass("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap$EntryIterator");
@@ -85,6 +94,7 @@ final class RedisConnection {
                 client,
                 thread,
                 timeout,
+                false,
                 () -> thread.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly(3, TimeUnit.SECONDS));
     }
 

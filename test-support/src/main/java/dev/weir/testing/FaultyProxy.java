@@ -5,6 +5,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class FaultyProxy implements AutoCloseable {
     private final ServerSocket listener = Local.io(() -> new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final AtomicReference<Duration> nextDelay = new AtomicReference<>(Duration.ZERO);
+    private final AtomicReference<Duration> nextScriptDelay = new AtomicReference<>(Duration.ZERO);
     private volatile int cutAboveBytes = Integer.MAX_VALUE;
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
 
@@ -73,6 +75,15 @@ public final class FaultyProxy implements AutoCloseable {
         nextDelay.set(delay);
     }
 
+    /** The next script reaches Redis late, and holds up its own connection alone. */
+    public void delayNextScript(Duration delay) {
+        nextScriptDelay.set(delay);
+    }
+
+    public boolean isWaitingForScript() {
+        return !Duration.ZERO.equals(nextScriptDelay.get());
+    }
+
     /** The next script runs, and the connection breaks before its reply. */
     public void loseNextReply() {
         loseNextReplyLongerThan(0);
@@ -101,6 +112,12 @@ public final class FaultyProxy implements AutoCloseable {
                         break;
                     }
                     LockSupport.parkNanos(nextDelay.getAndSet(Duration.ZERO).toNanos());
+                }
+                if (!replies
+                        && isWaitingForScript()
+                        && new String(buffer, 0, length, StandardCharsets.ISO_8859_1).contains("EVAL")) {
+                    LockSupport.parkNanos(
+                            nextScriptDelay.getAndSet(Duration.ZERO).toNanos());
                 }
                 byte[] piece = Arrays.copyOf(buffer, silenced.contains(from) ? 0 : length);
                 long dueNanos = System.nanoTime() + roundTrip.toNanos() / 2;

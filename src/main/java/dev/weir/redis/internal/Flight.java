@@ -1,0 +1,41 @@
+package dev.weir.redis.internal;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A batch on its way to Redis. Where a later call could arrive first, it holds back the operations of each caller whose
+ * counters it corrects. Nobody waits for a settlement on an event loop, and that caller's next decision must see it.
+ */
+final class Flight {
+    final CompletableFuture<byte[]> call;
+
+    /** In the order in which they came. */
+    final List<Operation> heldBack = new ArrayList<>();
+
+    private final Set<String> correctedStems;
+
+    Flight(CompletableFuture<byte[]> call, Batch batch, boolean keepsOrder) {
+        this.call = call;
+        this.correctedStems = keepsOrder ? Set.of() : stemsCorrectedBy(batch);
+    }
+
+    private static Set<String> stemsCorrectedBy(Batch batch) {
+        Set<String> stems = new HashSet<>();
+        for (List<Operation> group : batch.groups) {
+            Operation first = group.get(0);
+            if (first.kind != Operation.Kind.SPEND && first.kind != Operation.Kind.LOOK) {
+                stems.add(first.stem());
+            }
+        }
+        return stems;
+    }
+
+    boolean mustPrecede(Operation operation) {
+        return !correctedStems.isEmpty()
+                && operation.parts.stream().anyMatch(part -> correctedStems.contains(part.stem()));
+    }
+}
