@@ -49,10 +49,10 @@ final class Batcher {
         final List<Flight> inFlight = new ArrayList<>();
 
         /** Leaves the operation with a call that it must not overtake, if there is one. */
-        boolean holdBack(Operation operation) {
+        boolean queueBehindFlight(Operation operation) {
             for (Flight flight : inFlight) {
                 if (flight.mustPrecede(operation)) {
-                    flight.heldBack.add(operation);
+                    flight.queuedBehind.add(operation);
                     return true;
                 }
             }
@@ -174,7 +174,7 @@ final class Batcher {
                                         StoreFailure.Kind.ONE_CALL,
                                         "more calls are queued than Redis has time for",
                                         false));
-            } else if (!hashSlot.holdBack(next)) {
+            } else if (!hashSlot.queueBehindFlight(next)) {
                 batch.add(next);
             }
         }
@@ -190,7 +190,7 @@ final class Batcher {
         Flight flight = new Flight(call, batch, calls.connection.keepsOrder);
         hashSlot.inFlight.add(flight);
         call.whenComplete((reply, failure) -> {
-            putFirst(flight.heldBack, number);
+            putFirst(flight.queuedBehind, number);
             if (failure == null) {
                 ByteBuffer bytes = ByteBuffer.wrap(reply);
                 clock.observe((long) bytes.getDouble(), sentMicros);

@@ -7,14 +7,15 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A batch on its way to Redis. Where a later call could arrive first, it holds back the operations of each caller whose
- * counters it corrects. Nobody waits for a settlement on an event loop, and that caller's next decision must see it.
+ * A batch on its way to Redis. Where a later call could arrive first, the operations of each caller whose counters it
+ * corrects queue behind it. Nobody waits for a settlement on an event loop, and that caller's next decision must see
+ * it.
  */
 final class Flight {
     final CompletableFuture<byte[]> call;
 
     /** In the order in which they came. */
-    final List<Operation> heldBack = new ArrayList<>();
+    final List<Operation> queuedBehind = new ArrayList<>();
 
     private final Set<String> correctedStems;
 
