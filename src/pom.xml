@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.weir</groupId>
     <artifactId>weir-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>weir</artifactId>
@@ -131,13 +131,10 @@
                   <exclude>*.internal</exclude>
                   <!-- The members that the released Javadoc marks @hidden. -->
                   <exclude>dev.weir.Policy#definition()</exclude>
-                  <exclude>dev.weir.Policy#of(dev.weir.internal.PolicyDefinition)</exclude>
+                  <exclude>dev.weir.Policy#of(dev.weir.internal.policy.PolicyDefinition)</exclude>
                   <exclude>dev.weir.Store#backend()</exclude>
                   <exclude>dev.weir.memory.InMemoryStore#backend()</exclude>
                   <exclude>dev.weir.redis.RedisStore#backend()</exclude>
-                  <!-- An annotation's member with a default breaks no use of it, and this tool takes it for an abstract method. -->
-                  <exclude>dev.weir.cdi.RateLimited#maxConcurrent()</exclude>
-                  <exclude>dev.weir.cdi.RateLimited#settleFrom()</exclude>
                 </excludes>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

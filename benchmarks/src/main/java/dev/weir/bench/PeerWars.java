@@ -35,7 +35,7 @@ final class PeerWars {
                 return with(
                         "dev.weir.bench.Bucket4jFilter",
                         "",
-                        Stream.concat(libraries, Stream.of(Path.of("target/weir-benchmarks-0.1.0.jar")))
+                        Stream.concat(libraries, Stream.of(Path.of("target/weir-benchmarks-0.2.0.jar")))
                                 .toList());
             }
         });

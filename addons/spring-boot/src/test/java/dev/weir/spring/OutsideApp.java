@@ -77,8 +77,8 @@ final class OutsideApp {
     }
 
     private static void install(Path built, String artifact, Path repository) throws IOException {
-        String name = artifact + "-0.1.0";
-        Path place = repository.resolve("dev/weir/" + artifact + "/0.1.0");
+        String name = artifact + "-0.2.0";
+        Path place = repository.resolve("dev/weir/" + artifact + "/0.2.0");
         copy(built.resolve(name + ".jar"), place.resolve(name + ".jar"));
         copy(built.resolve(".flattened-pom.xml"), place.resolve(name + ".pom"));
     }
