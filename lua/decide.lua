@@ -12,7 +12,8 @@
 -- What a kind needs beyond that follows its requests, and is described at its function, here or in changes.lua.
 -- Reply: one string that begins with d now. If the batch was late, or its calendar was, that is all. Otherwise each
 -- operation has H admitted, then its requests' states as charged if any was admitted, then as uncharged if any was not.
---   state      B ban started, d ban left, d generation and d mark of the open charges, and for each counter
+--   state      B 1 if a ban started and 2 if only open charges are in the way, d ban left,
+--              d generation and d mark of the open charges, and for each counter
 --              d used, d retry, d more, d reset, d generation, d mark, d drained. Waits are microseconds.
 --              With SLOTS, then d slots in use and B whether the call found none.
 --              With NOTICES, then for each counter B percent noticed before, and B percent noticed now.

@@ -81,13 +81,19 @@ local function store_ban_state(request)
   use('ban-state').write(request, usage_lifetime)
 end
 
+local function is_behind_open_charges(request, cost)
+  local most = 0
+  for index = 1, #request do most = max(most, shortfall(request[index], cost)) end
+  return most > 0 and most <= request.open
+end
+
 -- Adds a request's state to the reply, with the notices that are due.
 -- `cost` is what the retry is for: zero after a charge.
 local function report(request, cost, ban_started, took_slot)
   local log, ban_left = request.open_log, request.banned_until - now
   if log or ban_left > 0 then
-    reply[#reply + 1] = pack('>Bddd', ban_started and 1 or 0, max(0, ban_left), log and log.generation or 0,
-      log and log.mark or 0)
+    local verdict = ban_started and 1 or is_behind_open_charges(request, cost) and 2 or 0
+    reply[#reply + 1] = pack('>Bddd', verdict, max(0, ban_left), log and log.generation or 0, log and log.mark or 0)
   else
     reply[#reply + 1] = NO_BAN_STATE
   end

@@ -264,4 +264,19 @@ public abstract class CallEndContract extends ContractFixture {
         Stream.of(refunded, take(11), limiter.peek("p", "ana")).forEach(decision -> limiter.settleCost(decision, 5));
         assertThat(remaining()).isEqualTo(10);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"15min", "off"})
+    void aCallThatOnlyOpenChargesKeepOutIsNotToldThatItIsLockedOut(String ban) {
+        given("p.rate=2/15min", "p.refund-on=2xx", "p.ban=" + ban, "p.message=Locked.");
+        limiter.settle(take(1), 401);
+        Decision open = take(1);
+
+        assertThat(take(1).message()).hasValue("Too many calls are in progress. Try again in 1 s.");
+        assertThat(take(2).message()).hasValue("Locked.");
+        limiter.ban("p", "ana", Duration.ZERO);
+        limiter.settle(open, 401);
+        assertThat(take(1).message()).hasValue("Locked.");
+        assertThat(take(1).retryAfter().orElseThrow()).isGreaterThan(Duration.ofMinutes(14));
+    }
 }

@@ -71,7 +71,7 @@ class WaitingTest {
             FutureTask<Decision> call = new FutureTask<>(() -> limiter.acquire("p", "ana"));
             Thread thread = new Thread(call);
             thread.start();
-            Local.await("it waits", ofSeconds(10), () -> thread.getState() == Thread.State.WAITING);
+            Local.await("it waits", ofSeconds(10), () -> thread.getState() == Thread.State.TIMED_WAITING);
             if (closes) {
                 limiter.close();
             } else {

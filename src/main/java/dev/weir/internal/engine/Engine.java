@@ -31,6 +31,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -150,9 +152,18 @@ public final class Engine {
     /** Decides, waiting for the permits. {@code patience} gives each policy's longest wait. */
     CallResult await(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
             throws InterruptedException {
-        CompletableFuture<CallResult> decided = waitingRoom.decide(permitRequests, patience, true);
+        return await(
+                permitRequests, waitingRoom.decide(permitRequests, patience, Waiter.Kind.BLOCKING), Long.MAX_VALUE);
+    }
+
+    private CallResult await(PermitRequest[] permitRequests, CompletableFuture<CallResult> decided, long longestMicros)
+            throws InterruptedException {
         try {
-            decided.get();
+            decided.get(longestMicros, TimeUnit.MICROSECONDS);
+        } catch (TimeoutException e) {
+            if (decided.cancel(false)) {
+                return decide(permitRequests);
+            }
         } catch (InterruptedException e) {
             if (decided.cancel(false)) {
                 throw e;
@@ -164,16 +175,28 @@ public final class Engine {
         return report(permitRequests, decided);
     }
 
-    /** Decides for a request thread: it waits if {@code max-wait} says so, and an interrupt ends only the wait. */
+    /**
+     * Decides for a request thread. It waits if {@code max-wait} says so, or if the call fits once the open charges are
+     * refunded. An interrupt ends only the wait.
+     */
     public CallResult admit(PermitRequest[] permitRequests) {
+        long longestMicros = 0;
         for (PermitRequest permitRequest : permitRequests) {
-            if (!maxWait(permitRequest.policy).isZero()
-                    && !Thread.currentThread().isInterrupted()) {
-                try {
-                    return await(permitRequests, Engine::maxWait);
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                }
+            if (!maxWait(permitRequest.policy).isZero()) {
+                longestMicros = Long.MAX_VALUE;
+            } else if (permitRequest.policy.expectsRefunds) {
+                // Nobody asked for this wait, so it ends by the real time too, where a test's clock stands still.
+                longestMicros = Math.max(longestMicros, Waiter.REFUND_PATIENCE_MICROS);
+            }
+        }
+        if (longestMicros > 0 && !Thread.currentThread().isInterrupted()) {
+            try {
+                return await(
+                        permitRequests,
+                        waitingRoom.decide(permitRequests, Engine::maxWait, Waiter.Kind.REQUEST),
+                        longestMicros);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
             }
         }
         return decide(permitRequests);
@@ -187,7 +210,8 @@ public final class Engine {
     @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in the future that is returned.
     CompletableFuture<Decision> decideAsync(PermitRequest permitRequest, Duration maxWait) {
         PermitRequest[] permitRequests = {permitRequest};
-        CompletableFuture<CallResult> decided = waitingRoom.decide(permitRequests, policy -> maxWait, false);
+        CompletableFuture<CallResult> decided =
+                waitingRoom.decide(permitRequests, policy -> maxWait, Waiter.Kind.ASYNC);
         CompletableFuture<Decision> told = new CompletableFuture<>();
         decided.whenCompleteAsync(
                 (result, failure) -> {

@@ -9,24 +9,32 @@ final class Seats {
     /** Without the setting, {@code max-wait} could put every thread of a server to sleep. */
     private static final int DEFAULT_THREADS = 16;
 
+    /** A client of HTTP Basic sends its password with each of its parallel requests, and each waits only briefly. */
+    private static final int THREADS_FOR_REFUNDS = 100;
+
     private final Map<String, Integer> calls = new HashMap<>();
     private final Map<String, Integer> threads = new HashMap<>();
 
-    boolean take(CompiledPolicy policy, boolean holdsThread) {
+    boolean take(CompiledPolicy policy, Waiter.Kind kind) {
         Integer mostCalls = policy.definition.maxWaiting();
         boolean full = mostCalls != null
                 ? calls.getOrDefault(policy.id, 0) >= mostCalls
-                : holdsThread
-                        && policy.definition.maxWait() != null
-                        && threads.getOrDefault(policy.id, 0) >= DEFAULT_THREADS;
+                : threads.getOrDefault(policy.id, 0) >= mostThreads(policy, kind);
         if (!full) {
-            count(policy.id, holdsThread, 1);
+            count(policy.id, kind != Waiter.Kind.ASYNC, 1);
         }
         return !full;
     }
 
-    void free(String policyId, boolean holdsThread) {
-        count(policyId, holdsThread, -1);
+    private static int mostThreads(CompiledPolicy policy, Waiter.Kind kind) {
+        if (kind == Waiter.Kind.REQUEST && policy.expectsRefunds) {
+            return THREADS_FOR_REFUNDS;
+        }
+        return kind != Waiter.Kind.ASYNC && policy.definition.maxWait() != null ? DEFAULT_THREADS : Integer.MAX_VALUE;
+    }
+
+    void free(String policyId, Waiter.Kind kind) {
+        count(policyId, kind != Waiter.Kind.ASYNC, -1);
     }
 
     private void count(String policyId, boolean holdsThread, int change) {

@@ -80,7 +80,7 @@ public final class Settlements {
 
     private CompletableFuture<?> wakingAfter(CompletableFuture<?> step, PolicyResult charge) {
         return step.thenRun(() -> {
-            if (charge.hasGivenBack() || charge.slot() != null) {
+            if (charge.hasGivenBack() || charge.slot() != null || charge.permitRequest.policy.expectsRefunds) {
                 waitingRoom.wake(charge.permitRequest.policy, charge.permitRequest.caller);
             }
         });

@@ -17,14 +17,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One call that may wait for its permits, and what the store last said of it. Times are by the store's clock. */
 final class Waiter {
-    /** A release on this node wakes the line. One on another node must be looked for. */
-    private static final long SLOT_POLL_MICROS = 25_000;
+    /** A release or a refund on this node wakes the line. One on another node must be looked for. */
+    private static final long POLL_MICROS = 25_000;
+
+    /** Long enough for a few dozen password checks, which are slow on purpose. */
+    static final long REFUND_PATIENCE_MICROS = 5_000_000;
+
+    /** How a call waits. */
+    enum Kind {
+        /** It holds no thread. */
+        ASYNC,
+        /** It holds a thread that the application has chosen to block. */
+        BLOCKING,
+        /** It holds a request's thread. Whatever its patience, it waits briefly for open charges to be settled. */
+        REQUEST
+    }
 
     /** Cancelling it ends the wait, and nothing stays spent. */
     final CompletableFuture<CallResult> decided = new CompletableFuture<>();
 
     final PermitRequest[] permitRequests;
-    final boolean holdsThread;
+    final Kind kind;
 
     /** Its number among the arrivals of its waiting room. */
     final long ticket;
@@ -47,18 +60,24 @@ final class Waiter {
     Waiter(
             PermitRequest[] permitRequests,
             Function<CompiledPolicy, Duration> patience,
-            boolean holdsThread,
+            Kind kind,
             long ticket,
             long now) {
         this.permitRequests = permitRequests;
         this.patience = patience;
-        this.holdsThread = holdsThread;
+        this.kind = kind;
         this.ticket = ticket;
         this.arrivedMicros = now;
     }
 
     boolean waitsFor(PermitRequest permitRequest) {
-        return !patience.apply(permitRequest.policy).isZero();
+        return patienceMicros(permitRequest.policy, permitRequest.policy.expectsRefunds) > 0;
+    }
+
+    private long patienceMicros(CompiledPolicy policy, boolean forRefunds) {
+        return Math.max(
+                Durations.micros(patience.apply(policy)),
+                forRefunds && kind == Kind.REQUEST ? REFUND_PATIENCE_MICROS : 0);
     }
 
     /** Its requests while it may still wait, when a refusal is not yet one that starts a ban. */
@@ -89,15 +108,17 @@ final class Waiter {
     long fitsAtMicros() {
         return answer.retryMicros() == RateResult.NEVER
                 ? Long.MAX_VALUE
-                : answeredMicros + answer.retryMicros(SLOT_POLL_MICROS);
+                : answeredMicros + answer.retryMicros(POLL_MICROS);
     }
 
     /** When its patience ends in one policy's line: every policy that refuses it must allow the wait too. */
     long deadlineFor(CompiledPolicy policy) {
         return arrivedMicros
-                + Stream.concat(Stream.of(policy), answer.refusals().map(refusal -> refusal.permitRequest.policy))
-                        .mapToLong(each -> Durations.micros(patience.apply(each)))
-                        .reduce(Bounds.LONGEST_WAIT_MICROS, Math::min);
+                + answer.refusals()
+                        .mapToLong(refusal -> patienceMicros(refusal.permitRequest.policy, refusal.awaitsRefunds))
+                        .reduce(
+                                Math.min(Bounds.LONGEST_WAIT_MICROS, patienceMicros(policy, policy.expectsRefunds)),
+                                Math::min);
     }
 
     /** Its refusal. Behind others in a line, it cannot be served before their turn, even if its own cost fits. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Lets refused calls wait for their permits, first come, first served, and holds no thread for them.
  *
  * <p>Calls that wait for the same caller and policy form a {@link Line}. Only its front asks the store, at the moment
- * that the store named, so nobody polls, except for a slot. A newcomer who finds a line goes to its back even if its
+ * that the store named, so nobody polls, except for another call to end. A newcomer who finds a line goes to its back even if its
  * own cost would fit, or small calls would starve a large one. Whoever cannot outlast the line's next turn is refused
  * at once. A refund, reset or lifted ban on this node brings that turn forward.
  *
@@ -59,8 +59,8 @@ final class WaitingRoom {
 
     /** Decides, waiting if every refusing policy allows it. {@code patience} gives each policy's longest wait. */
     CompletableFuture<CallResult> decide(
-            PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience, boolean holdsThread) {
-        Waiter waiter = new Waiter(permitRequests, patience, holdsThread, tickets.incrementAndGet(), clock.now());
+            PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience, Waiter.Kind kind) {
+        Waiter waiter = new Waiter(permitRequests, patience, kind, tickets.incrementAndGet(), clock.now());
         if (!waiter.waitsAtAll()) {
             askForTheLastTime(waiter);
             return waiter.decided;
@@ -135,7 +135,7 @@ final class WaitingRoom {
         if (waiter.decided.isDone()
                 || waiter.ticket <= dismissedTicket
                 || Math.max(soonest, isNew ? soonest : line.turnMicros) > waiter.deadlineMicros
-                || !seats.take(reason.policy, waiter.holdsThread)) {
+                || !seats.take(reason.policy, waiter.kind)) {
             return false;
         }
         line.add(waiter);
@@ -170,7 +170,7 @@ final class WaitingRoom {
             boolean wasFirst = waiter.equals(line.first());
             waiter.line = null;
             line.remove(waiter);
-            seats.free(line.place.policyId(), waiter.holdsThread);
+            seats.free(line.place.policyId(), waiter.kind);
             if (wasFirst) {
                 bringTurnForward(line);
             }

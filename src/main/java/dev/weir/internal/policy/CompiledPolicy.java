@@ -34,7 +34,10 @@ public final class CompiledPolicy {
     /** Zero if the policy starts no bans. */
     public final long banMicros;
 
-    /** Whether a charge stays open until it is settled, so that one which is then refunded starts no ban. */
+    /** Whether most charges will be refunded, so that a call which fits once they are may wait for that. */
+    public final boolean expectsRefunds;
+
+    /** Whether a charge stays open until it is settled, so that one which is then refunded locks nobody out. */
     public final boolean opensCharges;
 
     public final PolicyMetrics metrics;
@@ -57,7 +60,9 @@ public final class CompiledPolicy {
         this.off = definition.mode() == Policy.Mode.OFF;
         this.cost = definition.cost();
         this.banMicros = shadow ? 0 : Durations.micros(definition.ban());
-        this.opensCharges = banMicros > 0 && !definition.refundOn().isEmpty();
+        this.expectsRefunds = !shadow && definition.countsFailures();
+        this.opensCharges =
+                expectsRefunds || (banMicros > 0 && !definition.refundOn().isEmpty());
         this.metrics = metrics;
         this.warnings = warnings;
         this.keepsUsage = !definition.keepUsage().isZero();

@@ -55,4 +55,9 @@ public record PolicyDefinition(
                 .flatMap(written -> Stream.of(compile(written)))
                 .anyMatch(Notices::areFor);
     }
+
+    /** Whether a call that goes well is given back, as a right password is. A login may answer that with a redirect. */
+    public boolean countsFailures() {
+        return refundOn.contains(200) || refundOn.contains(204) || refundOn.contains(302) || refundOn.contains(303);
+    }
 }

@@ -103,12 +103,12 @@ public final class CallResult implements Decision {
         return retryMicros(SlotResult.RETRY_MICROS);
     }
 
-    /** The same, taking so long for a slot to come free. */
-    public long retryMicros(long forSlot) {
+    /** The same, taking so long for another call to end. */
+    public long retryMicros(long forCallToEnd) {
         long longest = 0;
         for (PolicyResult policyResult : policyResults) {
-            longest =
-                    Math.max(longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retryMicros(forSlot));
+            longest = Math.max(
+                    longest, policyResult.permitRequest.policy.shadow ? 0 : policyResult.retryMicros(forCallToEnd));
         }
         return longest == 0 || longest == RateResult.NEVER ? longest : Math.max(1, longest - ageMicros);
     }
@@ -180,7 +180,8 @@ public final class CallResult implements Decision {
     }
 
     private String explain(PolicyResult refusal) {
-        String own = refusal.permitRequest.policy.definition.message();
+        // A login's own message says that the account is locked, which it is not yet.
+        String own = refusal.awaitsRefunds ? null : refusal.permitRequest.policy.definition.message();
         for (RateResult rateResult : refusal.rateResults) {
             if (rateResult.retryMicros() == RateResult.NEVER && rateResult.rate().capacity > 0) {
                 return (own == null ? "" : own + " ") + "This request costs more than the limit of "
@@ -190,7 +191,9 @@ public final class CallResult implements Decision {
         return own != null
                 ? own
                 : retryAfter()
-                        .map(wait -> (refusal.lacksSlot() ? "Too many calls are in progress." : "Too many requests.")
+                        .map(wait -> (refusal.lacksSlot() || refusal.awaitsRefunds
+                                        ? "Too many calls are in progress."
+                                        : "Too many requests.")
                                 + " Try again in " + Durations.secondsUp(wait) + " s.")
                         .orElse("This request can never be admitted: the limit is 0.");
     }

@@ -31,6 +31,9 @@ public final class PolicyResult {
 
     public final boolean banStarted;
 
+    /** Whether the request did not fit, and will if the charges that are still open are refunded. */
+    public final boolean awaitsRefunds;
+
     /** For closing the charge, if its policy keeps charges open. */
     public final Receipt openReceipt;
 
@@ -52,6 +55,7 @@ public final class PolicyResult {
             RateResult[] rateResults,
             long banMicros,
             boolean banStarted,
+            boolean awaitsRefunds,
             Receipt openReceipt,
             @Nullable SlotResult slots,
             @Nullable Settler chargedIn) {
@@ -60,22 +64,30 @@ public final class PolicyResult {
         this.rateResults = rateResults;
         this.banMicros = banMicros;
         this.banStarted = banStarted;
+        this.awaitsRefunds = awaitsRefunds;
         this.openReceipt = openReceipt;
         this.chargedIn = chargedIn;
     }
 
     public static PolicyResult charged(PermitRequest asked, RateResult[] rateResults, Receipt openReceipt, Settler in) {
-        return new PolicyResult(asked, rateResults, 0, false, openReceipt, null, in);
+        return new PolicyResult(asked, rateResults, 0, false, false, openReceipt, null, in);
     }
 
     public static PolicyResult uncharged(
             PermitRequest asked, RateResult[] rateResults, long banMicros, boolean banStarted) {
-        return new PolicyResult(asked, rateResults, banMicros, banStarted, Receipt.NONE, null, null);
+        return new PolicyResult(asked, rateResults, banMicros, banStarted, false, Receipt.NONE, null, null);
+    }
+
+    /** This uncharged result, for a request that only open charges stand in the way of. */
+    public PolicyResult behindOpenCharges() {
+        boolean awaits = permitRequest.policy.expectsRefunds && banMicros == 0 && !permitRequest.neverFits();
+        return new PolicyResult(permitRequest, rateResults, banMicros, banStarted, awaits, Receipt.NONE, slots, null);
     }
 
     /** This result, which nobody has settled yet, with the state of its caller's slots. */
     public PolicyResult withSlots(@Nullable SlotResult found) {
-        return new PolicyResult(permitRequest, rateResults, banMicros, banStarted, openReceipt, found, chargedIn);
+        return new PolicyResult(
+                permitRequest, rateResults, banMicros, banStarted, awaitsRefunds, openReceipt, found, chargedIn);
     }
 
     /** Until the request fits; zero if it did. */
@@ -83,12 +95,15 @@ public final class PolicyResult {
         return retryMicros(SlotResult.RETRY_MICROS);
     }
 
-    /** The same, taking so long for a slot to come free. */
-    long retryMicros(long forSlot) {
-        long longest =
-                !lacksSlot() ? banMicros : permitRequest.slots == 0 ? RateResult.NEVER : Math.max(banMicros, forSlot);
+    /** The same, taking so long for another call to end and give back its slot or its charge. */
+    long retryMicros(long forCallToEnd) {
+        long longest = !lacksSlot()
+                ? banMicros
+                : permitRequest.slots == 0 ? RateResult.NEVER : Math.max(banMicros, forCallToEnd);
         for (RateResult rateResult : rateResults) {
-            longest = Math.max(longest, rateResult.retryMicros());
+            longest = Math.max(
+                    longest,
+                    awaitsRefunds ? Math.min(forCallToEnd, rateResult.retryMicros()) : rateResult.retryMicros());
         }
         return longest;
     }
@@ -212,8 +227,10 @@ public final class PolicyResult {
         if (fits && slots != null && (slots.violated() || rateResults.length == 0)) {
             return withSlots(new SlotResult(slots.used(), true, null));
         }
-        return rewritten(0, result -> fits || result.retryMicros() > 0 ? Math.max(result.retryMicros(), micros) : 0)
+        PolicyResult held = rewritten(
+                        0, result -> fits || result.retryMicros() > 0 ? Math.max(result.retryMicros(), micros) : 0)
                 .withSlots(slots);
+        return fits || awaitsRefunds ? held.behindOpenCharges() : held;
     }
 
     private PolicyResult rewritten(long permitsReturned, ToLongFunction<RateResult> retryMicros) {

@@ -38,7 +38,8 @@ final class RefusalCache {
     void remember(PermitRequest[] permitRequests, CallResult refusal, long askedNanos, int version) {
         if (longestNanos > 0
                 && entries.size() < MOST_ENTRIES
-                && Stream.of(refusal.policyResults).noneMatch(result -> result.lacksSlot() || banMayFollow(result))) {
+                && Stream.of(refusal.policyResults)
+                        .noneMatch(result -> result.lacksSlot() || result.awaitsRefunds || banMayFollow(result))) {
             long lasts = Math.min(longestNanos / 1000, refusal.retryMicros()) * 1000;
             entries.put(key(permitRequests), new Entry(refusal, System.nanoTime(), askedNanos + lasts, version));
         }

@@ -121,7 +121,16 @@ final class Account {
             long time = timeFor(rate, now);
             results[i] = counter(rate, time).read(rate, time, asked.cost, false);
         }
-        return PolicyResult.uncharged(asked, results, banState.banLeft(now), false);
+        PolicyResult found = PolicyResult.uncharged(asked, results, banState.banLeft(now), false);
+        return asked.policy.expectsRefunds && found.retryMicros() > 0 && fitsWithoutOpenCharges(found, now)
+                ? found.behindOpenCharges()
+                : found;
+    }
+
+    private boolean fitsWithoutOpenCharges(PolicyResult found, long now) {
+        long open = banState.openPermits(now);
+        return Stream.of(found.rateResults)
+                .allMatch(result -> result.rate().shortfall(result.used() - open, found.permitRequest.cost) <= 0);
     }
 
     boolean fits(PermitRequest asked, long now) {
@@ -169,11 +178,10 @@ final class Account {
         if (!asked.mayBan || found.banMicros > 0 || asked.neverFits()) {
             return found;
         }
-        long open = banState.openPermits(now);
-        if (Stream.of(found.rateResults)
-                .anyMatch(result -> result.rate().shortfall(result.used() - open, asked.cost) > 0)) {
-            banState = banState.ban(banState.banStart(asked.policy, now), asked.policy.banMicros);
+        if (fitsWithoutOpenCharges(found, now)) {
+            return found;
         }
+        banState = banState.ban(banState.banStart(asked.policy, now), asked.policy.banMicros);
         long left = banState.banLeft(now);
         if (left > 0 && unsent) {
             banIsUnsent = true;

@@ -16,6 +16,9 @@ import java.util.function.Consumer;
 
 /** Reads what {@code decide.lua} answered to a {@link Batch}, and completes its operations. */
 final class ScriptReply {
+    private static final byte BAN_STARTED = 1;
+    private static final byte BEHIND_OPEN_CHARGES = 2;
+
     private final ByteBuffer bytes;
     private final Settler settler;
     private final Consumer<PolicyResult> learner;
@@ -50,7 +53,8 @@ final class ScriptReply {
     /** One request's result, for the call at this position of a group. */
     private PolicyResult read(Operation.Part part, int position, int admitted) {
         PermitRequest asked = part.asked();
-        boolean banStarted = bytes.get() == 1 && position == admitted;
+        byte verdict = bytes.get();
+        boolean banStarted = verdict == BAN_STARTED && position == admitted;
         long banMicros = number();
         Receipt openReceipt = new Receipt(number(), number(), 0);
         int admittedLater = Math.max(0, admitted - 1 - position);
@@ -67,6 +71,9 @@ final class ScriptReply {
         PolicyResult result = position < admitted && fits && (slots == null || !slots.violated())
                 ? PolicyResult.charged(asked, results, openReceipt, settler)
                 : PolicyResult.uncharged(asked, results, banMicros, banStarted);
+        if (verdict == BEHIND_OPEN_CHARGES) {
+            result = result.behindOpenCharges();
+        }
         if (part.has(Operation.NOTICES)) {
             readNotices(result, position, admitted);
         }
