@@ -30,11 +30,17 @@
       </exclusions>
     </dependency>
 
+    <!-- Both are small, bring nothing along, and are picked up by no framework, as Jackson or Gson would be. -->
+    <dependency><groupId>com.grack</groupId><artifactId>nanojson</artifactId><version>1.10</version></dependency>
+    <dependency><groupId>org.jvnet.mimepull</groupId><artifactId>mimepull</artifactId><version>1.11.0</version></dependency>
+
     <dependency><groupId>jakarta.servlet</groupId><artifactId>jakarta.servlet-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.enterprise</groupId><artifactId>jakarta.enterprise.cdi-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.ws.rs</groupId><artifactId>jakarta.ws.rs-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.enterprise.concurrent</groupId><artifactId>jakarta.enterprise.concurrent-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>jakarta.security.enterprise</groupId><artifactId>jakarta.security.enterprise-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>6.2.19</version><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.json</groupId><artifactId>jakarta.json-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.eclipse.microprofile.config</groupId><artifactId>microprofile-config-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.eclipse.microprofile.jwt</groupId><artifactId>microprofile-jwt-auth-api</artifactId><scope>provided</scope></dependency>

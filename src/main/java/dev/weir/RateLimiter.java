@@ -296,11 +296,18 @@ public interface RateLimiter extends AutoCloseable {
         /**
          * {@return the limiter}
          *
-         * @throws IllegalArgumentException if two policies have the same name
+         * @throws IllegalArgumentException if two policies have the same name, the store cannot count as one says, or
+         *     Redis has refused the connection's set-up, such as its password. The store is then closed.
          */
         public RateLimiter build() {
-            Engine engine = new Engine(store.backend(), listeners);
-            engine.install(policies);
+            Engine engine;
+            try {
+                engine = new Engine(store.backend(), listeners);
+                engine.install(policies);
+            } catch (IllegalArgumentException e) {
+                store.close();
+                throw e;
+            }
             return new EngineLimiter(engine, () -> engine.close(store::close));
         }
     }

@@ -10,6 +10,7 @@ import dev.weir.config.Policies;
 import dev.weir.config.internal.SettingName;
 import dev.weir.redis.internal.Connector;
 import dev.weir.testing.Local;
+import dev.weir.testing.Login;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -48,7 +49,10 @@ class ManualTest {
         return Local.io(() -> {
             try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
                 return Stream.concat(
-                                Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")),
+                                Stream.of(
+                                        ROOT.resolve("README.md"),
+                                        ROOT.resolve("CONTRIBUTING.md"),
+                                        ROOT.resolve("CHANGELOG.md")),
                                 docs.filter(page -> page.toString().endsWith(".md")))
                         .toList();
             }
@@ -121,6 +125,17 @@ class ManualTest {
         List<String> recipes = matches("(?s)```properties\n(.*?)```", read(ROOT.resolve("docs/recipes.md")));
         assertThat(read(ROOT.resolve("example-war/src/main/resources/META-INF/microprofile-config.properties")))
                 .contains(recipes.subList(0, recipes.size() - 2));
+    }
+
+    @Test
+    void eachLoginHasTheRecipeThatTheServerTestsRun() {
+        assertThat(matches("(?s)```properties\n(ratelimit.policy.account.*?)```", read(ROOT.resolve("docs/logins.md"))))
+                .hasSize(4)
+                .allSatisfy(block -> assertThat(block)
+                        .isEqualTo(Login.recipe(
+                                "account",
+                                matches("paths=(.*)", block).get(0),
+                                matches("key=(.*)", block).get(0))));
     }
 
     @Test

@@ -155,7 +155,7 @@ class RateLimiterTest {
             Local.await(
                     "both wait",
                     ofSeconds(10),
-                    () -> waiters.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+                    () -> waiters.stream().allMatch(thread -> thread.getState() == Thread.State.TIMED_WAITING));
             assertThat(limiter.acquire("p", "ana").allowed()).isFalse();
             for (Thread waiter : waiters) {
                 waiter.interrupt();
@@ -195,17 +195,17 @@ class RateLimiterTest {
     }
 
     @Test
-    void twoSpellingsOfOnePlanAreWarnedOf() {
-        try (Logged log = new Logged()) {
-            RateLimiter.builder(InMemoryStore.create())
-                    .policy(Policy.named("p")
-                            .rate("1/h")
-                            .plan("v1.5", "5/h")
-                            .plan("v15", "9/h")
-                            .build())
-                    .build();
-            assertThat(log.lines).singleElement().asString().contains("\"v1.5\" and \"v15\"");
-        }
+    void twoSpellingsOfOnePlanAreAnError() {
+        Policy policy = Policy.named("p")
+                .rate("1/h")
+                .plan("v1.5", "5/h")
+                .plan("v15", "9/h")
+                .build();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> RateLimiter.builder(InMemoryStore.create())
+                        .policy(policy)
+                        .build())
+                .withMessageContaining("\"v1.5\" and \"v15\"");
     }
 
     @Test

@@ -51,7 +51,7 @@ public interface Caller {
     Optional<String> cookie(String name);
 
     /**
-     * {@return a parameter of the query or of a URL-encoded form, whose body the application can still read}
+     * {@return a parameter of the query, or a field of a form or a JSON body, which the application can still read}
      *
      * @param name the parameter's name
      */
@@ -65,7 +65,7 @@ public interface Caller {
     Optional<Object> attribute(String name);
 
     /**
-     * {@return a claim of the user's MicroProfile JWT}
+     * {@return a claim of the user's token, from MicroProfile JWT or Spring Security}
      *
      * @param name the claim's name
      */

@@ -54,8 +54,9 @@ public final class Policies implements Iterable<Policy> {
                         ServiceLoader.load(KeyResolver.class).stream().map(ServiceLoader.Provider::get))
                 .map(resolver -> Text.canonical(resolver.name()))
                 .collect(Collectors.toSet());
-        Settings settings =
-                SettingsReader.readWithoutAnnotations(Sources.of(properties).entries(), names, Policies::logLeftOut);
+        Settings settings = SettingsReader.readWithoutAnnotations(
+                        Sources.of(properties).entries(), names, Policies::logLeftOut)
+                .checked();
         if (settings.fixed().strict()) {
             Warnings.refuse(settings.warnings());
         }

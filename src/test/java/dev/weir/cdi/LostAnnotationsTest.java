@@ -93,10 +93,8 @@ class LostAnnotationsTest {
 
     @Test
     void anOverrideLosesItsParentsAnnotation() {
-        assertThat(warnings(container -> {}, Overrides.class))
-                .singleElement()
-                .asString()
-                .contains("$Parent.call does not limit", "$Overrides");
+        assertThatThrownBy(() -> warnings(container -> {}, Overrides.class))
+                .hasMessageContainingAll("$Parent.call does not limit", "$Overrides");
         assertThat(warnings(container -> {}, Inherits.class)).isEmpty();
     }
 
@@ -121,11 +119,9 @@ class LostAnnotationsTest {
     }
 
     @Test
-    void aRestClientsMistakeStopsNoDeployment() {
-        assertThat(warnings(container -> {}, Misspelt.class, Parent.class))
-                .singleElement()
-                .asString()
-                .contains("no Rest Client is limited", "1/mn");
+    void aRestClientsMistakeStopsTheDeployment() {
+        assertThatThrownBy(() -> warnings(container -> {}, Misspelt.class, Parent.class))
+                .hasMessageContaining("1/mn");
         assertThat(warnings(container -> {}, Repeats.class))
                 .singleElement()
                 .asString()
@@ -136,10 +132,8 @@ class LostAnnotationsTest {
     void excludedPathsDoNotStopAnAnnotation() {
         System.setProperty("ratelimit.policy.later.exclude-paths", "/health");
         try {
-            assertThat(warnings(container -> {}, AnswersLater.class))
-                    .singleElement()
-                    .asString()
-                    .contains("\"later\" has exclude-paths");
+            assertThatThrownBy(() -> warnings(container -> {}, AnswersLater.class))
+                    .hasMessageContaining("\"later\" has exclude-paths");
         } finally {
             System.clearProperty("ratelimit.policy.later.exclude-paths");
         }

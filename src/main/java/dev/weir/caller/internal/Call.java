@@ -136,11 +136,25 @@ public final class Call implements Caller {
 
     @Override
     public Optional<String> param(String name) {
-        List<String> values = request.paramValues(name);
+        return param(name, false);
+    }
+
+    /** See {@link Params#values} for {@code strict}. */
+    Optional<String> param(String name, boolean strict) {
+        List<String> values = request.params().values(name, strict);
         if (values.stream().distinct().count() > 1) {
             throw new BadCallException(400, "The parameter " + name + " has conflicting values.");
         }
         return present(values.isEmpty() ? null : values.get(0));
+    }
+
+    Optional<String> basicName() {
+        return present(BasicName.in(request));
+    }
+
+    @Nullable
+    RequestTarget target() {
+        return request.target();
     }
 
     @Override

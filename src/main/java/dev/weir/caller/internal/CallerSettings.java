@@ -1,17 +1,20 @@
 package dev.weir.caller.internal;
 
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.key.KeyTerm;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A policy's settings that say which calls it counts, refuses outright or leaves alone, and on which plan. */
+/** A policy's settings that say which calls it counts, refuses outright or leaves alone, on which plan and at what cost. */
 public record CallerSettings(
         @Nullable KeyExpression plan,
         @Nullable KeyExpression limitsFrom,
         CallerList exempt,
         CallerList block,
-        UnknownCaller unknownCaller) {
+        UnknownCaller unknownCaller,
+        PolicyRoutes routes) {
     /** What a policy does with a call whose key is missing. */
     public enum UnknownCaller {
         ADDRESS,
@@ -26,5 +29,17 @@ public record CallerSettings(
                         exempt.terms(),
                         block.terms())
                 .flatMap(terms -> terms);
+    }
+
+    /**
+     * Whether a request says, as it arrives, who is calling and at what rate. A resolver is never run so early, because it
+     * may read what the application's filters set up.
+     */
+    public boolean areKnownBeforeSignIn(KeyExpression key) {
+        return Stream.of(key, plan, limitsFrom)
+                        .filter(Objects::nonNull)
+                        .flatMap(KeyExpression::terms)
+                        .allMatch(term -> term.source().isKnownBeforeSignIn())
+                && terms().noneMatch(term -> term.source() == KeySource.RESOLVER);
     }
 }

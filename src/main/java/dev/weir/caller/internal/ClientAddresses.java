@@ -58,6 +58,11 @@ public final class ClientAddresses {
         return withoutPort != null ? withoutPort : whole;
     }
 
+    public boolean trusts(String peer) {
+        IpAddress address = IpAddress.parse(peer);
+        return address != null && Network.anyHolds(trusted, address);
+    }
+
     String asKey(IpAddress address) {
         return address.asKey(ipv6Prefix);
     }

@@ -7,13 +7,19 @@ import java.security.Principal;
 import org.eclipse.microprofile.jwt.JsonWebToken;
 import org.jspecify.annotations.Nullable;
 
-/** Reads claims of a token that the server has verified. Loaded only where MicroProfile JWT is present. */
-final class JwtClaims {
+/** Reads claims of a MicroProfile JWT that the server has verified. */
+public final class JwtClaims implements ClaimReader {
     private static final boolean HAS_JSON = Resources.hasClass("jakarta.json.JsonValue");
 
-    private JwtClaims() {}
+    public JwtClaims() {}
 
-    static @Nullable String read(@Nullable Principal user, String name) {
+    @Override
+    public boolean isUsable() {
+        return Resources.hasClass("org.eclipse.microprofile.jwt.JsonWebToken");
+    }
+
+    @Override
+    public @Nullable String read(Principal user, String name) {
         Object claim = user instanceof JsonWebToken token ? token.getClaim(name) : null;
         if (HAS_JSON && claim instanceof JsonString text) {
             return text.getString();

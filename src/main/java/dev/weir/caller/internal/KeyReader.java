@@ -29,17 +29,23 @@ final class KeyReader {
     private final Warnings warnings;
     private final ThrottledLog failures = new ThrottledLog();
 
-    KeyReader(KeyExpression expression, Map<String, KeyResolver> resolvers, String policy, Warnings warnings) {
+    KeyReader(
+            KeyExpression expression,
+            Map<String, KeyResolver> resolvers,
+            PolicyRoutes routes,
+            String policy,
+            Warnings warnings) {
         this.policy = policy;
         this.warnings = warnings;
         this.alternatives = expression.alternatives().stream()
                 .map(terms -> terms.stream()
-                        .map(term -> new Part(term, source(term, resolvers)))
+                        .map(term -> new Part(term, source(term, resolvers, routes)))
                         .toList())
                 .toList();
     }
 
-    private Function<Call, Optional<String>> source(KeyTerm term, Map<String, KeyResolver> resolvers) {
+    private Function<Call, Optional<String>> source(
+            KeyTerm term, Map<String, KeyResolver> resolvers, PolicyRoutes routes) {
         String name = term.name();
         return switch (term.source()) {
             case GLOBAL -> call -> Optional.of("global");
@@ -47,7 +53,11 @@ final class KeyReader {
             case USER -> Call::user;
             case HEADER -> call -> call.header(name);
             case COOKIE -> call -> call.cookie(name);
-            case PARAM -> call -> call.param(name);
+            case PARAM -> call -> call.param(name, term.isTypedName());
+            case BASIC -> Call::basicName;
+            case PATH -> call -> routes.variable(call, name);
+            case ROUTE -> routes::route;
+            case ROLE -> call -> Optional.of(name).filter(call::hasRole);
             case CLAIM -> call -> call.claim(name);
             case ATTRIBUTE -> call -> call.attribute(name).map(value -> text(term, value));
             case ARG -> {

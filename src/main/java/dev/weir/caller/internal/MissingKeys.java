@@ -1,6 +1,5 @@
 package dev.weir.caller.internal;
 
-import dev.weir.internal.key.KeySource;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
@@ -13,7 +12,7 @@ final class MissingKeys {
     private final CompiledPolicy policy;
     private final Warnings warnings;
     private final String subject;
-    private final boolean readsParams;
+
     private final AtomicInteger misses = new AtomicInteger();
     private volatile boolean everFound;
 
@@ -21,7 +20,6 @@ final class MissingKeys {
         this.policy = policy;
         this.warnings = warnings;
         this.subject = "policy " + Text.quote(policy.name()) + " counts by " + policy.definition.key();
-        this.readsParams = policy.definition.key().terms().anyMatch(term -> term.source() == KeySource.PARAM);
     }
 
     void found() {
@@ -31,22 +29,13 @@ final class MissingKeys {
         }
     }
 
-    void missed(Call call) {
+    void missed() {
         if (!everFound && misses.incrementAndGet() == CALLS_BEFORE_WARNING) {
             warnings.add(
                     policy.id + " never found",
                     () -> subject + ", which none of its first " + CALLS_BEFORE_WARNING
                             + " calls had. Check the name, and that the value is set before the policy applies. If such"
                             + " calls are usual, end the key with |ip.");
-        }
-        if (readsParams
-                && call.header("Content-Type")
-                        .filter(type -> Text.lower(type).startsWith("multipart/"))
-                        .isPresent()) {
-            warnings.add(
-                    policy.id + " multipart",
-                    () -> subject + ", and met a multipart request, whose parameters Weir"
-                            + " does not read. Take the key from an argument, or turn such requests away with unknown-caller=deny.");
         }
     }
 

@@ -1,18 +1,17 @@
 package dev.weir.caller.internal;
 
 import dev.weir.caller.KeyResolver;
-import dev.weir.internal.support.Resources;
 import java.security.Principal;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The request that a call is part of, as the adapters present it. Each default is the answer outside a request. */
 public interface Request {
     Request NONE = new Request() {};
-    boolean HAS_JWT = Resources.hasClass("org.eclipse.microprofile.jwt.JsonWebToken");
 
     /** The other end of the connection, in the container's words. */
     default @Nullable String peer() {
@@ -45,9 +44,8 @@ public interface Request {
         return Map.of();
     }
 
-    /** Every value, in the query and in the form. Throws {@link BadCallException} if the form cannot be read. */
-    default List<String> paramValues(String name) {
-        return List.of();
+    default Params params() {
+        return (name, strict) -> List.of();
     }
 
     default Collection<String> attributeNames() {
@@ -59,7 +57,18 @@ public interface Request {
     }
 
     default @Nullable String claim(String name) {
-        return HAS_JWT ? JwtClaims.read(principal(), name) : null;
+        Principal user = principal();
+        return user == null
+                ? null
+                : ClaimReader.ALL.stream()
+                        .map(reader -> reader.read(user, name))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    default @Nullable RequestTarget target() {
+        return null;
     }
 
     /** What resolvers have answered for this request. */

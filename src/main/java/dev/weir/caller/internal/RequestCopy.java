@@ -23,7 +23,8 @@ public class RequestCopy implements Request {
      *
      * @param everything whether a {@code KeyResolver} is among the readers, which may ask for anything
      */
-    public record Wanted(Set<KeyTerm> terms, Set<String> roles, String forwardedHeader, boolean everything) {
+    public record Wanted(
+            Set<KeyTerm> terms, Set<String> roles, String forwardedHeader, boolean target, boolean everything) {
         Stream<String> names(KeySource source) {
             return terms.stream().filter(term -> term.source() == source).map(KeyTerm::name);
         }
@@ -40,6 +41,7 @@ public class RequestCopy implements Request {
     private final Map<String, @Nullable Object> attributes = new HashMap<>();
     private final Map<String, Boolean> roles = new HashMap<>();
     private final Map<String, String> cookies;
+    private final @Nullable RequestTarget target;
 
     public RequestCopy(Request from, Wanted wanted) {
         peer = from.peer();
@@ -49,7 +51,9 @@ public class RequestCopy implements Request {
         // Asked for by name too, because a wrapper that adds a value seldom lists it.
         Consumer<String> copyHeader = name -> headers.put(name, List.copyOf(from.headerLines(name)));
         Consumer<String> copyAttribute = name -> attributes.put(name, from.attribute(name));
+        target = wanted.target ? from.target() : null;
         copyHeader.accept(wanted.forwardedHeader);
+        wanted.names(KeySource.BASIC).forEach(unnamed -> copyHeader.accept(BasicName.HEADER));
         wanted.names(KeySource.HEADER).forEach(copyHeader);
         wanted.names(KeySource.ATTRIBUTE).forEach(copyAttribute);
         if (wanted.everything) {
@@ -57,7 +61,8 @@ public class RequestCopy implements Request {
             from.attributeNames().forEach(copyAttribute);
         }
         if (user != null) {
-            wanted.roles.forEach(role -> roles.put(role, from.hasRole(role)));
+            Stream.concat(wanted.roles.stream(), wanted.names(KeySource.ROLE))
+                    .forEach(role -> roles.put(role, from.hasRole(role)));
         }
     }
 
@@ -98,5 +103,10 @@ public class RequestCopy implements Request {
     @Override
     public @Nullable Object attribute(String name) {
         return attributes.get(name);
+    }
+
+    @Override
+    public @Nullable RequestTarget target() {
+        return target;
     }
 }

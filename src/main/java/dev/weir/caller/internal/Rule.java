@@ -11,6 +11,7 @@ import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** A policy with the means to tell, from a call, who is asking and on which plan. */
 public final class Rule {
     private static final CallerId PREFLIGHT = new CallerId("", "preflight");
+    private static final Set<KeySource> NOT_ONES_OWN =
+            Set.of(KeySource.PARAM, KeySource.ARG, KeySource.BASIC, KeySource.PATH, KeySource.ROUTE);
 
     public final CompiledPolicy policy;
 
@@ -29,10 +32,11 @@ public final class Rule {
     private final Predicate<Call> isBlocked;
     private final CallerSettings.UnknownCaller unknownCaller;
     private final MissingKeys missingKeys;
+    private final PolicyRoutes routes;
 
     public Rule(CompiledPolicy policy, CallerSettings settings, Map<String, KeyResolver> resolvers, Warnings warnings) {
         Function<KeyExpression, KeyReader> readers =
-                expression -> new KeyReader(expression, resolvers, policy.name(), warnings);
+                expression -> new KeyReader(expression, resolvers, settings.routes(), policy.name(), warnings);
         this.policy = policy;
         this.key = readers.apply(policy.definition.key());
         this.plan = settings.plan() == null ? null : readers.apply(settings.plan());
@@ -44,6 +48,29 @@ public final class Rule {
         this.isBlocked = settings.block().matcher(readers);
         this.unknownCaller = settings.unknownCaller();
         this.missingKeys = new MissingKeys(policy, warnings);
+        this.routes = settings.routes();
+    }
+
+    /** What a call costs where its call site does not say. */
+    public long costOf(Call call) {
+        return routes.costOf(call, policy.cost);
+    }
+
+    /** The item of the policy's {@code paths} that a request meets. */
+    public String patternOf(Call call) {
+        return routes.patternOf(call);
+    }
+
+    /**
+     * What a request asks of the policy before the application's filters have all run. Null also if its key is missing and
+     * may be a header that one of them adds.
+     */
+    public @Nullable PermitRequest permitRequestAhead(Call call) {
+        boolean mayStillCome = policy.definition.key().reads(KeySource.HEADER)
+                && !policy.definition.key().reads(KeySource.PARAM)
+                && !policy.off
+                && key.identify(call, false) == null;
+        return mayStillCome ? null : permitRequest(call, () -> costOf(call), false);
     }
 
     /**
@@ -80,16 +107,13 @@ public final class Rule {
     }
 
     /**
-     * A look at the requester's own usage; null if this policy has none to show. A global key counts others too, and a
-     * parameter can name anyone.
+     * A look at the requester's own usage; null if this policy has none to show. A global key counts others too, a
+     * parameter can name anyone, and a route would be that of this look.
      */
     public @Nullable PermitRequest ownRequest(Call call) {
         if (policy.off
                 || policy.shadow
-                || policy.definition
-                        .key()
-                        .terms()
-                        .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.ARG)
+                || policy.definition.key().terms().anyMatch(term -> NOT_ONES_OWN.contains(term.source()))
                 || isExempt.test(call)) {
             return null;
         }
@@ -105,8 +129,9 @@ public final class Rule {
             missingKeys.found();
             return found;
         }
-        if (!preflight) {
-            missingKeys.missed(call);
+        // A request without HTTP Basic tries no password, which is no sign of a mistake.
+        if (!preflight && !policy.definition.key().alwaysNeeds(KeySource.BASIC)) {
+            missingKeys.missed();
         }
         if (unknownCaller == CallerSettings.UnknownCaller.ADDRESS
                 || (preflight && unknownCaller == CallerSettings.UnknownCaller.DENY)) {

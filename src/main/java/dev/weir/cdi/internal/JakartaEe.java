@@ -46,4 +46,9 @@ final class JakartaEe implements Framework {
     public boolean isStream(@Nullable Object result) {
         return RestStatus.isStream(result);
     }
+
+    @Override
+    public boolean isClient(Class<?> bean) {
+        return bean.isInterface();
+    }
 }

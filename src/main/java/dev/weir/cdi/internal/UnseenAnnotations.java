@@ -3,7 +3,6 @@ package dev.weir.cdi.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cdi.RateLimited;
-import dev.weir.internal.support.Warnings;
 import dev.weir.method.internal.LostAnnotations;
 import dev.weir.runtime.internal.Application;
 import jakarta.servlet.ServletContainerInitializer;
@@ -12,14 +11,15 @@ import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;
 import jakarta.servlet.annotation.HandlesTypes;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops a web application in which an annotation would do nothing, because its class is no bean or there is no CDI, and
- * warns of the annotations that no bean has taken up.
+ * Stops a web application in which an annotation would do nothing, because its class is no bean, no bean takes it
+ * up, or there is no CDI.
  */
 @HandlesTypes({RateLimited.class, RateLimited.List.class})
 public final class UnseenAnnotations implements ServletContainerInitializer {
@@ -58,24 +58,26 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
                     .map(Class::getName)
                     .sorted()
                     .toList();
+            List<String> errors = new ArrayList<>();
             if (!unseen.isEmpty()) {
-                throw new IllegalStateException("@RateLimited would never fire on " + unseen + ", because CDI does not"
+                errors.add("@RateLimited would never fire on " + unseen + ", because CDI does not"
                         + " intercept them. Give each class a scope, such as @ApplicationScoped; for a servlet, use a"
                         + " policy's paths. Tomcat also needs Weld and a WEB-INF/beans.xml.");
             }
-            Warnings warnings = member.weir().engine.warnings();
             for (Class<?> type : annotated) {
-                if (LostAnnotations.mentionLimits(type) && beans.stream().noneMatch(type::isAssignableFrom)) {
-                    warnings.add("@RateLimited on " + type.getName()
+                if (!unseen.contains(type.getName())
+                        && LostAnnotations.mentionLimits(type)
+                        && beans.stream().noneMatch(type::isAssignableFrom)) {
+                    errors.add("@RateLimited on " + type.getName()
                             + " limits nothing, because no bean takes it up. Move it to the class of a bean.");
                 } else if (hasAnnotation(type, "ServerEndpoint")
                         && context.getServerInfo().contains("Tomcat")) {
-                    warnings.add(
+                    errors.add(
                             "@RateLimited does not limit " + type.getName()
                                     + ", because Tomcat does not intercept a WebSocket endpoint. Move it to a bean that the endpoint calls.");
                 }
             }
-            member.weir().settings.refuseWarningsIfStrict();
+            member.weir().settings.checkStart(errors);
         }
     }
 }

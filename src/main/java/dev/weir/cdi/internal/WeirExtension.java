@@ -2,11 +2,12 @@ package dev.weir.cdi.internal;
 
 import dev.weir.RateLimiter;
 import dev.weir.config.internal.AnnotatedPolicy;
+import dev.weir.internal.support.Resources;
 import dev.weir.method.internal.BeanLimits;
 import dev.weir.method.internal.LimitedMethod;
 import dev.weir.method.internal.LostAnnotations;
 import dev.weir.runtime.internal.Application;
-import dev.weir.runtime.internal.Components;
+import dev.weir.servlet.internal.ContainerSignIn;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -39,6 +40,8 @@ import java.util.stream.Stream;
 
 /** Reads every annotation at deployment, starts the engine with them, and offers it as a bean. */
 public class WeirExtension implements Extension {
+    private static final boolean HAS_SECURITY =
+            Resources.hasClass("jakarta.security.enterprise.identitystore.IdentityStoreHandler");
     private static final String REST_CLIENT = "org.eclipse.microprofile.rest.client.inject.RegisterRestClient";
 
     private final Map<Class<?>, BeanLimits> beans = new ConcurrentHashMap<>();
@@ -46,6 +49,9 @@ public class WeirExtension implements Extension {
     private final Queue<Bean<?>> discovered = new ConcurrentLinkedQueue<>();
     private final Queue<String> warningsAtStart = new ConcurrentLinkedQueue<>();
     private final ProducedObjects produced = new ProducedObjects();
+    private final Map<Class<?>, List<String>> lostAnnotations = new ConcurrentHashMap<>();
+    private volatile boolean asksForMechanism;
+    private volatile boolean wrapsMechanism;
     private volatile Runnable stop = () -> {};
 
     public WeirExtension() {}
@@ -59,9 +65,15 @@ public class WeirExtension implements Extension {
     void read(@Observes @Priority(Integer.MAX_VALUE) ProcessAnnotatedType<?> event) {
         AnnotatedType<?> bean = event.getAnnotatedType();
         Class<?> type = bean.getJavaClass();
+        if (HAS_SECURITY && JakartaSecurity.isSwitchedOnBy(bean)) {
+            asksForMechanism = true;
+        }
         if (type != RateLimitInterceptor.class && (!Modifier.isAbstract(type.getModifiers()) || isRestClient(bean))) {
             BeanLimits limits = CdiAnnotations.of(bean);
             warningsAtStart.addAll(limits.warnings);
+            if (!limits.lost.isEmpty()) {
+                lostAnnotations.put(type, limits.lost);
+            }
             if (!limits.policies.isEmpty()) {
                 beans.put(type, limits);
             }
@@ -98,6 +110,14 @@ public class WeirExtension implements Extension {
                 .createWith(context -> Application.weir().limiter);
     }
 
+    /** Last, so that Soteria has added its beans, and has not seen these when it decides whether to start. */
+    void watchSignIns(@Observes @Priority(Integer.MAX_VALUE) AfterBeanDiscovery event, BeanManager manager) {
+        wrapsMechanism = HAS_SECURITY && JakartaSecurity.canWrap(asksForMechanism, discovered);
+        if (wrapsMechanism) {
+            JakartaSecurity.addBeans(event, manager, discovered);
+        }
+    }
+
     void start(@Observes AfterDeploymentValidation event, BeanManager manager) {
 
         if (Application.HAS_SPRING_STARTER) {
@@ -105,34 +125,29 @@ public class WeirExtension implements Extension {
         }
         BeanComponents components = new BeanComponents(manager, List.copyOf(discovered));
         try {
-            Application.Member member = join(components);
+            Application.Member member = Application.join(components, annotations());
             stop = () -> {
                 member.close();
                 components.release();
             };
             member.weir().service(Intercepted.class, unused -> new Intercepted(Set.copyOf(beans.keySet())));
             warningsAtStart.forEach(this::warn);
-            member.weir().settings.refuseWarningsIfStrict();
+            member.weir().service(ContainerSignIn.Present.class, unused -> new ContainerSignIn.Present(wrapsMechanism));
+            member.weir().settings.checkStart(lostOnBeans());
         } catch (RuntimeException e) {
             stop.run();
             event.addDeploymentProblem(e);
         }
     }
 
-    /**
-     * The first release did not read a Rest Client's annotations, so a mistake in one must not stop a deployment now.
-     */
-    private Application.Member join(Components components) {
-        try {
-            return Application.join(components, annotations());
-        } catch (IllegalArgumentException e) {
-            if (!beans.keySet().removeIf(Class::isInterface)) {
-                throw e;
-            }
-            warningsAtStart.add(
-                    "no Rest Client is limited, because of a mistake in its @RateLimited. " + e.getMessage());
-            return Application.join(components, annotations());
-        }
+    /** A class that is no bean is never made, so nothing is lost on it. */
+    private List<String> lostOnBeans() {
+        return discovered.stream()
+                .map(Bean::getBeanClass)
+                .distinct()
+                .flatMap(type -> lostAnnotations.getOrDefault(type, List.of()).stream())
+                .sorted()
+                .toList();
     }
 
     private List<AnnotatedPolicy> annotations() {

@@ -11,6 +11,7 @@ import java.util.List;
  * @param label what callers are told
  * @param named whether the annotation names the policy; if not, it may fall back on {@code default-rate}
  * @param where the annotated method, for messages
+ * @param onClient whether it stands on the interface of a client for another service
  * @param faults what is wrong with the annotation itself
  */
 public record AnnotatedPolicy(
@@ -25,12 +26,13 @@ public record AnnotatedPolicy(
         String maxConcurrent,
         String settleFrom,
         String where,
+        boolean onClient,
         List<String> faults) {
 
     /** For a policy whose annotation cannot be seen, so that its other settings can be checked. */
     static AnnotatedPolicy standIn(String name) {
         return new AnnotatedPolicy(
-                name, List.of(name), name, true, "unlimited", "", Algorithm.AUTO, "", "", "", name, List.of());
+                name, List.of(name), name, true, "unlimited", "", Algorithm.AUTO, "", "", "", name, false, List.of());
     }
 
     public String id() {

@@ -27,13 +27,16 @@ final class FileSlips {
     }
 
     private final String file;
-    private final List<String> warnings = new ArrayList<>();
+    final List<String> errors = new ArrayList<>();
+
+    /** Where the line may be meant as it stands. */
+    final List<String> warnings = new ArrayList<>();
 
     private FileSlips(String file) {
         this.file = file;
     }
 
-    static List<String> in(String text, String file) throws IOException {
+    static FileSlips in(String text, String file) throws IOException {
         FileSlips slips = new FileSlips(file);
         Map<String, Property> seen = new HashMap<>();
         Property before = null;
@@ -47,7 +50,7 @@ final class FileSlips {
             }
             before = property;
         }
-        return slips.warnings;
+        return slips;
     }
 
     private static List<Property> properties(String text) throws IOException {
@@ -79,7 +82,8 @@ final class FileSlips {
     private void checkSwallowed(Property property) {
         for (int i = property.isOurs() ? 1 : 0; i < property.lines.size(); i++) {
             if (MEANT_FOR_WEIR.matcher(Text.tidy(property.lines.get(i))).matches()) {
-                warn(
+                report(
+                        errors,
                         property,
                         i,
                         i > 0
@@ -92,7 +96,11 @@ final class FileSlips {
 
     private void checkRepeated(Property property, @Nullable Property earlier) {
         if (earlier != null && !Text.tidy(earlier.value).equals(Text.tidy(property.value))) {
-            warn(property, 0, "replaces line " + earlier.number + ", which has the same name. Rename or remove one.");
+            report(
+                    errors,
+                    property,
+                    0,
+                    "replaces line " + earlier.number + ", which has the same name. Rename or remove one.");
         }
     }
 
@@ -102,7 +110,8 @@ final class FileSlips {
                 i++) {
             if (property.lines.get(i - 1).matches(".*[/*][^,= ]*\\\\")
                     && property.lines.get(i).strip().startsWith("/")) {
-                warn(
+                report(
+                        warnings,
                         property,
                         i,
                         "is joined to the path above it. If it is a path of its own, put a comma between them.");
@@ -114,7 +123,8 @@ final class FileSlips {
         String line = Text.tidy(property.lines.get(0));
         boolean dangling = Text.tidy(above.lines.get(above.lines.size() - 1)).matches(".*[,\\\\]");
         if (ITEM.matcher(line).matches() || (dangling && !line.contains("="))) {
-            warn(
+            report(
+                    errors,
                     property,
                     0,
                     "is not part of " + above.name + ". To go on with a value, end the line above with a"
@@ -123,8 +133,8 @@ final class FileSlips {
     }
 
     /** A line about Redis may hold a password, so only its name is quoted. */
-    private void warn(Property property, int line, String cause) {
+    private void report(List<String> into, Property property, int line, String cause) {
         String shown = Text.tidy(property.lines.get(line)).replaceFirst("(?i)(redis[._]\\w+).*", "$1...");
-        warnings.add("line " + (property.number + line) + " of " + file + ", " + Text.quote(shown) + ", " + cause);
+        into.add("line " + (property.number + line) + " of " + file + ", " + Text.quote(shown) + ", " + cause);
     }
 }

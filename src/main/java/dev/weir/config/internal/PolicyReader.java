@@ -8,6 +8,7 @@ import dev.weir.Policy;
 import dev.weir.Rate;
 import dev.weir.caller.internal.CallerList;
 import dev.weir.caller.internal.CallerSettings;
+import dev.weir.caller.internal.PolicyRoutes;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeyParser;
 import dev.weir.internal.key.KeySource;
@@ -15,6 +16,7 @@ import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.Concurrency;
 import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.policy.Notices;
+import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyDraft;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.policy.Statuses;
@@ -129,7 +131,7 @@ final class PolicyReader {
                                 ? ""
                                 : one.algorithm().name())
                 .ifPresent(draft::algorithm);
-        draft.key(setting("key", defaults.keys::parse, AnnotatedPolicy::key).orElse(defaults.keys.parse("ip")));
+        draft.key(setting("key", this::callerKey, AnnotatedPolicy::key).orElse(defaults.keys.parse("ip")));
         setting("message", text -> text, AnnotatedPolicy::message).ifPresent(draft::message);
         setting("max-concurrent", Concurrency::parse, AnnotatedPolicy::maxConcurrent)
                 .ifPresent(draft::slots);
@@ -149,30 +151,64 @@ final class PolicyReader {
         if (!defaults.enabled) {
             draft.mode(Policy.Mode.OFF);
         }
-        KeyExpression plan = configured("plan", defaults.keys::parse).orElse(null);
-        CallerSettings callers = new CallerSettings(
-                plan,
-                configured("limits-from", this::trustedSource).orElse(null),
-                configured("exempt", text -> CallerList.parse(text, defaults.keys))
-                        .orElse(CallerList.NONE),
-                configured("block", text -> CallerList.parse(text, defaults.keys))
-                        .orElse(CallerList.NONE),
-                configured("unknown-caller", text -> Text.choice(CallerSettings.UnknownCaller.class, text))
-                        .orElse(CallerSettings.UnknownCaller.ADDRESS));
-        List<PathPattern> paths = configured("paths", PathPattern::parseAll).orElse(List.of());
+        KeyExpression plan = configured("plan", this::planSource).orElse(null);
+        KeyExpression limitsFrom =
+                configured("limits-from", this::trustedSource).orElse(null);
+        CallerList exempt = configured("exempt", text -> CallerList.parse(text, defaults.keys))
+                .orElse(CallerList.NONE);
+        CallerList block = configured("block", text -> CallerList.parse(text, defaults.keys))
+                .orElse(CallerList.NONE);
+        Optional<CallerSettings.UnknownCaller> unknownCaller =
+                configured("unknown-caller", text -> Text.choice(CallerSettings.UnknownCaller.class, text));
+        PolicyRoutes routes = new PolicyRoutes(
+                configured("paths", PathPattern::parseAll).orElse(List.of()),
+                configured("costs", PolicyRoutes::parseCosts).orElse(List.of()));
         List<PathPattern> excluded =
                 configured("exclude-paths", PathPattern::parseAll).orElse(List.of());
-        Stage stage =
-                configured("stage", text -> Text.choice(Stage.class, text)).orElse(Stage.FILTER);
-        Optional<PolicySettings> policy =
-                origin.map(from -> new PolicySettings(draft.build(), callers, paths, excluded, stage, from));
-        if ((plan != null || callers.limitsFrom() != null)
-                && policy.filter(read -> read.definition().algorithm() == Algorithm.REDISSON)
-                        .isPresent()) {
-            throw new IllegalArgumentException(
-                    "the redisson algorithm takes no plan or limits-from; sliding-window does");
+        Optional<Stage> stage = configured("stage", text -> Text.choice(Stage.class, text));
+        return origin.map(from -> {
+            PolicyDefinition definition = draft.build();
+            if ((plan != null || limitsFrom != null) && definition.algorithm() == Algorithm.REDISSON) {
+                throw new IllegalArgumentException(
+                        "the redisson algorithm takes no plan or limits-from; sliding-window does");
+            }
+            // A request without HTTP Basic tries no password, so it must not count as a wrong one of its address.
+            boolean countsGuesses =
+                    definition.countsFailures() && definition.key().alwaysNeeds(KeySource.BASIC);
+            CallerSettings callers = new CallerSettings(
+                    plan == null ? null : plan.withRoles(PlanRoles.of(definition, plansAsTyped())),
+                    limitsFrom,
+                    exempt,
+                    block,
+                    unknownCaller.orElse(
+                            countsGuesses ? CallerSettings.UnknownCaller.SKIP : CallerSettings.UnknownCaller.ADDRESS),
+                    routes);
+            boolean beforeSignIn = stage.isEmpty() && callers.areKnownBeforeSignIn(definition.key());
+            return new PolicySettings(
+                    definition, callers, routes.paths(), excluded, stage.orElse(Stage.FILTER), beforeSignIn, from);
+        });
+    }
+
+    private List<String> plansAsTyped() {
+        return ids.stream().flatMap(id -> table.plansAsTyped(id).stream()).toList();
+    }
+
+    private KeyExpression callerKey(String text) {
+        KeyExpression key = defaults.keys.parse(text);
+        if (key.reads(KeySource.ROLE)) {
+            throw new IllegalArgumentException("a role names a plan, and no caller; write key=user and plan=role");
         }
-        return policy;
+        return key;
+    }
+
+    private KeyExpression planSource(String text) {
+        KeyExpression plan = defaults.keys.parse(text);
+        if (plan.reads(KeySource.ROLE)
+                && (plansAsTyped().isEmpty() || plan.alternatives().stream().anyMatch(terms -> terms.size() > 1))) {
+            throw new IllegalArgumentException(
+                    "role is joined with nothing else, and needs a plan for each role, such as rate.pro=100/min");
+        }
+        return plan;
     }
 
     /** Tells where the rate came from; nothing if there is none, which has then been reported. */

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 /**
  * A policy with the settings that only the adapters need.
  *
+ * @param beforeSignIn whether it also counts the requests that are answered before they reach its stage
  * @param origin where its rate came from
  */
 public record PolicySettings(
@@ -18,6 +19,7 @@ public record PolicySettings(
         List<PathPattern> paths,
         List<PathPattern> excludedPaths,
         Stage stage,
+        boolean beforeSignIn,
         String origin) {
 
     public Stream<KeyTerm> terms() {

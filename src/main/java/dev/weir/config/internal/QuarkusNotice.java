@@ -17,12 +17,28 @@ public final class QuarkusNotice implements ConfigSourceProvider {
 
     @Override
     public Iterable<ConfigSource> getConfigSources(ClassLoader loader) {
-        if (Resources.hasClass("io.quarkus.runtime.Quarkus") && !SAID.getAndSet(true)) {
+        if (!Resources.hasClass("io.quarkus.runtime.Quarkus")) {
+            return List.of();
+        }
+        if (!Resources.hasClass("jakarta.servlet.Filter") && hasPaths(loader)) {
+            throw new IllegalStateException(
+                    "On Quarkus, a policy's paths limit nothing without quarkus-undertow. Add that extension,"
+                            + " or build a RateLimiter in code and call its acquireAsync.");
+        }
+        if (!SAID.getAndSet(true)) {
             LOG.log(
                     Level.WARNING,
                     "Weir: on Quarkus, @RateLimited limits nothing, and nor do paths without quarkus-undertow."
                             + " Build a RateLimiter in code, and call its acquireAsync.");
         }
         return List.of();
+    }
+
+    private static boolean hasPaths(ClassLoader loader) {
+        SettingsFiles files = new SettingsFiles(loader);
+        files.addResource("application.properties", loader);
+        return files.merged().stringPropertyNames().stream()
+                .flatMap(name -> SettingName.likeliest(name).stream())
+                .anyMatch(name -> name.setting().equals("paths"));
     }
 }

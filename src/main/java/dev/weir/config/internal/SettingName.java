@@ -50,6 +50,7 @@ public record SettingName(String policy, String setting, String qualifier) {
             "exclude-paths",
             "stage",
             "cost",
+            "costs",
             "mode",
             "message",
             "exempt",

@@ -1,21 +1,41 @@
 package dev.weir.config.internal;
 
+import dev.weir.Policy;
 import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.store.StoreOptions;
+import dev.weir.internal.support.Errors;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One reading of all the settings. Immutable. */
+/**
+ * One reading of all the settings. Immutable.
+ *
+ * @param enabled whether {@code ratelimit.enabled} leaves any policy on
+ * @param errors what is wrong in settings that are each valid. An operator's override may bring that about, and still holds.
+ */
 public record Settings(
+        boolean enabled,
         Fixed fixed,
         Duration refresh,
         Proxies proxies,
         Http http,
         List<PolicySettings> policies,
+        List<String> errors,
         List<String> warnings) {
+    /** These settings; throws if they have errors. */
+    public Settings checked() {
+        Errors.throwIfAny(errors);
+        return this;
+    }
+
+    /** The policies that are not off. */
+    public List<PolicySettings> policiesInForce() {
+        return policies.stream()
+                .filter(policy -> policy.definition().mode() != Policy.Mode.OFF)
+                .toList();
+    }
 
     /** What is used once, at start. {@code redisUrl} and {@code redisYaml} may hold passwords. */
     public record Fixed(
@@ -30,8 +50,7 @@ public record Settings(
             @Nullable String usagePath) {
         /** Whether a pattern names the operator's page or a part of it, and nothing else. */
         public boolean isWithinAdmin(PathPattern pattern) {
-            return adminRole != null
-                    && new PathPattern(adminPath, Set.of(), PathPattern.segments(adminPath), true, "").covers(pattern);
+            return adminRole != null && PathPattern.below(adminPath).covers(pattern);
         }
 
         @Override

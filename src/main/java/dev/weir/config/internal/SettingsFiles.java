@@ -29,10 +29,11 @@ final class SettingsFiles {
     private final Set<ConfigEntry> copies = new HashSet<>();
     private final List<String> places = new ArrayList<>();
     private final Properties merged = new Properties();
-    private final List<String> warnings = new ArrayList<>();
+    final List<String> errors = new ArrayList<>();
+    final List<String> warnings = new ArrayList<>();
 
     SettingsFiles(ClassLoader application) {
-        read(NAME, false, application);
+        read("META-INF/" + NAME, false, application);
     }
 
     SettingsFiles(byte[] bytes, String name) throws IOException {
@@ -41,19 +42,26 @@ final class SettingsFiles {
 
     /** Reads a profile's own file, which beats the plain one. Where there is MicroProfile Config, that reads it. */
     void addProfile(String profile, ClassLoader application) {
-        read(NAME.replace(".", "-" + profile + "."), true, application);
+        read("META-INF/" + NAME.replace(".", "-" + profile + "."), true, application);
+    }
+
+    void addResource(String name, ClassLoader application) {
+        read(name, false, application);
     }
 
     private void read(String name, boolean ofProfile, ClassLoader application) {
         try {
             int before = own.size();
-            for (URL file : Collections.list(application.getResources("META-INF/" + name))) {
+            for (URL file : Collections.list(application.getResources(name))) {
                 URLConnection connection = file.openConnection();
                 // A cached connection would keep the JAR open after undeployment.
                 connection.setUseCaches(false);
                 try (InputStream in = connection.getInputStream()) {
                     places.add(file.toString());
-                    add(in.readAllBytes(), own.size() == before ? name : file.toString(), ofProfile);
+                    add(
+                            in.readAllBytes(),
+                            own.size() == before ? name.replace("META-INF/", "") : file.toString(),
+                            ofProfile);
                 }
             }
         } catch (IOException e) {
@@ -68,7 +76,9 @@ final class SettingsFiles {
         long rank = ConfigEntry.rankOf(ordinal.matches("-?\\d{1,9}") ? Integer.parseInt(ordinal) : DEFAULT_ORDINAL);
         own.addAll(Sources.entries(properties, source, ofProfile ? rank + 2 : rank - 1, false));
         properties.forEach(ofProfile ? merged::put : merged::putIfAbsent);
-        warnings.addAll(FileSlips.in(SettingName.withoutMark(text), source));
+        FileSlips slips = FileSlips.in(SettingName.withoutMark(text), source);
+        errors.addAll(slips.errors);
+        warnings.addAll(slips.warnings);
         copies.addAll(Sources.entries(load(text), "", rank, false));
         copies.addAll(Sources.entries(load(new String(bytes, ISO_8859_1)), "", rank, false));
     }
@@ -82,10 +92,6 @@ final class SettingsFiles {
                     NAME + " cannot be read; write a backslash as \\\\: " + e.getMessage(), e);
         }
         return properties;
-    }
-
-    List<String> warnings() {
-        return List.copyOf(warnings);
     }
 
     Properties merged() {

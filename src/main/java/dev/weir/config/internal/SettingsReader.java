@@ -85,9 +85,16 @@ public final class SettingsReader {
                 keyParser(resolvers, proxies.ipv6Prefix()));
         List<PolicySettings> policies = readPolicies.apply(defaults);
         table.throwIfWrong();
-        table.warnings.addAll(Advice.on(policies, annotations));
-        table.warnings.addAll(Advice.onPathsOutOfReach(policies, fixed));
-        return new Settings(fixed, refresh, proxies, http, policies, List.copyOf(table.warnings));
+        table.warnings.addAll(Advice.on(policies));
+        return new Settings(
+                defaults.enabled(),
+                fixed,
+                refresh,
+                proxies,
+                http,
+                policies,
+                Contradictions.in(policies, annotations, fixed),
+                List.copyOf(table.warnings));
     }
 
     private Settings.Fixed fixed() {

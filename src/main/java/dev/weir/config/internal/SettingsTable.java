@@ -1,8 +1,8 @@
 package dev.weir.config.internal;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.Text;
 import java.util.Collection;
 import java.util.HashSet;
@@ -99,6 +99,14 @@ final class SettingsTable {
                 .toList();
     }
 
+    /** The names of a policy's plans, with their case and punctuation. */
+    List<String> plansAsTyped(String policyId) {
+        return typed.getOrDefault(policyId, Map.of()).values().stream()
+                .map(SettingName::qualifier)
+                .filter(plan -> !plan.isEmpty())
+                .toList();
+    }
+
     /** The entry in force; none if the setting is absent or erased by an empty value. */
     Optional<ConfigEntry> entry(SettingName name) {
         ConfigEntry entry = winners.get(name);
@@ -171,10 +179,6 @@ final class SettingsTable {
     }
 
     void throwIfWrong() {
-        if (!problems.isEmpty()) {
-            throw new IllegalArgumentException("Weir's settings have " + problems.size()
-                    + (problems.size() == 1 ? " problem:" : " problems:")
-                    + problems.stream().map(problem -> "\n  - " + problem).collect(joining()));
-        }
+        Errors.throwIfAny(problems);
     }
 }

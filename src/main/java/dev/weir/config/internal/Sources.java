@@ -31,27 +31,27 @@ public final class Sources {
     private final Function<Collection<String>, List<ConfigEntry>> raw;
 
     private final Function<String, Optional<String>> lookup;
-    private final List<String> warnings;
+    private final @Nullable SettingsFiles files;
 
     private Sources(
             Function<Collection<String>, List<ConfigEntry>> raw,
             Function<String, Optional<String>> lookup,
-            List<String> warnings) {
+            @Nullable SettingsFiles files) {
         this.raw = raw;
         this.lookup = lookup;
-        this.warnings = warnings;
+        this.files = files;
     }
 
     public static Sources of(Properties properties) {
         return new Sources(
                 annotated -> entries(properties, "properties", 0, false),
                 name -> profiledProperty(name, System.getenv(), properties),
-                List.of());
+                null);
     }
 
     /** A framework's own settings, with its profiles applied. {@code lookup} finds any property, for expressions. */
     public static Sources of(Supplier<List<ConfigEntry>> entries, Function<String, Optional<String>> lookup) {
-        return new Sources(annotated -> entries.get(), lookup, List.of());
+        return new Sources(annotated -> entries.get(), lookup, null);
     }
 
     /** One file alone, read as a deployment reads it. A profile that is given beats the file's own. */
@@ -61,7 +61,7 @@ public final class Sources {
         return new Sources(
                 annotated -> file.replaceCopiesIn(List.of()),
                 wanted -> profiledProperty(wanted, System.getenv(), file.merged()),
-                file.warnings());
+                file);
     }
 
     /** MicroProfile Config; or where the server has none, as on bare Tomcat, its three default sources. */
@@ -73,8 +73,7 @@ public final class Sources {
             return withoutMicroProfile(application, System.getenv());
         }
         SettingsFiles files = new SettingsFiles(application);
-        return new Sources(
-                annotated -> files.replaceCopiesIn(config.entries(annotated)), config::lookup, files.warnings());
+        return new Sources(annotated -> files.replaceCopiesIn(config.entries(annotated)), config::lookup, files);
     }
 
     static Sources withoutMicroProfile(ClassLoader application, Map<String, String> variables) {
@@ -91,7 +90,7 @@ public final class Sources {
                                 entries(environment, "environment", ConfigEntry.rankOf(300), true).stream())
                         .toList()),
                 name -> profiledProperty(name, variables, files.merged()),
-                files.warnings());
+                files);
     }
 
     private static Optional<String> profiledProperty(String name, Map<String, String> variables, Properties last) {
@@ -126,7 +125,12 @@ public final class Sources {
 
     /** What is doubtful in the lines of the settings files. */
     public List<String> warnings() {
-        return warnings;
+        return files == null ? List.of() : List.copyOf(files.warnings);
+    }
+
+    /** The lines of the settings files that are not read as they must have been meant. */
+    public List<String> errors() {
+        return files == null ? List.of() : List.copyOf(files.errors);
     }
 
     public List<ConfigEntry> entries() {

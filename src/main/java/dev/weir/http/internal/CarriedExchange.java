@@ -1,7 +1,7 @@
 package dev.weir.http.internal;
 
 import dev.weir.caller.KeyResolver;
-import dev.weir.caller.internal.LeftBehindException;
+import dev.weir.caller.internal.Params;
 import dev.weir.caller.internal.Request;
 import dev.weir.caller.internal.RequestCopy;
 import dev.weir.caller.internal.Resolved;
@@ -14,7 +14,6 @@ import dev.weir.runtime.internal.Exchange;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +23,15 @@ import org.jspecify.annotations.Nullable;
 final class CarriedExchange extends RequestCopy implements Exchange {
     private final HttpExchange origin;
     private final boolean answers;
-    private final @Nullable Function<String, List<String>> params;
+    private final Params params;
 
     CarriedExchange(HttpExchange origin, boolean answers) {
         super(origin, origin.active.wantedByAnnotations);
         this.origin = origin;
         this.answers = answers;
-        this.params = origin.active.wantedByAnnotations.reads(KeySource.PARAM) ? origin.copyOfParams() : null;
+        this.params = origin.active.wantedByAnnotations.reads(KeySource.PARAM)
+                ? origin.copyOfParams()
+                : Request.NONE.params();
     }
 
     private boolean mayTouchOrigin() {
@@ -43,14 +44,8 @@ final class CarriedExchange extends RequestCopy implements Exchange {
     }
 
     @Override
-    public List<String> paramValues(String name) {
-        if (params != null) {
-            return params.apply(name);
-        }
-        if (mayTouchOrigin()) {
-            return origin.paramValues(name);
-        }
-        throw new LeftBehindException("a form that has not been read");
+    public Params params() {
+        return mayTouchOrigin() ? origin.params() : params;
     }
 
     @Override

@@ -5,7 +5,9 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.Miss;
+import dev.weir.caller.internal.Params;
 import dev.weir.caller.internal.Request;
+import dev.weir.caller.internal.RequestTarget;
 import dev.weir.caller.internal.Resolved;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Stage;
@@ -25,11 +27,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,8 +56,17 @@ public abstract class HttpExchange implements Exchange {
     /** The request as Jakarta REST's filters left it. They can sign a user in without the servlet request knowing. */
     protected Request rest = Request.NONE;
 
+    /** What Jakarta REST has matched, once the {@code rest} stage has looked. */
+    protected @Nullable RequestTarget restTarget;
+
     /** A task on another thread has added limits, and could not touch the response. */
     volatile boolean hasUnwrittenHeaders;
+
+    /** Null if no policy counts this request before sign-in. */
+    public @Nullable ChargesAhead ahead;
+
+    /** Set once a password has been found wrong: the name that it was tried for, or empty if that is not one known name. */
+    volatile @Nullable String failedName;
 
     private volatile boolean reachedRest;
     private @Nullable Ending ending;
@@ -76,12 +87,23 @@ public abstract class HttpExchange implements Exchange {
     /** How many segments at the start of the request's URI name the application. */
     public abstract int contextSegments();
 
-    /** A way to read the parameters that holds nothing of the container's; null if the form has not been read yet. */
-    protected abstract @Nullable Function<String, List<String>> copyOfParams();
+    /** A way to read the parameters that holds nothing of the container's. */
+    protected abstract Params copyOfParams();
 
     /** The rules of a stage that this request meets and has not met before. */
     public final List<Rule> rulesFor(Stage stage, String method, List<List<String>> readings, List<String> policyIds) {
+        if (stage == Stage.REST) {
+            restTarget = new RequestTarget(method.toUpperCase(Locale.ROOT), readings, null);
+        }
         return active.rulesFor(stage, method, readings, policyIds, seenPolicies);
+    }
+
+    /** A browser sends no credentials with a preflight, so a request that has some is none. */
+    public final boolean isPreflight(String method) {
+        return method.equals("OPTIONS")
+                && !headerLines("Origin").isEmpty()
+                && !headerLines("Access-Control-Request-Method").isEmpty()
+                && headerLines("Authorization").isEmpty();
     }
 
     /** Decides for one stage, all or nothing. */
@@ -89,21 +111,39 @@ public abstract class HttpExchange implements Exchange {
         if (rules.isEmpty()) {
             return CallResult.UNLIMITED;
         }
-        boolean preflight = method.equals("OPTIONS")
-                && !headerLines("Origin").isEmpty()
-                && !headerLines("Access-Control-Request-Method").isEmpty();
+        boolean preflight = isPreflight(method);
         Call call = new Call(this, null, active.addresses);
         List<PermitRequest> permitRequests = new ArrayList<>(rules.size());
-        for (Rule rule : rules) {
-            call.noteMisses(rule.policy.name(), misses);
-            PermitRequest permitRequest = rule.permitRequest(call, () -> rule.policy.cost, preflight);
-            if (permitRequest != null) {
-                permitRequests.add(permitRequest);
+        boolean allowed = false;
+        try {
+            for (Rule rule : rules) {
+                call.noteMisses(rule.policy.name(), misses);
+                PermitRequest asked = rule.permitRequest(call, () -> rule.costOf(call), preflight);
+                asked = ahead == null ? asked : ahead.rest(rule, asked);
+                if (asked != null) {
+                    permitRequests.add(asked);
+                }
+            }
+            CallResult result = admit(permitRequests);
+            allowed = result.allowed();
+            return result;
+        } finally {
+            if (ahead != null) {
+                ahead.stageDecided(allowed);
             }
         }
+    }
+
+    final CallResult admit(List<PermitRequest> permitRequests) {
         CallResult result = permitRequests.isEmpty()
                 ? CallResult.UNLIMITED
                 : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
+        record(result);
+        return result;
+    }
+
+    /** Has an admitted call shown in the headers, and settled with the response. */
+    final void record(CallResult result) {
         if (result.allowed()) {
             charges.addPrepaid(result);
             if (result.needsSettling()) {
@@ -111,11 +151,13 @@ public abstract class HttpExchange implements Exchange {
             }
             admitted(result);
         }
-        return result;
     }
 
-    /** Takes back what {@link #admit} charged, because the same policies will be applied again. */
+    /** Takes back what {@link #admit} charged, unless the request has had a guess at a password for it. */
     public final void undo(CallResult result) {
+        if (failedName != null) {
+            return;
+        }
         Stream.of(result.policyResults).forEach(charge -> charges.takePrepaid(charge.permitRequest));
         weir.engine.settlements.await(weir.engine.settlements.refund(result));
     }
@@ -178,12 +220,16 @@ public abstract class HttpExchange implements Exchange {
 
     /** Settles the calls that were added after the first few. */
     public final CompletableFuture<?> settle(int after, int status) {
-        return ending().settle(charges.takeUnsettled(after), status, true);
+        return ending().settle(charges.takeUnsettled(after), counted(status), true);
     }
 
     /** Settles what can be settled while the response's last byte is still to be sent. */
     public final CompletableFuture<?> settleAhead(int status) {
-        return ending().settle(charges.unsettled(), status, false);
+        return ending().settle(charges.unsettled(), counted(status), false);
+    }
+
+    private int counted(int status) {
+        return failedName == null ? status : 401;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A release never fails.

@@ -11,12 +11,10 @@ import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -106,11 +104,9 @@ public final class LimitHeaders {
                 tightest = tightest == null || isTighter(item.limit, tightest.limit) ? item : tightest;
             }
         }
-        Set<String> slotNames = new HashSet<>();
-        for (PolicyResult result : slots.values()) {
-            String name = distinct(
-                    escaped(result.permitRequest.policy.definition.label()) + "-concurrent",
-                    taken -> isTaken(taken) || !slotNames.add(taken));
+        for (Map.Entry<String, PolicyResult> named : slotsByName().entrySet()) {
+            String name = named.getKey();
+            PolicyResult result = named.getValue();
             begin(policies, name)
                     .append(";q=")
                     .append(result.permitRequest.slots)
@@ -129,6 +125,32 @@ public final class LimitHeaders {
             setHeader.accept("X-RateLimit-Remaining", Long.toString(tightest.limit.remaining()));
             setHeader.accept("X-RateLimit-Reset", Long.toString(Durations.secondsUp(sinceEpoch)));
         }
+    }
+
+    private Map<String, PolicyResult> slotsByName() {
+        if (slots.isEmpty()) {
+            return Map.of();
+        }
+        Map<String, PolicyResult> byName = new LinkedHashMap<>();
+        for (PolicyResult result : slots.values()) {
+            byName.put(
+                    distinct(
+                            escaped(result.permitRequest.policy.definition.label()) + "-concurrent",
+                            taken -> isTaken(taken) || byName.containsKey(taken)),
+                    result);
+        }
+        return byName;
+    }
+
+    /** The names that the {@code RateLimit} field of a refusal has, as a client reads them from it. */
+    synchronized List<String> violatedNames() {
+        return Stream.concat(
+                        items.stream().filter(item -> item.limit.violated()).map(Item::name),
+                        slotsByName().entrySet().stream()
+                                .filter(named -> named.getValue().lacksSlot())
+                                .map(Map.Entry::getKey))
+                .map(name -> name.replaceAll("\\\\(.)", "$1"))
+                .toList();
     }
 
     private static boolean isTighter(Decision.Limit one, Decision.Limit other) {

@@ -10,6 +10,7 @@ import dev.weir.config.internal.Settings;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,8 @@ public record Rejection(
             if (cause instanceof BadCallException bad) {
                 return new Rejection(
                         bad.status,
-                        Map.of(403, "Forbidden", 413, "Content Too Large").getOrDefault(bad.status, "Bad Request"),
+                        Map.of(403, "Forbidden", 413, "Content Too Large", 415, "Unsupported Media Type")
+                                .getOrDefault(bad.status, "Bad Request"),
                         String.valueOf(bad.getMessage()),
                         null);
             }
@@ -79,8 +81,8 @@ public record Rejection(
                 .getBytes(UTF_8);
     }
 
-    /** The body of RFC 9457. */
-    public byte[] problem() {
+    /** The body of RFC 9457. Call it after {@link #writeHeaders}, whose names it repeats. */
+    public byte[] problem(LimitHeaders headers) {
         Map<String, @Nullable Object> problem = Json.object(
                 "type",
                 refusal == null ? "about:blank" : QUOTA_EXCEEDED,
@@ -91,7 +93,8 @@ public record Rejection(
                 "detail",
                 detail);
         if (refusal != null) {
-            problem.put("violated-policies", refusal.violatedPolicies());
+            List<String> names = headers.violatedNames();
+            problem.put("violated-policies", names.isEmpty() ? refusal.violatedPolicies() : names);
         }
         return Json.write(problem).getBytes(UTF_8);
     }

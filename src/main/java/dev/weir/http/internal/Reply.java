@@ -13,12 +13,12 @@ public record Reply(
         ByteBuffer body,
         @Nullable String errorPageMessage) {
     /** Weir's own body, for a client that sent this {@code Accept} header. */
-    public static Reply standard(Rejection rejection, String accept, boolean errorPage) {
+    public static Reply standard(Rejection rejection, LimitHeaders headers, String accept, boolean errorPage) {
         boolean html = asksForHtml(Text.lower(accept));
         return new Reply(
                 rejection.status(),
                 html ? "text/html;charset=UTF-8" : Rejection.PROBLEM_JSON,
-                ByteBuffer.wrap(html ? rejection.html() : rejection.problem()),
+                ByteBuffer.wrap(html ? rejection.html() : rejection.problem(headers)),
                 errorPage ? rejection.detail() : null);
     }
 

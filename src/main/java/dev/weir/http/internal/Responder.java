@@ -23,7 +23,11 @@ public final class Responder {
     }
 
     public Reply reply(
-            Rejection rejection, Settings.Http style, HttpServletRequest request, HttpServletResponse response) {
+            Rejection rejection,
+            LimitHeaders headers,
+            Settings.Http style,
+            HttpServletRequest request,
+            HttpServletResponse response) {
         Decision refusal = rejection.refusal();
         if (writer != null && refusal != null) {
             try {
@@ -37,6 +41,7 @@ public final class Responder {
                 failures.warn("The RefusalWriter threw, so Weir's own body was sent", e);
             }
         }
-        return Reply.standard(rejection, requireNonNullElse(request.getHeader("Accept"), ""), style.errorPage());
+        return Reply.standard(
+                rejection, headers, requireNonNullElse(request.getHeader("Accept"), ""), style.errorPage());
     }
 }

@@ -16,8 +16,10 @@ import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
@@ -55,6 +57,10 @@ public final class Engine {
     private record Installed(List<CompiledPolicy> all, Map<String, CompiledPolicy> byName) {}
 
     public Engine(Backend backend, List<RateLimitListener> listeners) {
+        if (backend.health().failure() instanceof StoreFailure failure && failure.kind == StoreFailure.Kind.SET_UP) {
+            throw new IllegalArgumentException(
+                    "The connection to Redis is set up wrongly, so no limit would be shared: " + failure.getMessage());
+        }
         this.backend = backend;
         this.reporter = new Reporter(listeners);
         this.waitingRoom = new WaitingRoom(backend, this::undo);
@@ -80,12 +86,9 @@ public final class Engine {
             byName.put(policy.name(), policy);
             all.add(policy);
             policy.callerOverrides = callerOverrides.getOrDefault(policy.id, Map.of());
-            definition.warnings().forEach(warnings()::add);
-            if (!definition.notifyAt().isEmpty() && !reporter.hasListeners()) {
-                warnings()
-                        .add(
-                                "policy " + Text.quote(policy.name())
-                                        + " has notify-at, and there is no RateLimitListener to tell. Add one that has onThreshold.");
+            if (!policy.off) {
+                Errors.throwIfAny(definition.errors());
+                backend.requireSupportFor(definition);
             }
         }
         installed = new Installed(List.copyOf(all), byName);
@@ -121,6 +124,10 @@ public final class Engine {
                             name, policies().stream().map(CompiledPolicy::name).toList()));
         }
         return policy;
+    }
+
+    public boolean hasListeners() {
+        return reporter.hasListeners();
     }
 
     public Backend backend() {

@@ -24,6 +24,30 @@ public record KeyExpression(List<List<KeyTerm>> alternatives, int ipv6Prefix) {
         return alternatives.stream().allMatch(terms -> terms.stream().anyMatch(term -> term.source() == source));
     }
 
+    public boolean reads(KeySource source) {
+        return terms().anyMatch(term -> term.source() == source);
+    }
+
+    /** This key in a policy that counts wrong passwords. */
+    public KeyExpression inLogin() {
+        return new KeyExpression(
+                alternatives.stream()
+                        .map(terms -> terms.stream().map(KeyTerm::inLogin).toList())
+                        .toList(),
+                ipv6Prefix);
+    }
+
+    /** This expression, with each {@code role} standing for the first of these roles that the caller has. */
+    public KeyExpression withRoles(List<String> roles) {
+        return new KeyExpression(
+                alternatives.stream()
+                        .flatMap(terms -> terms.get(0).source() == KeySource.ROLE
+                                ? roles.stream().map(role -> List.of(KeyTerm.of(KeySource.ROLE, role)))
+                                : Stream.of(terms))
+                        .toList(),
+                ipv6Prefix);
+    }
+
     public KeyTerm first() {
         return alternatives.get(0).get(0);
     }

@@ -4,6 +4,7 @@ import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -17,7 +18,12 @@ import java.util.stream.Stream;
  */
 public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResolver, int ipv6Prefix) {
     private static final String DEFAULT_DEPARTMENT = "claim:department|attribute:department";
-    private static final List<String> BUILT_IN = List.of("global", "ip", "user", KeyTerm.DEPARTMENT);
+    private static final List<String> BUILT_IN =
+            List.of("global", "ip", "user", "basic", "route", "role", KeyTerm.DEPARTMENT);
+
+    /** An application may have a key of its own by one of these names, which then wins. */
+    private static final Set<KeySource> REDEFINABLE = Set.of(KeySource.BASIC, KeySource.ROUTE, KeySource.ROLE);
+
     private static final Pattern ARGUMENT = Pattern.compile("\\d{1,3}(?:\\.[\\p{L}_$][\\p{L}\\d_$]*+){0,8}");
     private static final int LONGEST = 1000;
     private static final int DEEPEST = 8;
@@ -108,7 +114,8 @@ public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResol
 
         private List<List<KeyTerm>> source(String word, int depth) {
             KeyTerm term = KeyTerm.parse(word);
-            if (term.source() != KeySource.RESOLVER) {
+            if (term.source() != KeySource.RESOLVER
+                    && !(REDEFINABLE.contains(term.source()) && isNamedKey(term.kind()))) {
                 if (term.source().takesName() && !isName(term)) {
                     throw wrong(Text.quote(word) + " needs one name after the colon, or for arg a position");
                 }
@@ -124,7 +131,7 @@ public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResol
                     return aliased(new Parser(DEFAULT_DEPARTMENT).whole(depth), name, 2);
                 }
                 if (isResolver.test(name)) {
-                    return List.of(List.of(new KeyTerm(KeySource.RESOLVER, name, name, term.kind(), false)));
+                    return List.of(List.of(new KeyTerm(KeySource.RESOLVER, name, name, term.kind(), false, false)));
                 }
             }
             List<String> known = new ArrayList<>(BUILT_IN);

@@ -1,8 +1,6 @@
 package dev.weir.internal.key;
 
 import dev.weir.internal.support.Text;
-import java.text.Normalizer;
-import java.util.Locale;
 
 /**
  * One source in a key expression.
@@ -11,8 +9,9 @@ import java.util.Locale;
  * @param kind what its values are counted as, such as {@code header:x-api-key}
  * @param alias the named key that stands for this term, or else its kind
  * @param folded whether it stands in {@code lower(...)}
+ * @param namesAccount whether it is the name that a login tries
  */
-public record KeyTerm(KeySource source, String name, String kind, String alias, boolean folded) {
+public record KeyTerm(KeySource source, String name, String kind, String alias, boolean folded, boolean namesAccount) {
     static final String DEPARTMENT = "department";
 
     public static final KeyTerm ADDRESS = of(KeySource.IP, "");
@@ -22,7 +21,7 @@ public record KeyTerm(KeySource source, String name, String kind, String alias, 
                 ? Text.lower(name)
                 : Text.word(source)
                         + (source.takesName() ? ":" + (source == KeySource.HEADER ? Text.lower(name) : name) : "");
-        return new KeyTerm(source, name, kind, kind, false);
+        return new KeyTerm(source, name, kind, kind, false, false);
     }
 
     /** Reads {@code source} or {@code source:name}. Any other word is taken for a resolver. */
@@ -39,22 +38,36 @@ public record KeyTerm(KeySource source, String name, String kind, String alias, 
     }
 
     KeyTerm fold() {
-        return new KeyTerm(source, name, kind, alias, true);
+        return new KeyTerm(source, name, kind, alias, true, namesAccount);
+    }
+
+    KeyTerm inLogin() {
+        return new KeyTerm(
+                source,
+                name,
+                kind,
+                alias,
+                folded,
+                source == KeySource.PARAM || source == KeySource.ARG || source == KeySource.BASIC);
     }
 
     KeyTerm knownAs(String namedKey) {
-        return new KeyTerm(source, name, namedKey.equals(DEPARTMENT) ? DEPARTMENT : kind, namedKey, folded);
+        return new KeyTerm(
+                source, name, namedKey.equals(DEPARTMENT) ? DEPARTMENT : kind, namedKey, folded, namesAccount);
     }
 
     /** The value as it is counted. */
     public String normalize(String value) {
-        // Through upper case, so that forms such as a final sigma or a dotless i fold together too; and composed, so
-        // that
-        // an accent counts the same whether it is part of its letter or follows it.
-        return folded
-                ? Normalizer.normalize(
-                        Text.lower(Text.lower(value.strip()).toUpperCase(Locale.ROOT)), Normalizer.Form.NFC)
-                : value;
+        // Most logins ignore a name's case, and a key of just "basic" should be right for them.
+        if (!folded && source != KeySource.BASIC) {
+            return value;
+        }
+        return namesAccount ? Names.ofAccount(value) : Names.lower(value);
+    }
+
+    /** Whether the value is a name that a person types, which a body that Weir cannot read must not be able to hide. */
+    public boolean isTypedName() {
+        return namesAccount || folded;
     }
 
     public CallerId identify(String value) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.internal.support.Text;
 import java.net.URLDecoder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -19,17 +20,25 @@ import java.util.stream.Stream;
  *
  * @param methods none for all
  * @param segments each a name, or {@link #ANY} for one segment of any name
+ * @param variables for each segment, the name of its variable; or empty
  * @param subtree whether all below matches too
  * @param extension what the last segment must end with, such as {@code .do}; or empty
  */
-public record PathPattern(String text, Set<String> methods, List<String> segments, boolean subtree, String extension) {
+public record PathPattern(
+        String text,
+        Set<String> methods,
+        List<String> segments,
+        List<String> variables,
+        boolean subtree,
+        String extension) {
     static final String ANY = "*";
 
     private static final Pattern ITEM = Pattern.compile("((?:[A-Za-z]++[ |]++)*+)([/*][^ ]*+)");
-    private static final Pattern VARIABLE = Pattern.compile("\\*|\\{[\\w-]*}|:\\w+");
+    private static final Pattern VARIABLE = Pattern.compile("\\*|\\{[\\w-]*}|:\\w+|<(?:\\w+:)?[\\w-]*>");
+    private static final Pattern REGEX = Pattern.compile(".*(?:\\.\\+|\\[.+]|\\|).*|.*\\$");
     private static final Pattern EXTENSION = Pattern.compile("\\*\\.[\\w-]+");
-    private static final Pattern STRAY = Pattern.compile("[*{}?#;\"\\\\]");
-    private static final List<String> METHODS = List.of(
+    private static final Pattern STRAY = Pattern.compile("[*{}<>?#;\"\\\\]");
+    static final List<String> METHODS = List.of(
             "GET",
             "HEAD",
             "POST",
@@ -68,11 +77,6 @@ public record PathPattern(String text, Set<String> methods, List<String> segment
                 .map(alternative -> item.substring(0, path) + alternative);
     }
 
-    /** Whether it was probably written as a regular expression, which it is not read as. */
-    public boolean looksLikeRegex() {
-        return segments.stream().anyMatch(segment -> segment.matches(".*(?:\\.\\+|\\[.+]|\\|).*|.*\\$"));
-    }
-
     private static PathPattern parse(String text) {
         Matcher item = ITEM.matcher(text);
         if (!item.matches()) {
@@ -85,11 +89,26 @@ public record PathPattern(String text, Set<String> methods, List<String> segment
         if (subtree) {
             segments.remove(segments.size() - 1);
         }
+        List<String> variables = segments.stream()
+                .map(segment -> VARIABLE.matcher(segment).matches() ? segment.replaceAll(".*:|[{}<>*]", "") : "")
+                .toList();
         segments.replaceAll(segment -> VARIABLE.matcher(segment).matches() ? ANY : literal(segment, text));
-        return new PathPattern(text, methods(item.group(1), text), List.copyOf(segments), subtree, extension);
+        return new PathPattern(
+                text, methods(item.group(1), text), List.copyOf(segments), variables, subtree, extension);
+    }
+
+    /** A path of plain segments, and all below it. */
+    public static PathPattern below(String path) {
+        List<String> segments = segments(path);
+        return new PathPattern(path, Set.of(), segments, Collections.nCopies(segments.size(), ""), true, "");
     }
 
     private static String literal(String segment, String text) {
+        if (REGEX.matcher(segment).matches()) {
+            throw wrong(
+                    text,
+                    "is a regular expression, which would match only itself. Write {id} for one segment, or end with /* for all below");
+        }
         if (STRAY.matcher(segment).find()) {
             throw wrong(text, "has a wildcard that is not a whole segment, or more than a path");
         }
@@ -150,8 +169,33 @@ public record PathPattern(String text, Set<String> methods, List<String> segment
                 : other.segments.get(other.segments.size() - 1);
         return fits
                 && otherEnd.endsWith(extension)
-                && IntStream.range(0, length)
-                        .allMatch(i ->
-                                segments.get(i).equals(ANY) || segments.get(i).equalsIgnoreCase(other.segments.get(i)));
+                && IntStream.range(0, length).allMatch(i -> allows(i, other.segments.get(i)));
+    }
+
+    /** Whether some path matches both patterns. Methods and extensions are left aside. */
+    public boolean overlaps(PathPattern other) {
+        int length = segments.size();
+        int otherLength = other.segments.size();
+        return (length == otherLength || (length < otherLength ? subtree : other.subtree))
+                && IntStream.range(0, Math.min(length, otherLength))
+                        .allMatch(i -> other.segments.get(i).equals(ANY) || allows(i, other.segments.get(i)));
+    }
+
+    /** Whether a request matches, ignoring the path's case as {@code paths} do. The method is in upper case. */
+    public boolean matches(String method, List<String> path) {
+        int length = segments.size();
+        boolean fits = !subtree
+                ? path.size() == length
+                : extension.isEmpty()
+                        ? path.size() >= length
+                        : path.size() > length
+                                && Text.lower(path.get(path.size() - 1)).endsWith(Text.lower(extension));
+        return fits
+                && (methods.isEmpty() || methods.contains(method))
+                && IntStream.range(0, length).allMatch(i -> allows(i, path.get(i)));
+    }
+
+    private boolean allows(int position, String segment) {
+        return segments.get(position).equals(ANY) || segments.get(position).equalsIgnoreCase(segment);
     }
 }

@@ -44,9 +44,9 @@ public record PolicyDefinition(
         @Nullable CostSource settleFrom,
         List<Integer> notifyAt,
         Duration keepUsage,
-        List<String> warnings) {
+        List<String> errors) {
 
-    CompiledRate[] compile(List<Rate> of) {
+    public CompiledRate[] compile(List<Rate> of) {
         return of.stream().map(rate -> new CompiledRate(rate, algorithm, zone)).toArray(CompiledRate[]::new);
     }
 
@@ -56,8 +56,8 @@ public record PolicyDefinition(
                 .anyMatch(Notices::areFor);
     }
 
-    /** Whether a call that goes well is given back, as a right password is. A login may answer that with a redirect. */
+    /** Whether a call that goes well is given back, as a right password is. */
     public boolean countsFailures() {
-        return refundOn.contains(200) || refundOn.contains(204) || refundOn.contains(302) || refundOn.contains(303);
+        return Statuses.haveSuccess(refundOn);
     }
 }

@@ -29,7 +29,7 @@ public final class PolicyDraft {
     private final String name;
     private final Map<String, List<Rate>> plans = new TreeMap<>();
     private final Map<String, String> planSpellings = new HashMap<>();
-    private final List<String> warnings = new ArrayList<>();
+    private final List<String> errors = new ArrayList<>();
     private final Map<String, Integer> planSlots = new TreeMap<>();
     private String label;
     private @Nullable List<Rate> rates;
@@ -77,8 +77,8 @@ public final class PolicyDraft {
         List<Rate> replaced = plans.put(PlanNames.id(plan), bounded(planRates));
         String spelt = requireNonNullElse(planSpellings.put(PlanNames.id(plan), plan), plan);
         if (!spelt.equals(plan) && !planRates.equals(replaced)) {
-            warnings.add("policy " + Text.quote(name) + " has the plans " + Text.quote(spelt) + " and "
-                    + Text.quote(plan) + ", which count as one name, so both get the rates of the second. Rename one.");
+            errors.add("policy " + Text.quote(name) + " has the plans " + Text.quote(spelt) + " and " + Text.quote(plan)
+                    + ", which count as one name, so both get the rates of the second. Rename one.");
         }
     }
 
@@ -181,7 +181,7 @@ public final class PolicyDraft {
                 Map.copyOf(plans),
                 algorithm,
                 zone,
-                key,
+                Statuses.haveSuccess(refundOn) ? key.inLogin() : key,
                 cost,
                 mode,
                 message,
@@ -194,7 +194,7 @@ public final class PolicyDraft {
                 settleFrom,
                 notifyAt,
                 keepUsage,
-                List.copyOf(warnings));
+                List.copyOf(errors));
         requireSeparateState(policy.compile(rates));
         plans.values().forEach(planRates -> requireSeparateState(policy.compile(planRates)));
         if (algorithm == Algorithm.REDISSON) {

@@ -4,6 +4,7 @@ import dev.weir.internal.support.Text;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads lists of HTTP statuses: {@code 2xx, 304}. */
 public final class Statuses {
@@ -19,5 +20,10 @@ public final class Statuses {
                     .forEach(statuses::add);
         }
         return Set.copyOf(statuses);
+    }
+
+    /** A login may answer a success with a redirect. */
+    static boolean haveSuccess(Set<Integer> statuses) {
+        return Stream.of(200, 204, 302, 303).anyMatch(statuses::contains);
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.internal.store;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.MicroClock;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +37,9 @@ public interface Backend extends Settler {
 
     /** Keeps an override for the whole fleet, or with null removes it. */
     CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
+
+    /** Throws {@link IllegalArgumentException} if this store cannot count as a policy says. */
+    default void requireSupportFor(PolicyDefinition policy) {}
 
     CallerOverrides callerOverrides();
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
 import java.time.Duration;
@@ -267,5 +268,10 @@ public final class RemoteBackend implements Backend {
             local.close();
             summary.log();
         }
+    }
+
+    @Override
+    public void requireSupportFor(PolicyDefinition policy) {
+        remote.requireSupportFor(policy);
     }
 }

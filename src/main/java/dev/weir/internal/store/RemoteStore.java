@@ -3,6 +3,7 @@ package dev.weir.internal.store;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.policy.PolicyDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +40,9 @@ public interface RemoteStore {
     CompletableFuture<Map<String, LiveOverride>> overrides();
 
     CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
+
+    /** As {@link Backend#requireSupportFor}. */
+    void requireSupportFor(PolicyDefinition policy);
 
     CallerOverrides callerOverrides();
 

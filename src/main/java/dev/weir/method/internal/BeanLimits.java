@@ -32,6 +32,10 @@ public final class BeanLimits {
     public final List<AnnotatedPolicy> policies = new ArrayList<>();
 
     public final List<String> warnings = new ArrayList<>();
+
+    /** An error for each annotation of a supertype that does not reach this class. */
+    public final List<String> lost = new ArrayList<>();
+
     private final Class<?> type;
     private final Framework framework;
     private final Map<String, LimitedMethod> bySignature = new HashMap<>();
@@ -70,7 +74,7 @@ public final class BeanLimits {
                             + ", and some servers then intercept none. Use one, with several rates."));
         } else {
             reportInterfaces();
-            warnings.addAll(LostAnnotations.of(type, method -> of(method) != null));
+            lost.addAll(LostAnnotations.of(type, method -> of(method) != null));
         }
     }
 
@@ -132,6 +136,7 @@ public final class BeanLimits {
                 limit.maxConcurrent() == RateLimited.POLICY_CONCURRENCY ? "" : Integer.toString(limit.maxConcurrent()),
                 limit.settleFrom(),
                 type.getName() + "." + method.getName(),
+                framework.isClient(type),
                 faults);
     }
 

@@ -3,8 +3,8 @@ package dev.weir.method.internal;
 import dev.weir.caller.internal.ArgumentPath;
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Call;
+import dev.weir.caller.internal.Rule;
 import dev.weir.cdi.RateLimited;
-import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Text;
@@ -42,9 +42,9 @@ final class CallCost {
         }
     }
 
-    long of(Call call, CompiledPolicy policy) {
+    long of(Call call, Rule rule) {
         if (from == null) {
-            return fixed == RateLimited.POLICY_COST ? policy.cost : fixed;
+            return fixed == RateLimited.POLICY_COST ? rule.costOf(call) : fixed;
         }
         Object value = from.read(call);
         if (value instanceof Collection<?> items) {

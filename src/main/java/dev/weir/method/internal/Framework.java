@@ -13,6 +13,9 @@ public interface Framework {
     /** Whether the response's status is not known when this method returns. */
     boolean answersLater(Class<?> bean, Method method);
 
+    /** Whether a bean's type is the interface of a client for another service. */
+    boolean isClient(Class<?> bean);
+
     int statusOfResult(@Nullable Object result);
 
     /** {@link CallResult#UNKNOWN_STATUS} leaves it to the response of a method that {@link #answersLater}. */

@@ -97,7 +97,7 @@ public record LimitedMethod(
         List<PermitRequest> permitRequests = new ArrayList<>(charges.size());
         for (Charge charge : charges) {
             Rule rule = active.rule(charge.policyId);
-            PermitRequest asked = rule.permitRequest(call, () -> charge.cost.of(call, rule.policy), false);
+            PermitRequest asked = rule.permitRequest(call, () -> charge.cost.of(call, rule), false);
             if (asked != null) {
                 permitRequests.add(asked);
             }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class LostAnnotations {
     private LostAnnotations() {}
 
-    /** A warning for each annotated method of a supertype that has no limit in the bean. */
+    /** An error for each annotated method of a supertype that has no limit in the bean. */
     static List<String> of(Class<?> bean, Predicate<Method> isLimited) {
         return supertypes(bean)
                 .flatMap(type -> Stream.of(type.getDeclaredMethods()))
@@ -46,7 +46,7 @@ public final class LostAnnotations {
     /**
      * Only a class that can see the annotation can carry it, and reflection on others may need what is not deployed.
      */
-    static Stream<Class<?>> supertypes(Class<?> type) {
+    public static Stream<Class<?>> supertypes(Class<?> type) {
         return Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
                 .filter(LostAnnotations::isTheApplications)
                 .flatMap(parent -> Stream.concat(Stream.of(parent), supertypes(parent)));

@@ -1,9 +1,11 @@
 package dev.weir.redis.internal;
 
+import dev.weir.Algorithm;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.Board;
 import dev.weir.internal.store.Breaker;
@@ -18,6 +20,7 @@ import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.store.UnsentUsage;
 import dev.weir.internal.store.UsageBook;
+import dev.weir.internal.support.Text;
 import dev.weir.memory.internal.FallbackCounters;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
@@ -273,5 +276,14 @@ public final class RedisCounters implements RemoteStore {
     public void close() {
         usage.close();
         keeper.close();
+    }
+
+    @Override
+    public void requireSupportFor(PolicyDefinition policy) {
+        if (policy.algorithm() == Algorithm.REDISSON && !RedissonVersions.KEEPS_USAGE) {
+            throw new IllegalArgumentException("policy " + Text.quote(policy.name())
+                    + " has algorithm=redisson, which needs Redisson 4.6 or later,"
+                    + " and the application has an older one. Upgrade that, or write algorithm=sliding-window.");
+        }
     }
 }

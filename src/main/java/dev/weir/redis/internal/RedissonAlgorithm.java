@@ -37,9 +37,7 @@ final class RedissonAlgorithm {
 
     /** Where {@code RRateLimiter} is too old to be exact, the script's sliding window stands in for it. */
     static boolean decides(PermitRequest asked) {
-        return asked.rates.length == 1
-                && asked.rates[0].algorithm == Algorithm.REDISSON
-                && RedissonVersions.KEEPS_USAGE;
+        return asked.rates.length == 1 && asked.rates[0].algorithm == Algorithm.REDISSON;
     }
 
     Limiter limiter(Calls calls, String stem, PermitRequest asked) {

@@ -3,9 +3,12 @@ package dev.weir.rest.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.caller.internal.CurrentRequest;
+import dev.weir.caller.internal.Params;
+import dev.weir.caller.internal.RequestTarget;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
+import dev.weir.internal.path.PathPattern;
 import dev.weir.runtime.internal.Weir;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
@@ -14,7 +17,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +75,7 @@ final class RestExchange extends HttpExchange {
     @Override
     public Reply beginRejection(Rejection rejection) {
         rejection.writeHeaders(active.settings.http(), headers, responseHeaders::put);
-        return Reply.standard(rejection, String.join(",", headerLines("Accept")), false);
+        return Reply.standard(rejection, headers, String.join(",", headerLines("Accept")), false);
     }
 
     @Override
@@ -87,10 +89,10 @@ final class RestExchange extends HttpExchange {
     }
 
     @Override
-    protected Function<String, List<String>> copyOfParams() {
+    protected Params copyOfParams() {
         Map<String, List<String>> query = Map.copyOf(request.getUriInfo().getQueryParameters());
         boolean hasBody = request.getMediaType() != null;
-        return name -> {
+        return (name, strict) -> {
             // The query could name someone other than the body does.
             if (hasBody) {
                 throw new IllegalStateException(
@@ -101,8 +103,22 @@ final class RestExchange extends HttpExchange {
     }
 
     @Override
-    public List<String> paramValues(String name) {
-        return copyOfParams().apply(name);
+    public Params params() {
+        return copyOfParams();
+    }
+
+    @Override
+    public @Nullable RequestTarget target() {
+        RequestTarget matched = restTarget;
+        if (matched == null) {
+            return null;
+        }
+        int leading = PathPattern.segments(request.getUriInfo().getBaseUri().getPath())
+                .size();
+        return new RequestTarget(
+                matched.method(),
+                matched.readings(),
+                weir.routes.find(matched.method(), matched.readings().get(0), leading));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Stage;
 import dev.weir.http.internal.HttpExchange;
+import dev.weir.http.internal.LimitHeaders;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
 import dev.weir.internal.store.CallResult;
@@ -109,7 +110,9 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
         }
         if (response.getEntity() instanceof Rejection rejection) {
             write(
-                    exchange == null ? Reply.standard(rejection, "", false) : exchange.beginRejection(rejection),
+                    exchange == null
+                            ? Reply.standard(rejection, new LimitHeaders(), "", false)
+                            : exchange.beginRejection(rejection),
                     response);
         }
         if (exchange instanceof RestExchange alone) {

@@ -33,7 +33,8 @@ public final class WeirFeature implements Feature {
                 .register(new Unavailable(), AFTER_THE_APPLICATION)
                 .register(new BadCall(), AFTER_THE_APPLICATION)
                 .register(new RestStage(), Integer.MAX_VALUE)
-                .register(new RestStage.Exposure(), 1);
+                .register(new RestStage.Exposure(), 1)
+                .register(new RestRoutes());
         if (StreamEnd.IS_NEEDED) {
             context.register(new StreamEnd(), 1);
         }

@@ -19,9 +19,11 @@ import dev.weir.internal.path.PathIndex;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -43,10 +45,19 @@ public final class ActiveSettings {
     /** What the annotations' policies can read, and so what a task must take along to another thread. */
     public final RequestCopy.Wanted wantedByAnnotations;
 
-    /** The ids of the policies that may read a form parameter, and whether one of them applies past the filters. */
-    private final Set<String> formReaders;
+    /** Which bodies an annotation or the {@code rest} stage reads. Which request will reach them, a filter cannot know. */
+    public final BodyUse laterBodyUse;
 
-    private final boolean formsAreReadLater;
+    /** Which bodies the policies read that also count before sign-in. */
+    public final BodyUse bodyUseBeforeSignIn;
+
+    /** Whether a password's check can matter to any policy. */
+    public final boolean watchesSignIns;
+
+    private final Map<String, BodyUse> bodyUses = new HashMap<>();
+    private final Set<String> annotatedIds;
+    private final Set<String> idsOfClients;
+    private final Set<String> idsBeforeSignIn = new HashSet<>();
 
     /** Ignoring case can only limit more, and heeding it only exclude less, so neither leaves a path open. */
     private final Map<Stage, PathIndex<Rule>> paths = new EnumMap<>(Stage.class);
@@ -73,16 +84,26 @@ public final class ActiveSettings {
         this.addresses = before != null && before.settings.proxies().equals(proxies)
                 ? before.addresses
                 : new ClientAddresses(proxies.trusted(), proxies.header(), proxies.ipv6Prefix(), engine.warnings());
-        this.formReaders = settings.policies().stream()
-                .filter(policy -> policy.definition().mode() != Policy.Mode.OFF)
-                .filter(policy -> policy.terms()
-                        .anyMatch(term -> term.source() == KeySource.PARAM || term.source() == KeySource.RESOLVER))
-                .map(policy -> policy.definition().id())
-                .collect(Collectors.toSet());
-        Set<String> annotatedIds = annotations.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
+        for (PolicySettings policy : settings.policies()) {
+            bodyUses.put(policy.definition().id(), BodyUse.of(policy));
+            if (policy.beforeSignIn()
+                    && !policy.paths().isEmpty()
+                    && policy.definition().mode() != Policy.Mode.OFF) {
+                idsBeforeSignIn.add(policy.definition().id());
+            }
+        }
+        this.bodyUseBeforeSignIn = bodyUseOf(idsBeforeSignIn.stream());
+        this.watchesSignIns = !idsBeforeSignIn.isEmpty()
+                || settings.policies().stream()
+                        .anyMatch(policy -> !policy.definition().refundOn().isEmpty());
+        this.annotatedIds = annotations.stream().map(AnnotatedPolicy::id).collect(Collectors.toSet());
         List<PolicySettings> annotated = settings.policies().stream()
                 .filter(policy -> annotatedIds.contains(policy.definition().id()))
                 .toList();
+        this.idsOfClients = annotatedIds.stream()
+                .filter(id ->
+                        annotations.stream().filter(one -> one.id().equals(id)).allMatch(AnnotatedPolicy::onClient))
+                .collect(Collectors.toSet());
         this.hasAnnotations = !annotations.isEmpty();
         this.wantedByAnnotations = wantedBy(annotated, proxies);
         List<PolicyDefinition> later = settings.policies().stream()
@@ -90,7 +111,7 @@ public final class ActiveSettings {
                         || annotatedIds.contains(policy.definition().id()))
                 .map(PolicySettings::definition)
                 .toList();
-        this.formsAreReadLater = later.stream().anyMatch(policy -> formReaders.contains(policy.id()));
+        this.laterBodyUse = bodyUseOf(later.stream().map(PolicyDefinition::id));
         this.settlesCallsLater =
                 later.stream().anyMatch(policy -> policy.concurrency().isLimited() || policy.settleFrom() != null);
         for (PolicySettings policy : settings.policies()) {
@@ -120,29 +141,59 @@ public final class ActiveSettings {
                 .map(PolicySettings::callers)
                 .flatMap(callers -> Stream.concat(callers.exempt().roles().stream(), callers.block().roles().stream()))
                 .collect(Collectors.toSet());
+        boolean target = terms.stream()
+                        .anyMatch(term -> term.source() == KeySource.PATH || term.source() == KeySource.ROUTE)
+                || policies.stream()
+                        .anyMatch(policy -> !policy.callers().routes().costs().isEmpty());
         return new RequestCopy.Wanted(
-                terms, roles, proxies.header(), terms.stream().anyMatch(term -> term.source() == KeySource.RESOLVER));
+                terms,
+                roles,
+                proxies.header(),
+                target,
+                terms.stream().anyMatch(term -> term.source() == KeySource.RESOLVER));
     }
 
     public boolean hasPaths(Stage stage) {
         return paths.containsKey(stage);
     }
 
-    /** Whether a request that meets these rules may have its form read. */
-    public boolean mayReadForm(List<Rule> met) {
+    /** Which bodies these rules may read. */
+    public BodyUse bodyUseOf(List<Rule> met) {
+        BodyUse use = BodyUse.NONE;
         for (Rule rule : met) {
-            if (formReaders.contains(rule.policy.id)) {
-                return true;
-            }
+            use = use.or(bodyUses.getOrDefault(rule.policy.id, BodyUse.NONE));
         }
-        return false;
+        return use;
+    }
+
+    private BodyUse bodyUseOf(Stream<String> policyIds) {
+        return policyIds.map(id -> bodyUses.getOrDefault(id, BodyUse.NONE)).reduce(BodyUse.NONE, BodyUse::or);
+    }
+
+    public boolean isAnnotated(PolicySettings policy) {
+        return annotatedIds.contains(policy.definition().id());
     }
 
     /**
-     * Whether an annotation or the {@code rest} stage reads forms. Which request will reach them, a filter cannot know.
+     * Whether a policy with no paths seems only to pace the application's own calls to someone else: it makes them wait, it
+     * stands on a client, or code alone uses it and it has no key but the default.
      */
-    public boolean mayReadFormLater() {
-        return formsAreReadLater;
+    public boolean onlyPaces(PolicySettings policy) {
+        PolicyDefinition definition = policy.definition();
+        return policy.paths().isEmpty()
+                && (!requireNonNullElse(definition.maxWait(), Duration.ZERO).isZero()
+                        || idsOfClients.contains(definition.id())
+                        || (!isAnnotated(policy)
+                                && definition.key().terms().allMatch(term -> term.source() == KeySource.IP)));
+    }
+
+    public boolean countsBeforeSignIn() {
+        return !idsBeforeSignIn.isEmpty();
+    }
+
+    /** Whether a rule also counts the requests that are answered before they reach Weir's filter. */
+    public boolean countsBeforeSignIn(Rule rule) {
+        return idsBeforeSignIn.contains(rule.policy.id);
     }
 
     /** Asking for one's usage spends nothing, except under a policy that is there to limit just that. */

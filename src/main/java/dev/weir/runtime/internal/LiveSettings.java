@@ -13,6 +13,7 @@ import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Warnings;
 import java.lang.System.Logger.Level;
@@ -78,11 +79,14 @@ public final class LiveSettings {
             annotations.removeAll(more);
             throw e;
         }
-        refuseWarningsIfStrict();
+        checkStart(List.of());
     }
 
-    /** Call it after each step of the start that can add warnings. */
-    public void refuseWarningsIfStrict() {
+    /** Call it after each step of the start, with the errors that the step has found. Throws if the start must not go on. */
+    public void checkStart(List<String> errors) {
+        if (active.settings.enabled()) {
+            Errors.throwIfAny(errors);
+        }
         if (fixed.strict()) {
             Warnings.refuse(engine.warnings().list());
         }
@@ -93,6 +97,11 @@ public final class LiveSettings {
         String id = engine.policy(policy).id;
         requiredIds.add(id);
         return id;
+    }
+
+    /** Whether a filter applies this policy by its name. */
+    public synchronized boolean isRequired(String policyId) {
+        return requiredIds.contains(policyId);
     }
 
     synchronized void refresh() {
@@ -139,7 +148,8 @@ public final class LiveSettings {
     }
 
     private void apply(List<ConfigEntry> entries, Map<String, LiveOverride> overrides) {
-        Settings settings = read(entries, Map.of());
+        Settings settings = read(entries, Map.of()).checked();
+        Errors.throwIfAny(MissingParts.of(settings, engine));
         Set<String> ids = settings.policies().stream()
                 .map(policy -> policy.definition().id())
                 .collect(Collectors.toSet());
@@ -194,6 +204,8 @@ public final class LiveSettings {
             @Nullable ActiveSettings before) {
         List<String> warnings = new ArrayList<>(settings.warnings());
         warnings.addAll(sources.warnings());
+        // Only an override can have brought these about.
+        warnings.addAll(settings.errors());
         warnings.addAll(ofOverrides);
         if (!settings.fixed().equals(fixed)) {
             warnings.add(

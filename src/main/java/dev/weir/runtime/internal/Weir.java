@@ -8,17 +8,17 @@ import dev.weir.Store;
 import dev.weir.caller.KeyResolver;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.ConfigEntry;
-import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
-import dev.weir.config.internal.Stage;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.EngineLimiter;
+import dev.weir.internal.path.Routes;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.ConnectionCheck;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
+import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Scheduler;
@@ -48,6 +48,7 @@ public final class Weir {
     public final Components components;
     public final LiveSettings settings;
     public final LiveCallerOverrides callerOverrides;
+    public final Routes routes = new Routes();
 
     private final Scheduler chores = new Scheduler("weir-chores", MicroClock.SYSTEM);
     private final Deque<Runnable> stops;
@@ -57,13 +58,19 @@ public final class Weir {
         this.components = components;
         this.stops = stops;
         Map<String, KeyResolver> resolvers = resolvers(components);
+        Errors.throwIfAny(sources.errors());
         List<ConfigEntry> entries = sources.entries(annotations);
-        Settings first = SettingsReader.read(entries, annotations, resolvers.keySet());
+        Settings first =
+                SettingsReader.read(entries, annotations, resolvers.keySet()).checked();
         List<RateLimitListener> listeners = components.all(RateLimitListener.class);
         Optional<Store> produced = components.one(Store.class);
         Backend backend = produced.isPresent() ? produced.get().backend() : openStore(first.fixed());
+        Runnable closeStore = produced.isPresent() ? () -> {} : backend::close;
+        stops.push(closeStore);
         Engine made = new Engine(backend, listeners);
-        stops.push(() -> made.close(produced.isPresent() ? () -> {} : backend::close));
+        stops.pop();
+        stops.push(() -> made.close(closeStore));
+        Errors.throwIfAny(MissingParts.of(first, made));
         this.engine = made;
         this.limiter = new EngineLimiter(engine, () -> {});
         this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine);
@@ -119,7 +126,7 @@ public final class Weir {
             stops.push(chores::stop);
         }
         warnOfMissingApis();
-        settings.refuseWarningsIfStrict();
+        settings.checkStart(List.of());
         LOG.log(
                 Level.INFO,
                 "Weir counts " + engine.policies().size() + " policies in "
@@ -132,14 +139,6 @@ public final class Weir {
             engine.warnings()
                     .add(
                             "admin.role and usage.path serve nothing here, because this application has no servlet container. Open the operator's page on a node that has one.");
-        }
-        for (PolicySettings policy : settings.active().settings.policies()) {
-            if (policy.stage() == Stage.REST && !Resources.hasClass("jakarta.ws.rs.core.Feature")) {
-                engine.warnings()
-                        .add(
-                                "policy " + Text.quote(policy.definition().name())
-                                        + " limits no path, because it has stage=rest and this application has no Jakarta REST. Remove its stage.");
-            }
         }
     }
 

@@ -3,6 +3,8 @@ package dev.weir.servlet.internal;
 import dev.weir.internal.path.PathPattern;
 import jakarta.servlet.ServletContext;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code RateLimitFilter} that the application has registered itself. */
@@ -20,15 +22,25 @@ record DeclaredFilter(@Nullable String policies, List<String> urlPatterns, boole
     }
 
     /** What a servlet's name is mapped to is not followed, and is taken to be everything. */
-    boolean sees(PathPattern path) {
-        return mappedToServlets || urlPatterns.stream().anyMatch(pattern -> covers(pattern, path));
+    boolean seesAllOf(PathPattern path) {
+        return isMapped(mapping -> mapping.covers(path));
     }
 
-    private static boolean covers(String urlPattern, PathPattern path) {
+    boolean seesSomeOf(PathPattern path) {
+        return isMapped(mapping -> mapping.overlaps(path));
+    }
+
+    private boolean isMapped(Predicate<PathPattern> test) {
+        return mappedToServlets
+                || urlPatterns.stream().flatMap(DeclaredFilter::asPath).anyMatch(test);
+    }
+
+    /** A servlet's URL pattern, unless it is none that Weir can read. */
+    static Stream<PathPattern> asPath(String urlPattern) {
         try {
-            return PathPattern.parseAll(urlPattern).get(0).covers(path);
+            return PathPattern.parseAll(urlPattern).stream();
         } catch (IllegalArgumentException notOurSyntax) {
-            return false;
+            return Stream.empty();
         }
     }
 }

@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Stage;
+import dev.weir.http.internal.ChargesAhead;
+import dev.weir.http.internal.EarlyAnswers;
 import dev.weir.http.internal.HttpExchange;
+import dev.weir.http.internal.PasswordCheck;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Application;
+import dev.weir.runtime.internal.BodyUse;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
@@ -32,6 +36,7 @@ public final class FilterCore {
     private final Application.Member member;
     private final Weir weir;
     private final Responder responder;
+    private final EarlyAnswers earlyAnswers;
     /** Null if this filter applies no policy, and only serves the interceptor. */
     private final @Nullable Stage stage;
 
@@ -46,6 +51,7 @@ public final class FilterCore {
         this.member = member;
         this.weir = member.weir();
         this.responder = weir.service(Responder.class, Responder::new);
+        this.earlyAnswers = weir.service(EarlyAnswers.class, EarlyAnswers::new);
         this.stage = stage;
         this.policyIds = require(weir, policies);
         this.handshakes = handshakes;
@@ -111,7 +117,9 @@ public final class FilterCore {
         ServletExchange exchange = ServletExchange.of(original, response, weir, responder);
         int earlierCalls = exchange.end.passBegins(original);
         boolean failed = true;
-        try (CurrentRequest.Scope scope = exchange.active.hasAnnotations ? CurrentRequest.enter(exchange) : null) {
+        try (CurrentRequest.Scope scope = exchange.active.hasAnnotations || exchange.active.watchesSignIns
+                ? CurrentRequest.enter(exchange)
+                : null) {
             DispatcherType dispatch = original.getDispatcherType();
             if (dispatch != DispatcherType.REQUEST) {
                 // A servlet that signs a user in and then forwards has not made any policy too early.
@@ -131,8 +139,7 @@ public final class FilterCore {
     private static void passUntouched(
             ServletExchange exchange, HttpServletRequest original, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        HttpServletRequest request =
-                exchange.active.mayReadFormLater() ? FormRequest.wrapIfForm(original, response) : original;
+        HttpServletRequest request = BodyRequest.wrap(original, response, exchange.active.laterBodyUse);
         exchange.enter(request);
         if (original.getDispatcherType() == DispatcherType.ERROR) {
             // Some containers clear the headers before an error page.
@@ -147,9 +154,12 @@ public final class FilterCore {
         ActiveSettings active = exchange.active;
         List<Rule> rules = rulesFor(exchange, original);
         boolean early = stage == Stage.EARLY;
-        HttpServletRequest request = active.mayReadForm(rules) || (!early && active.mayReadFormLater())
-                ? FormRequest.wrapIfForm(original, response)
-                : original;
+        if (early) {
+            exchange.arrive(original, earlyAnswers);
+        }
+        BodyUse laterUse = early ? exchange.bodyUseAhead(original) : active.laterBodyUse;
+        HttpServletRequest request =
+                BodyRequest.wrap(original, response, active.bodyUseOf(rules).or(laterUse));
         exchange.enter(request);
         try {
             CallResult result = decide(exchange, rules, request);
@@ -157,15 +167,27 @@ public final class FilterCore {
                 exchange.reject(Rejection.of(result), request, response);
                 return;
             }
+            if (laterUse == BodyUse.NONE
+                    && !request.equals(original)
+                    && request instanceof BodyRequest body
+                    && !body.isOpened()) {
+                // Nobody wants this body any more, so no copy of it is kept.
+                request = original;
+                exchange.enter(request);
+            }
             exchange.watchesResponse |= result.endsWithCall() || (!early && active.settlesCallsLater);
             boolean watchesRequest = exchange.watchesResponse
-                    || result.needsSettling()
+                    || exchange.charges.unsettledCount() > 0
                     || (!early && (active.hasAnnotations || active.hasPaths(Stage.REST)));
-            chain.doFilter(
-                    watchesRequest ? WatchedRequest.wrap(request, exchange) : request,
-                    exchange.watchesResponse ? WatchedResponse.wrap(response, exchange.end, request) : response);
+            HttpServletRequest watched = watchesRequest ? WatchedRequest.wrap(request, exchange) : request;
+            HttpServletResponse answer =
+                    exchange.watchesResponse ? WatchedResponse.wrap(response, exchange.end, request) : response;
             if (early) {
+                passFilters(exchange, watched, answer, chain);
                 warnAfterwards(exchange, original, response);
+            } else {
+                PasswordCheck.noteUser(exchange);
+                chain.doFilter(watched, answer);
             }
         } catch (IOException | ServletException | RuntimeException e) {
             Rejection rejection = Rejection.causing(e);
@@ -176,6 +198,28 @@ public final class FilterCore {
             exchange.rejectMidway(rejection, request, response);
             if (request.isAsyncStarted()) {
                 request.getAsyncContext().complete();
+            }
+        }
+    }
+
+    /** Runs the application's filters, and counts the request if they answer it. */
+    private static void passFilters(
+            ServletExchange exchange, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        ChargesAhead ahead = exchange.handshakeCharge == null && request.getDispatcherType() == DispatcherType.REQUEST
+                ? exchange.ahead
+                : null;
+        try {
+            chain.doFilter(request, response);
+        } catch (IOException | ServletException | RuntimeException e) {
+            // Weir's own refusal spends nothing.
+            ahead = Rejection.causing(e) == null ? ahead : null;
+            throw e;
+        } finally {
+            if (ahead != null && !ahead.hasReachedFilter()) {
+                // A forward has left its own path behind.
+                exchange.enter(request);
+                ahead.countAnswered();
             }
         }
     }
@@ -196,6 +240,10 @@ public final class FilterCore {
     }
 
     private CallResult decide(ServletExchange exchange, List<Rule> rules, HttpServletRequest request) {
+        ChargesAhead ahead = exchange.ahead;
+        if (ahead != null && stage != Stage.EARLY && request.getDispatcherType() != DispatcherType.FORWARD) {
+            ahead.reachFilter();
+        }
         if (stage == Stage.FILTER) {
 
             if (exchange.handshakeCharge != null) {
@@ -203,16 +251,22 @@ public final class FilterCore {
                 exchange.handshakeCharge = null;
                 exchange.misses().clear();
             }
-            exchange.warnOfLateKeys("Leave its stage at filter.");
+            exchange.warnOfLateKeys(
+                    "To count wrong passwords, write key=basic or key=param:<field>. To count signed-in users, remove its stage.");
             // The application's CORS filter may have set its own list of exposed headers since the early stage.
             exchange.writeHeaders();
         }
         CallResult result = exchange.admit(rules, request.getMethod());
+        if (!result.allowed() || stage != Stage.EARLY) {
+            return result;
+        }
         if (handshakes == null
-                || !result.allowed()
                 || !Handshakes.looksLikeOne(request)
                 || RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
-            return result;
+            CallResult onArrival = ahead == null || request.getDispatcherType() != DispatcherType.REQUEST
+                    ? result
+                    : ahead.decideOnArrival();
+            return onArrival.allowed() ? result : onArrival;
         }
         CallResult ofHandshake = exchange.admit(exchange.rulesAhead(Stage.FILTER, request), request.getMethod());
         exchange.handshakeCharge = ofHandshake;

@@ -1,15 +1,20 @@
 package dev.weir.servlet.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.weir.caller.internal.BadCallException;
+import dev.weir.caller.internal.SentText;
 import dev.weir.internal.path.RawPaths;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Reads {@code application/x-www-form-urlencoded} bytes. */
 final class FormEncoding {
-    private static final int LONGEST_KEY_BYTES = 64 * 1024;
 
     private FormEncoding() {}
 
@@ -18,16 +23,22 @@ final class FormEncoding {
         forEachPair(form, mostPairs, (name, value) -> found.accept(decode(name, charset), decode(value, charset)));
     }
 
-    /** Gives each value of one name to {@code found}, and copies nothing large. */
-    static void find(String wanted, ByteBuffer form, Charset charset, int mostPairs, Consumer<String> found) {
+    /** The first two values of one name that differ. Copies nothing large. */
+    static List<String> find(FieldName wanted, ByteBuffer form, Function<byte[], String> decoder, int mostPairs) {
+        Set<String> found = new LinkedHashSet<>();
         forEachPair(form, mostPairs, (name, value) -> {
-            if (name.remaining() <= LONGEST_KEY_BYTES && decode(name, charset).equals(wanted)) {
-                if (value.remaining() > LONGEST_KEY_BYTES) {
-                    throw new BadCallException(400, "The parameter " + wanted + " is longer than 64 KiB.");
-                }
-                found.accept(decode(value, charset));
+            if (name.remaining() <= FieldName.LONGEST_VALUE
+                    && wanted.is(SentText.decode(unescape(name), null))
+                    && found.size() < 2) {
+                wanted.checkLength(value.remaining());
+                found.add(decoder.apply(unescape(value)));
             }
         });
+        return List.copyOf(found);
+    }
+
+    private static byte[] unescape(ByteBuffer bytes) {
+        return decode(bytes, ISO_8859_1).getBytes(ISO_8859_1);
     }
 
     /** Throws {@link BadCallException} as soon as there are too many pairs. */

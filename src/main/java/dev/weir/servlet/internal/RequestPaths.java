@@ -1,8 +1,11 @@
 package dev.weir.servlet.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.config.internal.Settings;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.path.RawPaths;
+import dev.weir.internal.path.Routes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
@@ -40,6 +43,22 @@ public final class RequestPaths {
         return RawPaths.segments(uri).stream()
                 .skip(PathPattern.segments(contextPath).size())
                 .toList();
+    }
+
+    /** The web framework's route, or else the mapping of the servlet. */
+    static PathPattern routeOf(HttpServletRequest request, String method, List<String> path, Routes routes) {
+        String servletPath = request.getPathInfo() == null ? "" : request.getServletPath();
+        PathPattern route =
+                routes.find(method, path, PathPattern.segments(servletPath).size());
+        if (route != null) {
+            return route;
+        }
+        String mapping = requireNonNullElse(request.getHttpServletMapping().getPattern(), "");
+        try {
+            return mapping.length() > 1 ? PathPattern.parseAll(mapping).get(0) : PathPattern.below("/");
+        } catch (IllegalArgumentException notOurSyntax) {
+            return PathPattern.below("/");
+        }
     }
 
     static boolean asksForUsage(HttpServletRequest request, Settings.Fixed settings) {

@@ -48,7 +48,8 @@ final class ResponseEnd implements AsyncListener {
         }
         if (threw && isAsync) {
             noteFailure();
-        } else if (!isAsync) {
+        } else if (!isAsync && !(threw && passes > 0)) {
+            // An exception that is on its way through the application's filters may still become a 401.
             exchange.charges.setEnded(passes == 0);
             if (exchange.charges.unsettledCount() > earlierCalls) {
                 boolean hasFailed = failed || (threw && !response.isCommitted());
@@ -56,6 +57,10 @@ final class ResponseEnd implements AsyncListener {
                         exchange.settle(earlierCalls, counted(response.getStatus(), hasFailed)));
             }
         }
+    }
+
+    boolean isWithinFilters() {
+        return passes > 0;
     }
 
     void listenTo(AsyncContext context) {

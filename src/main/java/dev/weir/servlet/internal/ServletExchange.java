@@ -3,17 +3,22 @@ package dev.weir.servlet.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.caller.internal.BadCallException;
+import dev.weir.caller.internal.Params;
+import dev.weir.caller.internal.RequestTarget;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.Stage;
+import dev.weir.http.internal.ChargesAhead;
+import dev.weir.http.internal.EarlyAnswers;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
 import dev.weir.http.internal.Responder;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.support.Resources;
+import dev.weir.runtime.internal.BodyUse;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.Cookie;
@@ -27,10 +32,10 @@ import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +109,35 @@ final class ServletExchange extends HttpExchange {
         return active.rulesFor(later, at.getMethod(), RequestPaths.readings(at), List.of(), new HashSet<>());
     }
 
+    /** Has the policies that count before sign-in watch a request that has just arrived. */
+    void arrive(HttpServletRequest at, EarlyAnswers known) {
+        if (ahead == null
+                && active.countsBeforeSignIn()
+                && at.getDispatcherType() == DispatcherType.REQUEST
+                && !isPreflight(at.getMethod())) {
+            ahead = new ChargesAhead(this, known, () -> rulesBeforeSignIn(at));
+        }
+    }
+
+    /** Weir's own routes are left out of wide paths, but a password can be guessed there as well as anywhere. */
+    private List<Rule> rulesBeforeSignIn(HttpServletRequest at) {
+        Settings.Fixed fixed = weir.settings.fixed();
+        boolean isOwnRoute = RequestPaths.withinAdmin(at, fixed) != null || RequestPaths.asksForUsage(at, fixed);
+        return rulesAhead(Stage.FILTER, at).stream()
+                .filter(active::countsBeforeSignIn)
+                .filter(rule -> !isOwnRoute
+                        || (rule.policy.expectsRefunds
+                                && rule.policy.definition.key().reads(KeySource.BASIC)))
+                .toList();
+    }
+
+    /** Which bodies must be kept for those policies, because a sign-in filter may read the body first. */
+    BodyUse bodyUseAhead(HttpServletRequest at) {
+        return ahead == null || active.bodyUseBeforeSignIn == BodyUse.NONE || BodyType.of(at) == BodyType.NONE
+                ? BodyUse.NONE
+                : active.bodyUseOf(ahead.rules());
+    }
+
     private void exposeToScripts(HttpServletResponse to) {
         namesToExpose(to.getHeaders(EXPOSE)).ifPresent(names -> to.addHeader(EXPOSE, names));
     }
@@ -133,7 +167,7 @@ final class ServletExchange extends HttpExchange {
         rejected = rejection.refusal() != null;
         rejection.writeHeaders(style, headers, to::setHeader);
         exposeToScripts(to);
-        Reply reply = responder.reply(rejection, style, from, to);
+        Reply reply = responder.reply(rejection, headers, style, from, to);
         if (reply.errorPageMessage() != null) {
             to.sendError(reply.status(), reply.errorPageMessage());
         }
@@ -228,19 +262,21 @@ final class ServletExchange extends HttpExchange {
     }
 
     @Override
-    public List<String> paramValues(String name) {
-        return FormRequest.paramsOf(request).apply(name);
+    public Params params() {
+        return RequestParams.of(request);
     }
 
     @Override
-    protected @Nullable Function<String, List<String>> copyOfParams() {
-        try {
-            return FormRequest.isUnread(request) ? null : FormRequest.paramsOf(request);
-        } catch (BadCallException e) {
-            return name -> {
-                throw e;
-            };
-        }
+    protected Params copyOfParams() {
+        return RequestParams.copyOf(request);
+    }
+
+    @Override
+    public RequestTarget target() {
+        RequestTarget inRest = restTarget;
+        String method = inRest != null ? inRest.method() : request.getMethod().toUpperCase(Locale.ROOT);
+        List<List<String>> readings = inRest != null ? inRest.readings() : RequestPaths.readings(request);
+        return new RequestTarget(method, readings, RequestPaths.routeOf(request, method, readings.get(0), weir.routes));
     }
 
     @Override

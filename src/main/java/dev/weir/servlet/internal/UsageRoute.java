@@ -51,7 +51,9 @@ final class UsageRoute {
         Call call = new Call(exchange, null, exchange.active.addresses);
         List<Object> policies = new ArrayList<>();
         for (PolicySettings settings : exchange.active.settings.policies()) {
-            PermitRequest own = exchange.active.rule(settings.definition().id()).ownRequest(call);
+            String id = settings.definition().id();
+            boolean isHidden = exchange.active.onlyPaces(settings) && !exchange.weir.settings.isRequired(id);
+            PermitRequest own = isHidden ? null : exchange.active.rule(id).ownRequest(call);
             if (own != null) {
                 CallResult look = exchange.weir.engine.peek(own);
                 if (look.degraded()) {

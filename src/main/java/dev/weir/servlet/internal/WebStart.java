@@ -1,18 +1,9 @@
 package dev.weir.servlet.internal;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.caller.internal.Request;
-import dev.weir.config.internal.PolicySettings;
-import dev.weir.config.internal.Stage;
-import dev.weir.internal.key.KeySource;
-import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.support.Resources;
-import dev.weir.internal.support.Text;
-import dev.weir.internal.support.Warnings;
 import dev.weir.runtime.internal.Application;
-import dev.weir.runtime.internal.LiveSettings;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -33,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * the first request, and a wrong setting must stop the deployment.
  */
 public final class WebStart implements ServletContainerInitializer {
-    private static final String MISPLACED_FILE = "/META-INF/microprofile-config.properties";
 
     public WebStart() {}
 
@@ -71,10 +61,8 @@ public final class WebStart implements ServletContainerInitializer {
                                 .map(DeclaredFilter::policies)
                                 .filter(Objects::nonNull)
                                 .collect(joining(",")));
-                Weir weir = Application.weir();
-                advise(weir.settings, weir.engine.warnings(), declared, context);
                 try {
-                    weir.settings.refuseWarningsIfStrict();
+                    WebCheck.run(Application.weir(), declared, context);
                 } catch (IllegalArgumentException e) {
                     // Not every container tells a listener that failed that the application has ended.
                     held.close();
@@ -92,13 +80,9 @@ public final class WebStart implements ServletContainerInitializer {
     }
 
     /** For an adapter whose own filter does not stand down for a declared one. */
-    public static void advise(Weir weir, ServletContext context) {
-        boolean automatic = weir.settings.fixed().autoRegister();
-        advise(
-                weir.settings,
-                weir.engine.warnings(),
-                automatic ? List.of() : DeclaredFilter.filtersOf(context),
-                context);
+    public static void check(Weir weir, ServletContext context) {
+        WebCheck.run(
+                weir, weir.settings.fixed().autoRegister() ? List.of() : DeclaredFilter.filtersOf(context), context);
     }
 
     /** Maps a filter to {@code /*}, after those that the application declares. */
@@ -112,38 +96,6 @@ public final class WebStart implements ServletContainerInitializer {
         if (registration != null) {
             registration.setAsyncSupported(true);
             map.accept(registration);
-        }
-    }
-
-    private static void advise(
-            LiveSettings settings, Warnings warnings, List<DeclaredFilter> declared, ServletContext context) {
-        List<PolicySettings> policies = settings.active().settings.policies();
-        if (requireNonNullElse(context.getResourcePaths("/META-INF/"), Set.of()).contains(MISPLACED_FILE)
-                && Thread.currentThread().getContextClassLoader().getResource(MISPLACED_FILE.substring(1)) == null) {
-            warnings.add("this server may not read " + MISPLACED_FILE
-                    + " from the top of the WAR. Move it to src/main/resources/META-INF.");
-        }
-        boolean automatic = declared.isEmpty() && settings.fixed().autoRegister();
-        for (PolicySettings policy : policies) {
-            if (!Request.HAS_JWT && policy.definition().key().alwaysNeeds(KeySource.CLAIM)) {
-                warnings.add("policy " + Text.quote(policy.definition().name())
-                        + " counts by a claim, and this application has no MicroProfile JWT."
-                        + " Have your own filter put the value in a request attribute, and count by that.");
-            }
-            for (PathPattern path : policy.paths()) {
-                String subject = "the path " + Text.quote(path.text()) + " of policy "
-                        + Text.quote(policy.definition().name());
-                if (policy.stage() == Stage.FILTER
-                        && !automatic
-                        && declared.stream().noneMatch(filter -> filter.sees(path))) {
-                    warnings.add(
-                            subject
-                                    + " is not all within a declared RateLimitFilter's mapping, and what is outside is not limited. Map the filter to /*.");
-                } else if (!path.segments().isEmpty()
-                        && context.getContextPath().equals("/" + path.segments().get(0))) {
-                    warnings.add(subject + " begins with the context path. Paths are matched without it.");
-                }
-            }
         }
     }
 }

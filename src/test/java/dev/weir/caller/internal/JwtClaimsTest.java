@@ -27,8 +27,9 @@ class JwtClaimsTest {
                 getClass().getClassLoader(),
                 new Class<?>[] {JsonWebToken.class},
                 (self, method, arguments) -> claims.get((String) arguments[0]));
-        assertThat(Stream.of("plain", "json", "number", "null", "absent").map(name -> JwtClaims.read(token, name)))
+        assertThat(Stream.of("plain", "json", "number", "null", "absent")
+                        .map(name -> new JwtClaims().read(token, name)))
                 .containsExactly("acme", "acme", "7", null, null);
-        assertThat(JwtClaims.read(() -> "no token", "plain")).isNull();
+        assertThat(new JwtClaims().read(() -> "no token", "plain")).isNull();
     }
 }

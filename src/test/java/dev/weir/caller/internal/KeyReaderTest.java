@@ -66,8 +66,8 @@ class KeyReaderTest {
         PolicyDraft draft = new PolicyDraft("p");
         draft.rates(List.of());
         draft.key(keyParser.parse(expression));
-        CallerSettings settings =
-                new CallerSettings(null, null, CallerList.NONE, CallerList.NONE, CallerSettings.UnknownCaller.ADDRESS);
+        CallerSettings settings = new CallerSettings(
+                null, null, CallerList.NONE, CallerList.NONE, CallerSettings.UnknownCaller.ADDRESS, PolicyRoutes.NONE);
         Warnings warnings = new Warnings();
         return new Rule(
                         new CompiledPolicy(draft.build(), new PolicyMetrics(), warnings),
@@ -155,7 +155,7 @@ class KeyReaderTest {
     })
     void exemptionsCoverAddressesUsersAndRoles(String list, boolean exempt) {
         assertThat(CallerList.parse(list, keyParser)
-                        .matcher(key -> new KeyReader(key, Map.of(), "p", new Warnings()))
+                        .matcher(key -> new KeyReader(key, Map.of(), PolicyRoutes.NONE, "p", new Warnings()))
                         .test(call(new FakeRequest(REQUEST))))
                 .isEqualTo(exempt);
     }

@@ -143,27 +143,16 @@ class RuleTest {
     void aRoleThatWasNotTakenToAnotherThreadIsWarnedOf() {
         given("key=broken");
         Request copy = new RequestCopy(
-                new FakeRequest(ANA), new RequestCopy.Wanted(Set.of(), Set.of(), "X-Forwarded-For", true));
+                new FakeRequest(ANA), new RequestCopy.Wanted(Set.of(), Set.of(), "X-Forwarded-For", false, true));
         rule.permitRequest(
                 new Call(copy, null, new ClientAddresses(List.of(), "X-Forwarded-For", 64, warnings)), () -> 1, false);
         assertThat(warnings.list()).singleElement().asString().contains("needs the role \"auditor\"");
     }
 
     @Test
-    void aMultipartRequestsParameterIsWarnedOf() {
-        given("key=param:u");
-        assertThat(counted(Map.of("ip", "192.0.2.1", "header:content-type", "Multipart/form-data")))
-                .isEqualTo("ip=192.0.2.1");
-        assertThat(warnings.list()).anyMatch(warning -> warning.contains("met a multipart request"));
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {"stage=early | key=ip | has a stage and no paths", "paths=/* | key=arg:0 | has no arguments"})
-    void settingsThatCannotApplyAreWarnedOf(String one, String other, String words) {
-        given(one, other);
-        assertThat(warnings.list()).singleElement().asString().contains("\"p\"", words);
+    void aStageWithoutPathsIsWarnedOf() {
+        given("stage=early");
+        assertThat(warnings.list()).singleElement().asString().contains("\"p\" has a stage and no paths");
     }
 
     @Test
@@ -175,6 +164,19 @@ class RuleTest {
         assertThat(warnings.list()).noneMatch(warning -> warning.contains("toString"));
         counted(ANA, new Object());
         assertThat(warnings.list()).anyMatch(warning -> warning.contains("arg:0 is a java.lang.Object"));
+    }
+
+    @Test
+    void lowerFoldsWidthAndInvisibleSignsAndOnlyInALoginAccents() {
+        given("key=lower(arg:0)");
+        assertThat(Stream.of("ＪＯＳＥ", "jose\u00a0", "\tjo\u200bse\0", "jo\u00adse")
+                        .map(name -> counted(ANA, name)))
+                .containsOnly(counted(ANA, "jose"));
+        assertThat(counted(ANA, "josé")).isNotEqualTo(counted(ANA, "jose"));
+
+        given("key=lower(arg:0)", "refund-on=2xx");
+        assertThat(counted(ANA, "Jøsé  Straße")).isEqualTo(counted(ANA, "jose strasse"));
+        assertThat(counted(ANA, "कमल")).isNotEqualTo(counted(ANA, "कमाल"));
     }
 
     @Test

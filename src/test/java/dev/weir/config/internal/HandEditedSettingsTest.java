@@ -92,19 +92,30 @@ class HandEditedSettingsTest {
                         "export ratelimit.redis.url=redis://:hunter2@127.0.0.1",
                         "ratelimit.redis.url...",
                         "nothing before it"),
-                Arguments.of(RATE + PATHS + "/api/.+", "\"/api/.+\"", "no regular expression"),
+                Arguments.of(RATE + PATHS + "/api/.+", "\"/api/.+\"", "is a regular expression"),
                 Arguments.of(
                         RATE + "ratelimit.policy.api.exclude-paths=/v[12]/health",
                         "\"/v[12]/health\"",
-                        "no regular expression"),
+                        "is a regular expression"),
                 Arguments.of(RATE + "ratelimit.policy.api.exempt=user:ann #boss", "\"user:ann #boss\"", "comment"));
     }
 
     @ParameterizedTest
     @MethodSource("doubtfulFiles")
     void aLineThatCannotBeMeantIsQuotedWithItsCause(String file, String quote, String cause) {
-        read(file);
-        assertThat(warnings).singleElement().asString().contains(quote, cause).doesNotContain("hunter2");
+        boolean mayBeMeant = List.of("put a comma", "comment").contains(cause);
+        List<String> errors = new ArrayList<>(Sources.of(application(file)).errors());
+        try {
+            read(file);
+        } catch (IllegalArgumentException e) {
+            errors.add(e.getMessage());
+        }
+        assertThat(mayBeMeant ? warnings : errors)
+                .singleElement()
+                .asString()
+                .contains(quote, cause)
+                .doesNotContain("hunter2");
+        assertThat(mayBeMeant ? errors : warnings).isEmpty();
     }
 
     @Test

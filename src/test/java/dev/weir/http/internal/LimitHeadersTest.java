@@ -62,7 +62,7 @@ class LimitHeadersTest {
         assertThat(refusalHeaders(refusal))
                 .containsEntry("RateLimit", "\"%c3%a9\\\"\\\\\";r=0;t=0")
                 .doesNotContainKey("Retry-After");
-        byte[] problem = Rejection.of(CallResult.of(refusal)).problem();
+        byte[] problem = Rejection.of(CallResult.of(refusal)).problem(new LimitHeaders().add(CallResult.of(refusal)));
         assertThat(Json.createReader(new ByteArrayInputStream(problem))
                         .readObject()
                         .getString("detail"))

@@ -170,8 +170,9 @@ class ClusterTest extends FaultFixture {
 
     @Test
     void oneNodeOfALargerClusterIsNamedAsSuch() {
-        connect(Connector.toUrl(keep(RedisFleet.cluster()).servers().get(0).url()));
-        assertSetUpFault("one node of a Cluster", "ratelimit.redis.config");
-        assertThat(limiter.tryAcquire("local", "ana").degraded()).isTrue();
+        assertSetUpFault(
+                Connector.toUrl(keep(RedisFleet.cluster()).servers().get(0).url()),
+                "one node of a Cluster",
+                "ratelimit.redis.config");
     }
 }

@@ -59,20 +59,20 @@ class ConnectionSetUpTest extends FaultFixture {
     @Test
     void aPlainUrlToATlsPortNamesTls() {
         String yaml = keep(RedisFleet.tls()).yaml();
-        connect(Connector.toUrl(yaml.replaceFirst("(?s).*rediss(://[^\"]+).*", "redis$1")));
-        assertSetUpFault("speaks TLS", "rediss://");
+        assertSetUpFault(
+                Connector.toUrl(yaml.replaceFirst("(?s).*rediss(://[^\"]+).*", "redis$1")), "speaks TLS", "rediss://");
     }
 
     @Test
     void aTlsUrlToAPlainPortNamesTls() {
-        connect(Connector.toUrl(SharedRedis.URL.replace("redis:", "rediss:")));
-        assertSetUpFault("does not speak TLS");
+        assertSetUpFault(Connector.toUrl(SharedRedis.URL.replace("redis:", "rediss:")), "does not speak TLS");
     }
 
     @Test
     void aCertificateThatIsNotTrustedIsNamed() {
-        connect(Connector.toUrl(keep(RedisFleet.tls()).yaml().replaceFirst("(?s).*(rediss://[^\"]+).*", "$1")));
-        assertSetUpFault("Trust the server's certificate");
+        assertSetUpFault(
+                Connector.toUrl(keep(RedisFleet.tls()).yaml().replaceFirst("(?s).*(rediss://[^\"]+).*", "$1")),
+                "Trust the server's certificate");
     }
 
     @Test
@@ -92,13 +92,17 @@ class ConnectionSetUpTest extends FaultFixture {
             user default on nopass ~other:* +@all   |     | permissions that Weir's manual lists
             """)
     void aServerThatTurnsWeirDownIsNamedWithTheCure(String configuration, String path, String cure) {
-        connect(Connector.toUrl(keep(new RedisProcess(configuration)).start().url() + requireNonNullElse(path, "")));
-        assertSetUpFault(cure);
+        assertSetUpFault(
+                Connector.toUrl(keep(new RedisProcess(configuration)).start().url() + requireNonNullElse(path, "")),
+                cure);
     }
 
     @Test
     void aWarningAboutTheConnectionGoesWhenItIsCured() {
-        RedisProcess redis = connectTo("user default on nopass ~* +@all -time");
+        RedisProcess redis = connectTo();
+        redis.call("ACL", "SETUSER", "default", "-time");
+        assertThat(limiter.tryAcquire("local", "bob").degraded()).isTrue();
+        assertThat(health.warnings.list()).singleElement().asString().contains("set up wrongly");
         redis.call("ACL", "SETUSER", "default", "+time");
         assertSharedAgain("permission");
         Local.await(
@@ -130,9 +134,11 @@ class ConnectionSetUpTest extends FaultFixture {
             """)
     void aFaultInTheRedissonFileIsNamedWithTheFile(String section, String cause) {
         RedisProcess redis = keep(new RedisProcess("requirepass right")).start();
-        connect(Connector.toYaml(
-                "singleServerConfig:\n  " + section.replace("PORT", "" + redis.port), "/etc/app/redisson.yaml"));
-        assertSetUpFault("\"/etc/app/redisson.yaml\"", cause);
+        assertSetUpFault(
+                Connector.toYaml(
+                        "singleServerConfig:\n  " + section.replace("PORT", "" + redis.port), "/etc/app/redisson.yaml"),
+                "\"/etc/app/redisson.yaml\"",
+                cause);
         assertThat(log.containing("hunter2")).isEmpty();
     }
 }

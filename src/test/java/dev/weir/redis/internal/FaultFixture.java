@@ -4,6 +4,7 @@ import static dev.weir.Fixtures.admittedInRace;
 import static java.time.Duration.ofSeconds;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.weir.Fixtures;
 import dev.weir.Key;
@@ -134,12 +135,12 @@ abstract class FaultFixture {
         assertNothingWasDegraded();
     }
 
-    void assertSetUpFault(String... words) {
-        assertThat(health.warnings.list())
-                .singleElement()
-                .asString()
-                .contains("set up wrongly")
-                .contains(words);
+    void assertSetUpFault(Connector connector, String... words) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> connect(connector))
+                .withMessageContainingAll(words)
+                .withMessageContaining("set up wrongly")
+                .withMessageNotContaining("hunter2");
         assertThat(log.containing("unavailable")).isEmpty();
         assertThat(health.outages()).isZero();
     }

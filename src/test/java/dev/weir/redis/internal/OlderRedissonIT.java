@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.weir.Algorithm;
@@ -8,6 +9,7 @@ import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.RedisProcess;
+import dev.weir.testing.SharedRedis;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,8 +42,19 @@ class OlderRedissonIT {
         }
     }
 
+    @Test
+    void redissonsOwnAlgorithmIsAnError() {
+        Policy policy =
+                Policy.named("p").rate("2/d").algorithm(Algorithm.REDISSON).build();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> RateLimiter.builder(RedisStore.connect(SharedRedis.URL))
+                        .policy(policy)
+                        .build())
+                .withMessageContaining("needs Redisson 4.6 or later");
+    }
+
     @ParameterizedTest
-    @EnumSource(Algorithm.class)
+    @EnumSource(value = Algorithm.class, names = "REDISSON", mode = EnumSource.Mode.EXCLUDE)
     void everyAlgorithmCountsInARedisWithAPassword(Algorithm algorithm) {
         try (RedisProcess redis = new RedisProcess("user weir on >secret ~mine:* +@all").start();
                 RedisStore store = RedisStore.builder()

@@ -176,15 +176,30 @@ class RedisFaultsTest extends FaultFixture {
     }
 
     @Test
-    void aWrongPasswordIsNamedWithItsCureAndLeaksNoThreads() {
+    void aWrongPasswordStopsTheStart() {
         RedisProcess redis = keep(new RedisProcess("requirepass right")).start();
-        connect(Connector.toUrl(redis.url().replace("//", "//default:hunter2@")));
+        assertSetUpFault(
+                Connector.toUrl(redis.url().replace("//", "//default:hunter2@")),
+                "WRONGPASS",
+                "Check the user and the password");
+    }
+
+    @Test
+    void aPasswordThatTurnsWrongIsNamedWithItsCureAndLeaksNoThreads() {
+        RedisProcess redis =
+                keep(new RedisProcess("user app on >hunter2 ~* +@all")).start();
+        connect(Connector.toUrl(redis.url().replace("//", "//app:hunter2@")));
+        redis.call("ACL", "SETUSER", "app", "resetpass", ">other");
+        redis.call("CLIENT", "KILL", "USER", "app");
         assertEachModeHolds();
-        assertSetUpFault("WRONGPASS", "Check the user and the password");
+        Local.await(
+                "it is warned of",
+                ofSeconds(20),
+                () -> health.warnings.list().toString().contains("Check the user and the password"));
         int threads = Thread.activeCount();
         Local.sleep(ofSeconds(3));
         assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 5);
-        assertThat(log.lines).singleElement().asString().doesNotContain("hunter2");
+        assertThat(log.containing("hunter2")).isEmpty();
     }
 
     @Test

@@ -67,7 +67,9 @@ class RestWithoutServletsTest {
                     .putAll(Fixtures.settings(
                             "policy.code.paths=/*", "policy.code.stage=rest", "policy.code.rate=1/h"));
             try (Application.Member member = Application.join()) {
-                System.out.println(member.weir().engine.warnings().list());
+                System.out.println("started");
+            } catch (IllegalArgumentException e) {
+                System.out.println(e.getMessage());
             }
         }
 
@@ -81,8 +83,8 @@ class RestWithoutServletsTest {
     }
 
     @Test
-    void withoutJakartaRestTheStageIsWarnedOf() {
-        assertThat(runWithout("jakarta.ws.rs-api", Bare.class)).contains("[policy \"code\" limits no path");
+    void withoutJakartaRestTheStageIsAnError() {
+        assertThat(runWithout("jakarta.ws.rs-api", Bare.class)).contains("- policy \"code\" limits no path");
     }
 
     @Test

@@ -161,13 +161,10 @@ class OwnLimitsTest {
     }
 
     @Test
-    void noticesThatCannotComeAreWarnedOf() {
-        assertThat(node("policy.other.rate=5/h", "policy.other.notify-at=80%")
-                        .engine
-                        .warnings()
-                        .list())
-                .anyMatch(warning -> warning.contains("needs a calendar or a fixed window"))
-                .anyMatch(warning -> warning.contains("no RateLimitListener"));
+    void noticesThatCannotComeAreAnError() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> node("policy.other.rate=5/month", "policy.other.notify-at=80%"))
+                .withMessageContaining("no RateLimitListener");
     }
 
     /**

@@ -59,6 +59,24 @@ public record Http(String base, List<String> headers) {
         return with("Content-Type", "application/x-www-form-urlencoded").send("POST", path, body.toString());
     }
 
+    /** Posts the same as a browser's multipart form. */
+    public Answer multipart(String path, String... fields) {
+        StringBuilder body = new StringBuilder();
+        for (int i = 0; i < fields.length; i += 2) {
+            body.append("--edge\r\nContent-Disposition: form-data; name=\"" + fields[i] + "\"\r\n\r\n" + fields[i + 1]
+                    + "\r\n");
+        }
+        return post(path, "multipart/form-data; boundary=edge", body + "--edge--\r\n");
+    }
+
+    public Answer post(String path, String type, String body) {
+        return post(path, type, body.getBytes(UTF_8));
+    }
+
+    public Answer post(String path, String type, byte[] body) {
+        return with("Content-Type", type).exchange("POST", path, HttpRequest.BodyPublishers.ofByteArray(body));
+    }
+
     /** Posts a form of some text over and over, in chunks, so that its length is not known ahead. */
     public Answer streamForm(String path, String text, int length) {
         byte[] form = Arrays.copyOf(text.repeat(length / text.length() + 1).getBytes(UTF_8), length);

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Policy;
-import dev.weir.RateLimitListener;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.Stage;
@@ -86,8 +85,7 @@ final class CheckCommand implements Callable<Integer> {
         ActiveSettings active = null;
         try {
             Settings settings = read.read(read.entries);
-            // The application may have a listener for notify-at.
-            Engine engine = SettingsFile.engine(InstantSource.system(), 1, List.of(new RateLimitListener() {}));
+            Engine engine = SettingsFile.engine(InstantSource.system(), 1, List.of());
             active = read.activate(settings, engine);
             read.warnings.addAll(settings.warnings());
             read.warnings.addAll(engine.warnings().list());

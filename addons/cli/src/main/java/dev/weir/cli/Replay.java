@@ -89,7 +89,7 @@ final class Replay {
         ReplayedRequest request = scenario.requestOf(line);
         Call call = new Call(request, null, active.addresses);
         commonestAddress.add(call.address().orElse(""));
-        List<String> path = scenario.pathOf(line);
+        List<String> path = request.path();
         if (path == null) {
             outside++;
             return;
@@ -137,7 +137,7 @@ final class Replay {
 
     private @Nullable PermitRequest ask(Rule rule, PolicyReplay policy, Call call) {
         try {
-            return rule.permitRequest(call, () -> rule.policy.cost, false);
+            return rule.permitRequest(call, () -> rule.costOf(call), false);
         } catch (BadCallException blocked) {
             policy.count(nowMicros, true);
             throw blocked;

@@ -2,7 +2,9 @@ package dev.weir.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.caller.internal.Params;
 import dev.weir.caller.internal.Request;
+import dev.weir.caller.internal.RequestTarget;
 import dev.weir.cli.log.LoggedRequest;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeySource;
@@ -11,12 +13,13 @@ import dev.weir.internal.path.RawPaths;
 import dev.weir.internal.support.Text;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A line of a log, as a policy's key reads a request. */
-record ReplayedRequest(LoggedRequest line, String forwardedHeader) implements Request {
+/** A line of a log, as a policy's key reads a request. {@code path} is null outside the application. */
+record ReplayedRequest(LoggedRequest line, @Nullable List<String> path, String forwardedHeader) implements Request {
     @Override
     public String peer() {
         return line.peer();
@@ -49,7 +52,16 @@ record ReplayedRequest(LoggedRequest line, String forwardedHeader) implements Re
     }
 
     @Override
-    public List<String> paramValues(String name) {
+    public @Nullable RequestTarget target() {
+        return path == null ? null : new RequestTarget(line.method().toUpperCase(Locale.ROOT), List.of(path), null);
+    }
+
+    @Override
+    public Params params() {
+        return (name, strict) -> paramValues(name);
+    }
+
+    private List<String> paramValues(String name) {
         int query = line.target().indexOf('?');
         return query < 0
                 ? List.of()
@@ -62,12 +74,12 @@ record ReplayedRequest(LoggedRequest line, String forwardedHeader) implements Re
 
     boolean has(KeyTerm term) {
         return switch (term.source()) {
-            case GLOBAL, IP -> true;
+            case GLOBAL, IP, PATH, ROUTE -> true;
             case USER -> user() != null;
             case HEADER -> !headerLines(term.name()).isEmpty();
             case COOKIE -> cookies().containsKey(term.name());
             case PARAM -> !paramValues(term.name()).isEmpty();
-            case ARG, ATTRIBUTE, CLAIM, RESOLVER -> false;
+            case ARG, ATTRIBUTE, CLAIM, BASIC, ROLE, RESOLVER -> false;
         };
     }
 

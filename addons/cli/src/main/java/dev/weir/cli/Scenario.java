@@ -24,7 +24,7 @@ record Scenario(SettingsFile file, Settings settings, Logs logs, List<String> co
     }
 
     ReplayedRequest requestOf(LoggedRequest line) {
-        return new ReplayedRequest(line, settings.proxies().header());
+        return new ReplayedRequest(line, pathOf(line), settings.proxies().header());
     }
 
     /** The headers that any policy can read, in lower case. */

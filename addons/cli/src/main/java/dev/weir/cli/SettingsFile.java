@@ -12,6 +12,7 @@ import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
+import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.Text;
 import dev.weir.memory.InMemoryStore;
 import dev.weir.runtime.internal.ActiveSettings;
@@ -38,6 +39,7 @@ final class SettingsFile {
     final List<String> notes = new ArrayList<>();
 
     private final Path file;
+    private final List<String> slips;
     private final Set<String> resolvers;
 
     SettingsFile(Path file, @Nullable String profile, List<String> resolvers) throws IOException {
@@ -47,6 +49,7 @@ final class SettingsFile {
         this.file = file;
         this.resolvers = resolvers.stream().map(Text::canonical).collect(Collectors.toSet());
         Sources sources = Sources.ofFile(Files.readAllBytes(file), String.valueOf(file.getFileName()), profile);
+        this.slips = sources.errors();
         warnings.addAll(sources.warnings());
         for (ConfigEntry entry : sources.entries()) {
             if (entry.isUnresolved() && SettingName.isKnown(entry.name())) {
@@ -69,7 +72,9 @@ final class SettingsFile {
         try (URLClassLoader application = new URLClassLoader(
                 new URL[] {folder, URI.create(folder + "../").normalize().toURL()}, own)) {
             thread.setContextClassLoader(application);
-            return SettingsReader.readWithoutAnnotations(chosen, resolvers, this::leftOut);
+            Errors.throwIfAny(slips);
+            return SettingsReader.readWithoutAnnotations(chosen, resolvers, this::leftOut)
+                    .checked();
         } catch (IllegalArgumentException e) {
             String message = String.valueOf(e.getMessage());
             throw new IllegalArgumentException(

@@ -51,11 +51,11 @@ class CheckTest {
             ratelimit.policy.api.exclude-paths=/a/*,~/b/* -> is not part of
             ratelimit.policy.b.rate=1/s~ratelimit.policy.b.paths=/a/b\\~ /c -> is joined to the path above
             ratelimit.policy.b.rate=1/s~app.dir=C:\\data\\~ratelimit.policy.b.paths=/b -> is part of the value above
-            ratelimit.policy.api.exclude-paths=/api/.+ -> is no regular expression
+            ratelimit.policy.api.exclude-paths=/api/.+ -> is a regular expression
             export ratelimit.strict=true -> is not read as a setting
             [ratelimit.policy.b]~rate=1/s -> is not read as a setting
             ratelimit.policy.b.paths=/b -> has no rate in this file
-            ratelimit.policy.b.rate=1/s~ratelimit.policy.b.paths=/j_security_check -> before any filter
+            ratelimit.policy.b.rate=1/s~ratelimit.policy.b.paths=/t/{id}~ratelimit.policy.b.key=param:id -> write path:id
             """)
     void findsWhatADeploymentWould(String lines, String message) {
         Cli check = Cli.run("check", Cli.file(API + lines.replace('~', '\n')));

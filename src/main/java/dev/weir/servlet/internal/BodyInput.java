@@ -10,11 +10,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A form's body, of which the first bytes are kept so that Weir and the application can both read them, in either
+ * A request's body, of which the first bytes are kept so that Weir and the application can both read them, in either
  * order. Until Weir asks for the whole, the application's reads go straight to the container, blocking or not as they
  * would.
  */
-final class FormInput extends ServletInputStream {
+final class BodyInput extends ServletInputStream {
     static final int LARGEST_BODY = 2 * 1024 * 1024;
 
     private static final int FIRST_BYTES = 1024;
@@ -25,21 +25,25 @@ final class FormInput extends ServletInputStream {
     /** One byte more than the largest body is kept, to show that there was more. */
     private byte[] kept = new byte[0];
 
+    /** Nothing is kept of a body that says it is too large. */
+    private final boolean isTooLong;
+
     private int length;
     private int position;
     private boolean ended;
     private volatile boolean listensToSource;
     private final AtomicBoolean toldOfEnd = new AtomicBoolean();
 
-    FormInput(ServletInputStream source, HttpServletRequest request) {
+    BodyInput(ServletInputStream source, HttpServletRequest request) {
         this.source = source;
         this.request = request;
+        this.isTooLong = request.getContentLengthLong() > LARGEST_BODY;
     }
 
     /** The body, if all of it has been read and kept. */
     @Nullable
     ByteBuffer whole() {
-        return ended && length <= LARGEST_BODY ? ByteBuffer.wrap(kept, 0, length) : null;
+        return ended && !isTooLong && length <= LARGEST_BODY ? ByteBuffer.wrap(kept, 0, length) : null;
     }
 
     /** Reads ahead of the application, to the end or to where the body is too large. */
@@ -75,7 +79,7 @@ final class FormInput extends ServletInputStream {
             return count;
         }
         int count = ended && !listensToSource ? -1 : source.read(into, from, most);
-        int keep = Math.min(count, LARGEST_BODY + 1 - length);
+        int keep = isTooLong ? 0 : Math.min(count, LARGEST_BODY + 1 - length);
         if (keep > 0) {
             makeRoom(keep);
             System.arraycopy(into, from, kept, length, keep);

@@ -1,0 +1,144 @@
+package dev.weir.cdi.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.http.internal.PasswordCheck;
+import dev.weir.method.internal.LostAnnotations;
+import dev.weir.runtime.internal.Application;
+import dev.weir.runtime.internal.Weir;
+import dev.weir.servlet.internal.ContainerSignIn;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
+import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.enterprise.inject.spi.Bean;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.Decorator;
+import jakarta.security.enterprise.AuthenticationStatus;
+import jakarta.security.enterprise.authentication.mechanism.http.HttpAuthenticationMechanism;
+import jakarta.security.enterprise.authentication.mechanism.http.HttpMessageContext;
+import jakarta.security.enterprise.credential.UsernamePasswordCredential;
+import jakarta.security.enterprise.identitystore.CredentialValidationResult;
+import jakarta.security.enterprise.identitystore.IdentityStoreHandler;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+
+/**
+ * Stands around the application's authentication mechanism, which runs before any filter, and around the check of its
+ * passwords. Loaded only where Jakarta Security is present.
+ *
+ * <p>Each is an alternative bean that passes its calls on, and a proxy. A decorator class would not do: WildFly and Soteria
+ * switch Jakarta Security on for any application that has a class or a bean of these types.
+ */
+final class JakartaSecurity {
+    private static final List<Class<?>> TYPES = List.of(HttpAuthenticationMechanism.class, IdentityStoreHandler.class);
+
+    private JakartaSecurity() {}
+
+    /** Whether a class of the application's is a mechanism, or asks for one that is built in. */
+    static boolean isSwitchedOnBy(AnnotatedType<?> type) {
+        return LostAnnotations.isTheApplications(type.getJavaClass())
+                && !type.getJavaClass().getName().startsWith("org.glassfish.")
+                && type.getAnnotations().stream()
+                        .anyMatch(mark -> mark.annotationType()
+                                .getName()
+                                .matches("jakarta\\.security\\..*MechanismDefinition.*"));
+    }
+
+    /** Mechanisms with qualifiers are chosen among by the application, which Weir must not upset. */
+    static boolean canWrap(boolean asksForBuiltIn, Collection<Bean<?>> discovered) {
+        List<Bean<?>> mechanisms = discovered.stream()
+                .filter(bean ->
+                        bean.getTypes().contains(HttpAuthenticationMechanism.class) && !(bean instanceof Decorator<?>))
+                .toList();
+        return (asksForBuiltIn
+                        || mechanisms.stream().anyMatch(bean -> LostAnnotations.isTheApplications(bean.getBeanClass())))
+                && mechanisms.stream().allMatch(bean -> bean.getQualifiers().contains(Default.Literal.INSTANCE));
+    }
+
+    /** {@code discovered} will have all beans by the time that one of these is made. */
+    static void addBeans(AfterBeanDiscovery event, BeanManager manager, Collection<Bean<?>> discovered) {
+        for (Class<?> type : TYPES) {
+            event.addBean()
+                    .id(JakartaSecurity.class.getName() + " " + type.getName())
+                    .beanClass(JakartaSecurity.class)
+                    .types(type, Object.class)
+                    .qualifiers(Default.Literal.INSTANCE, Any.Literal.INSTANCE)
+                    .scope(ApplicationScoped.class)
+                    .alternative(true)
+                    .priority(Integer.MAX_VALUE)
+                    .createWith(context ->
+                            around(type, manager.getReference(replaced(type, manager, discovered), type, context)));
+        }
+    }
+
+    private static Bean<?> replaced(Class<?> type, BeanManager manager, Collection<Bean<?>> discovered) {
+        return manager.resolve(discovered.stream()
+                .filter(bean ->
+                        bean.getTypes().contains(type) && bean.getQualifiers().contains(Default.Literal.INSTANCE))
+                .filter(bean -> bean.getBeanClass() != JakartaSecurity.class && !(bean instanceof Decorator<?>))
+                .collect(Collectors.<Bean<?>>toSet()));
+    }
+
+    private static Object around(Class<?> type, Object target) {
+        return Proxy.newProxyInstance(
+                JakartaSecurity.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("validateRequest")) {
+                        return validateRequest(
+                                (HttpAuthenticationMechanism) target,
+                                (HttpServletRequest) arguments[0],
+                                (HttpServletResponse) arguments[1],
+                                (HttpMessageContext) arguments[2]);
+                    }
+                    if (method.getName().equals("validate")
+                            && arguments[0] instanceof UsernamePasswordCredential tried) {
+                        return validate((IdentityStoreHandler) target, tried);
+                    }
+                    try {
+                        return method.invoke(target, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw requireNonNull(e.getCause());
+                    }
+                });
+    }
+
+    private static AuthenticationStatus validateRequest(
+            HttpAuthenticationMechanism mechanism,
+            HttpServletRequest original,
+            HttpServletResponse response,
+            HttpMessageContext context)
+            throws Exception {
+        Weir weir = Application.running().orElse(null);
+        if (weir == null) {
+            return mechanism.validateRequest(original, response, context);
+        }
+        AtomicReference<AuthenticationStatus> status = new AtomicReference<>();
+        boolean admitted = ContainerSignIn.pass(weir, original, response, request -> {
+            if (!request.equals(original)) {
+                context.setRequest(request);
+            }
+            status.set(mechanism.validateRequest(request, response, context));
+            return status.get() == AuthenticationStatus.SEND_CONTINUE
+                    || status.get() == AuthenticationStatus.SEND_FAILURE;
+        });
+        return admitted ? requireNonNull(status.get()) : AuthenticationStatus.SEND_CONTINUE;
+    }
+
+    private static CredentialValidationResult validate(IdentityStoreHandler handler, UsernamePasswordCredential tried) {
+        PasswordCheck check = PasswordCheck.begin(tried.getCaller());
+        CredentialValidationResult result = handler.validate(tried);
+        if (check != null && result.getStatus() == CredentialValidationResult.Status.VALID) {
+            check.succeeded();
+        } else if (check != null) {
+            check.failed();
+        }
+        return result;
+    }
+}
