@@ -29,6 +29,7 @@
     <dependency><groupId>org.eclipse.microprofile.config</groupId><artifactId>microprofile-config-api</artifactId><scope>provided</scope></dependency>
 
     <dependency><groupId>dev.weir</groupId><artifactId>weir-test-support</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>jakarta.security.enterprise</groupId><artifactId>jakarta.security.enterprise-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.enterprise.concurrent</groupId><artifactId>jakarta.enterprise.concurrent-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.websocket</groupId><artifactId>jakarta.websocket-api</artifactId><scope>test</scope></dependency>
@@ -68,8 +69,8 @@
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
             <configuration>
               <includes><include>**/suite/*IT.java</include></includes>
-              <!-- Tomcat has no MicroProfile JWT and no EJBs. -->
-              <excludes><exclude>**/JwtIT.java</exclude><exclude>**/TransactionIT.java</exclude></excludes>
+              <!-- Tomcat has no MicroProfile JWT, no EJBs and no Jakarta Security. -->
+              <excludes><exclude>**/JwtIT.java</exclude><exclude>**/TransactionIT.java</exclude><exclude>**/JakartaSecurityIT.java</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>tomcat</arquillian.launch></systemPropertyVariables>
               <reportsDirectory>${project.build.directory}/failsafe-reports/tomcat</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/tomcat/summary.xml</summaryFile>

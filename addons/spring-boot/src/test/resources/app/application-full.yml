@@ -19,6 +19,21 @@ ratelimit:
       stage: early
       rate: 2/h
       refundOn: 2xx
+    account:
+      paths: [POST /stock/login, POST /basic/json]
+      key: lower(param:username)
+      rate: 5/15min
+      refund-on: 2xx, 429
+      ban: 15min
+    basic: {paths: /basic/page, key: basic, rate: 5/15min, refund-on: [2xx, 429], ban: 15min}
+    plain: {paths: POST /plain/login, rate: 5/min}
+    early: {paths: POST /early/login, stage: early, key: "lower(param:username)", rate: 5/15min, refund-on: [2xx, 429], ban: 15min}
+    redirect: {paths: POST /redirect/login, stage: early, key: "lower(param:username)", rate: 5/15min, refund-on: [302, 429], ban: 15min}
+    address: {paths: /basic/address/*, stage: early, rate: 5/15min, refund-on: 2xx, ban: 15min}
+    thrown: {paths: /basic/thrown, rate: 2/h, refund-on: [2xx, 5xx]}
+    tenants: {paths: [/jwt/tenant, /opaque/tenant], key: "claim:tenant", rate: 3/min}
+    plans: {paths: /jwt/plan, key: "claim:tenant", plan: "claim:plan", rate: 2/min, rate.pro: 100/min}
+    routes: {paths: /routes/*, key: ip+route, rate: 2/h}
     missing.refund_on: 404
     mail.key: user
     search:

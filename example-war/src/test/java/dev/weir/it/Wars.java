@@ -1,6 +1,7 @@
 package dev.weir.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.weir.it.probe.PlainServlet;
 import dev.weir.it.probe.calls.Limited;
@@ -29,7 +30,13 @@ public final class Wars {
     }
 
     public static WebArchive example(String moreSettings) {
-        return exampleWith(read("src/main/resources/" + SETTINGS) + moreSettings);
+        // A name that stands twice is an error, so a setting of the test's replaces the example's line.
+        return exampleWith(read("src/main/resources/" + SETTINGS)
+                        .lines()
+                        .filter(line ->
+                                !line.contains("=") || !moreSettings.contains(line.substring(0, line.indexOf('=') + 1)))
+                        .collect(joining("\n", "", "\n"))
+                + moreSettings);
     }
 
     /** The example with the settings file of the first release, unchanged. */

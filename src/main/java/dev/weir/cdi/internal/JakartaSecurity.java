@@ -15,9 +15,11 @@ import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Decorator;
+import jakarta.security.enterprise.AuthenticationException;
 import jakarta.security.enterprise.AuthenticationStatus;
 import jakarta.security.enterprise.authentication.mechanism.http.HttpAuthenticationMechanism;
 import jakarta.security.enterprise.authentication.mechanism.http.HttpMessageContext;
+import jakarta.security.enterprise.authentication.mechanism.http.HttpMessageContextWrapper;
 import jakarta.security.enterprise.credential.UsernamePasswordCredential;
 import jakarta.security.enterprise.identitystore.CredentialValidationResult;
 import jakarta.security.enterprise.identitystore.IdentityStoreHandler;
@@ -29,6 +31,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands around the application's authentication mechanism, which runs before any filter, and around the check of its
@@ -121,14 +124,38 @@ final class JakartaSecurity {
         }
         AtomicReference<AuthenticationStatus> status = new AtomicReference<>();
         boolean admitted = ContainerSignIn.pass(weir, original, response, request -> {
-            if (!request.equals(original)) {
-                context.setRequest(request);
-            }
-            status.set(mechanism.validateRequest(request, response, context));
-            return status.get() == AuthenticationStatus.SEND_CONTINUE
-                    || status.get() == AuthenticationStatus.SEND_FAILURE;
+            status.set(
+                    request.equals(original)
+                            ? mechanism.validateRequest(original, response, context)
+                            : validateWrapped(mechanism, request, response, context));
+            return isAnswer(status.get());
         });
         return admitted ? requireNonNull(status.get()) : AuthenticationStatus.SEND_CONTINUE;
+    }
+
+    /** Jakarta Authentication takes a wrapper only for a request that goes on, so until then only the mechanism sees it. */
+    private static AuthenticationStatus validateWrapped(
+            HttpAuthenticationMechanism mechanism,
+            HttpServletRequest wrapper,
+            HttpServletResponse response,
+            HttpMessageContext context)
+            throws AuthenticationException {
+        HttpServletRequest original = context.getRequest();
+        HttpMessageContext shown = new HttpMessageContextWrapper(context) {
+            @Override
+            public HttpServletRequest getRequest() {
+                return original.equals(context.getRequest()) ? wrapper : context.getRequest();
+            }
+        };
+        AuthenticationStatus status = mechanism.validateRequest(wrapper, response, shown);
+        if (!isAnswer(status) && original.equals(context.getRequest())) {
+            context.setRequest(wrapper);
+        }
+        return status;
+    }
+
+    private static boolean isAnswer(@Nullable AuthenticationStatus status) {
+        return status == AuthenticationStatus.SEND_CONTINUE || status == AuthenticationStatus.SEND_FAILURE;
     }
 
     private static CredentialValidationResult validate(IdentityStoreHandler handler, UsernamePasswordCredential tried) {

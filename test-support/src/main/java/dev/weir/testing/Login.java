@@ -29,11 +29,8 @@ public record Login(Http http, Attempt attempt) {
                 .collect(joining());
     }
 
-    public static Login byForm(Http http, String path, String prefix) {
-        return new Login(
-                http,
-                (client, user, password) ->
-                        client.form(path, prefix + "username", user, prefix + "password", password));
+    public static Login byForm(Http http, String path) {
+        return new Login(http, (client, user, password) -> client.form(path, "username", user, "password", password));
     }
 
     public static Login byMultipart(Http http, String path) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.testing.AppServer;
 import dev.weir.testing.Http;
 import dev.weir.testing.Local;
+import dev.weir.testing.Login;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -115,6 +117,96 @@ class BootIT {
     }
 
     @Test
+    void theRecipeHoldsOnAFormLoginAndOnHttpBasicFromTheFirstRequest() {
+        Login.byForm(shop.http(), "/stock/login").assertThatTheRecipeHolds();
+        Login.byBasic(shop.http(), "/basic/page").assertThatTheRecipeHolds();
+    }
+
+    @Test
+    void theRecipeHoldsOnAJsonLoginWhateverBecomesOfItsException() {
+        Login.byJson(shop.http(), "/basic/json").assertThatTheRecipeHolds();
+    }
+
+    @Test
+    void theRecipeHoldsAtTheEarlyStageAlsoWhereARedirectIsRefunded() {
+        Login.byForm(shop.http(), "/early/login").assertThatTheRecipeHolds();
+        Login.byForm(shop.http(), "/redirect/login").assertThatTheRecipeHolds();
+    }
+
+    @Test
+    void aPlainRateLimitsAFormLogin() {
+        Http http = visitor();
+        assertThat(Stream.generate(() -> http.form("/plain/login", "username", "a", "password", "b")
+                                .status())
+                        .limit(7))
+                .containsExactly(302, 302, 302, 302, 302, 429, 429);
+    }
+
+    @Test
+    void aBanHoldsAgainstMultipart() {
+        for (String path : List.of("/stock/login", "/early/login")) {
+            Login multipart = Login.byMultipart(shop.http(), path);
+            assertThat(multipart.send(Login.newUser(), "right").header("Location"))
+                    .doesNotContain("error")
+                    .isNotEmpty();
+            String user = Login.byForm(shop.http(), path).lockedUser();
+            assertRefusal(multipart.send(user, "right"));
+            assertThat(multipart.checks(user)).isEqualTo(5);
+        }
+    }
+
+    @Test
+    void rightPasswordsByBasicNeverCountAgainstTheirAddress() {
+        Http http = visitor().signedIn("ann", "right");
+        assertThat(Local.race(10, i -> http.get("/basic/address/page").status()))
+                .containsOnly(200);
+        assertThat(http.statuses("/basic/address/missing", 7)).containsOnly(404);
+    }
+
+    @Test
+    void onesOwnPasswordDoesNotPayForAGuessAtAnothers() {
+        Login login = Login.byJson(shop.http().signedIn("mallory", "right"), "/basic/json");
+        assertRefusal(login.send(login.lockedUser(), "wrong"));
+    }
+
+    @Test
+    void aControllersBadCredentialsCountAsAWrongPassword() {
+        Http http = visitor();
+        assertThat(Stream.generate(() -> http.send("POST", "/basic/thrown", "").status())
+                        .limit(3))
+                .containsExactly(500, 500, 429);
+    }
+
+    @Test
+    void theClaimsOfAJwtAndOfAnOpaqueTokenNameTheTenantAndThePlan() {
+        for (String kind : List.of("jwt", "opaque")) {
+            String path = "/" + kind + "/tenant";
+            assertThat(shop.http()
+                            .with("Authorization", "Bearer one" + kind + ".free")
+                            .statuses(path, 4))
+                    .containsExactly(200, 200, 200, 429);
+            assertThat(shop.http()
+                            .with("Authorization", "Bearer other" + kind + ".free")
+                            .get(path)
+                            .status())
+                    .isEqualTo(200);
+        }
+        assertThat(shop.http()
+                        .with("Authorization", "Bearer acme.pro")
+                        .get("/jwt/plan")
+                        .header("RateLimit-Policy"))
+                .contains("q=100;");
+    }
+
+    @Test
+    void eachOfAControllersRoutesHasItsOwnBudget() {
+        Http http = visitor();
+        assertThat(Stream.of("1", "2", "3", "latest")
+                        .map(id -> http.get("/routes/" + id).status()))
+                .containsExactly(200, 200, 429, 200);
+    }
+
+    @Test
     void aRefusalGetsPastACatchAllAlsoFromAFuture() {
         Http http = visitor().with("X-Tenant", "acme");
         for (String path : List.of("/annotated", "/future")) {
@@ -150,7 +242,7 @@ class BootIT {
     @Test
     void whatNoProxyReachesIsReported() {
         assertThat(shop.log())
-                .contains("Shop$Mailer.send does not limit the call from sendTwice", "Shop$Forgotten limits nothing")
+                .contains("Shop$Mailer.send does not limit the call from sendTwice")
                 .doesNotContain("without the starter", "not eligible for getting processed");
     }
 

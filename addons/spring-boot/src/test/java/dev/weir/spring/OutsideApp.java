@@ -50,7 +50,9 @@ final class OutsideApp {
                 Files.readString(Path.of("src/test/resources/app/pom.xml"))
                         .replace("BOOT", bootVersion)
                         .replace("<!-- WEIR -->", dependency));
-        copy(Path.of("src/test/java/dev/weir/spring/app/Shop.java"), folder.resolve("src/main/java/Shop.java"));
+        for (String source : List.of("Shop.java", "Logins.java")) {
+            copy(Path.of("src/test/java/dev/weir/spring/app/" + source), folder.resolve("src/main/java/" + source));
+        }
         copy(
                 Path.of("src/test/resources/app/application-full.yml"),
                 folder.resolve("src/main/resources/application-full.yml"));

@@ -8,11 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.it.Wars;
 import dev.weir.it.probe.PlainServlet;
+import dev.weir.it.probe.doubtful.AnnotatedEndpoint;
 import dev.weir.it.probe.slots.Running;
 import dev.weir.it.probe.slots.SlowServlet;
+import dev.weir.it.probe.wrong.Lost;
 import dev.weir.it.probe.wrong.NoBean;
+import dev.weir.it.probe.wrong.Unused;
 import dev.weir.testing.Http;
 import dev.weir.testing.Local;
+import dev.weir.testing.Login;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,7 +51,7 @@ class DeploymentIT extends ServerTest {
 
     @Deployment(name = "wrong-rate", managed = false, testable = false)
     static WebArchive wrongRate() {
-        return Wars.probe("wrong-rate", Wars.probeSettings() + "ratelimit.policy.login.rate=5/mn\n", "web.xml");
+        return Wars.probe("wrong-rate", Wars.probeSettings() + "ratelimit.policy.wrong.rate=5/mn\n", "web.xml");
     }
 
     @Deployment(name = "no-bean", managed = false, testable = false)
@@ -59,6 +63,50 @@ class DeploymentIT extends ServerTest {
     static WebArchive strict() {
         return Wars.plain("strict", LIMIT.replace("/limited", "/strict/limited") + "ratelimit.strict=true\n")
                 .addClass(PlainServlet.class);
+    }
+
+    @Deployment(name = "lost", managed = false, testable = false)
+    static WebArchive lost() {
+        return Wars.withBeans(Wars.plain("lost", LIMIT).addClass(Lost.class));
+    }
+
+    @Deployment(name = "unused", managed = false, testable = false)
+    static WebArchive unused() {
+        return Wars.withBeans(Wars.plain("unused", LIMIT).addClasses(Unused.class, AnnotatedEndpoint.class));
+    }
+
+    @Deployment(name = "realm-form", managed = false, testable = false)
+    static WebArchive realmForm() {
+        return Wars.plain("realm-form", Login.recipe("account", "POST /j_security_check", "lower(param:j_username)"))
+                .setWebXML("probe/form-web.xml");
+    }
+
+    @Deployment(name = "realm-basic", managed = false, testable = false)
+    static WebArchive realmBasic() {
+        return Wars.plain("realm-basic", Login.recipe("account", "/api/*", "basic"))
+                .setWebXML("probe/basic-web.xml");
+    }
+
+    @Deployment(name = "claim", managed = false, testable = false)
+    static WebArchive claim() {
+        return Wars.plain("claim", LIMIT + "ratelimit.policy.all.key=claim:org");
+    }
+
+    @Deployment(name = "variable", managed = false, testable = false)
+    static WebArchive variable() {
+        return Wars.plain(
+                "variable", LIMIT.replace("/limited", "/tenants/{id}/*") + "ratelimit.policy.all.key=param:id");
+    }
+
+    @Deployment(name = "twice", managed = false, testable = false)
+    static WebArchive twice() {
+        return Wars.plain("twice", LIMIT + "ratelimit.policy.all.paths=/other");
+    }
+
+    @Deployment(name = "password", managed = false, testable = false)
+    static WebArchive password() {
+        return Wars.plain(
+                "password", LIMIT + "ratelimit.redis.url=" + SharedRedis.URL.replace("//", "//nobody:wrong@"));
     }
 
     @Deployment(name = "busy", managed = false, testable = false)
@@ -93,12 +141,23 @@ class DeploymentIT extends ServerTest {
             wrong-rate | is no known unit
             no-bean    | @RateLimited would never fire on
             strict     | begins with the context path
+            lost       | does not limit dev.weir.it.probe.wrong.Lost$Child
+            unused     | no bean takes it up
+            realm-form | is answered by the login in web.xml
+            realm-basic | has its passwords checked by the login in web.xml
+            claim      | has neither MicroProfile JWT nor
+            variable   | write path:id
+            twice      | which has the same name
+            password   | Check the user and the password
             """)
     void aMistakeIsRefusedAndNamed(String name, String words) {
         long before = linesWith(words);
         assertThatThrownBy(() -> deployer.deploy(name))
                 .hasMessageContaining(SERVER.equals("tomcat") ? "context failed to start" : words);
         Local.await("the server logs: " + words, ofSeconds(10), () -> linesWith(words) > before);
+        if (name.equals("unused")) {
+            assertThat(linesWith("Tomcat does not intercept a WebSocket") > 0).isEqualTo(SERVER.equals("tomcat"));
+        }
     }
 
     /** Tomcat keeps a log for each host and day, and a deployment's failure may be in any of them. */

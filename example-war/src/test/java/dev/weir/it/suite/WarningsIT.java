@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.Socket;
 import dev.weir.it.Wars;
+import dev.weir.it.probe.doubtful.AnnotatedEndpoint;
 import dev.weir.it.probe.doubtful.Doubtful;
 import java.net.URL;
 import java.util.List;
@@ -22,7 +23,7 @@ class WarningsIT extends ServerTest {
 
     @Deployment(testable = false)
     static WebArchive war() {
-        return Wars.calls("doubts", """
+        WebArchive war = Wars.calls("doubts", """
                 ratelimit.policy.mine.paths=/rest/mine
                 ratelimit.policy.mine.key=user
                 ratelimit.policy.mine.rate=9/h
@@ -39,16 +40,12 @@ class WarningsIT extends ServerTest {
                 ratelimit.policy.servlet.paths=/page/servlet
                 ratelimit.policy.servlet.stage=rest
                 ratelimit.policy.servlet.rate=9/h
-                ratelimit.policy.page.paths=/ratelimit/*
-                ratelimit.policy.page.rate=9/h
                 ratelimit.policy.sockets.paths=/ws/*
                 ratelimit.policy.sockets.key=user
                 ratelimit.policy.sockets.rate=1/h
-                ratelimit.policy.org.paths=/page/org
-                ratelimit.policy.org.key=claim:org
-                ratelimit.policy.org.rate=1/h
                 ratelimit.policy.guess.rate=2/h
                 """).addClass(Doubtful.class);
+        return SERVER.equals("tomcat") ? war : war.addClass(AnnotatedEndpoint.class);
     }
 
     private void isWarned(String... words) {
@@ -59,7 +56,7 @@ class WarningsIT extends ServerTest {
     @CsvSource(delimiter = '|', textBlock = """
             /rest/mine    | X-Rest-User | "mine" is applied before       | stage=rest
             /rest/code    | X-Rest-User | "support" is applied before    | the user's roles
-            /page/eager   | X-User      | "eager" is applied before      | Leave its stage at filter
+            /page/eager   | X-User      | "eager" is applied before      | write key=basic
             /page/servlet | X-User      | "servlet" has stage=rest       | served without Jakarta REST
             /thread/pool  | X-Case      | Limited.byKey" counts by       | Caller.propagate
             /made         | X-User      | Doubtful$Made that             | Doubtful$Maker.make produces
@@ -67,23 +64,6 @@ class WarningsIT extends ServerTest {
     void aRequestShowsIt(String path, String header, String subject, String reason) {
         assertThat(Wars.client(url).with(header, "ann").get(path).status()).isEqualTo(200);
         isWarned(subject, reason);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            Doubtful$Base.declared    | does not limit dev.weir.it.probe.doubtful.Doubtful$Child
-            Doubtful$Promise.promised | does not limit dev.weir.it.probe.doubtful.Doubtful$Child
-            Doubtful$Unused           | no bean takes it up
-            policy "page"             | only a policy with stage=early
-            """)
-    void theDeploymentShowsIt(String subject, String reason) {
-        isWarned(subject, reason);
-    }
-
-    @Test
-    void aClaimIsWarnedOfWhereThereIsNoJwt() {
-        assertThat(warnings(url).stream().anyMatch(warning -> warning.contains("\"org\" counts by a claim")))
-                .isEqualTo(!SERVER.equals("payara"));
     }
 
     @Test
@@ -95,15 +75,18 @@ class WarningsIT extends ServerTest {
     @Test
     void aFormThatATaskCannotReadIsWarnedOf() {
         Wars.client(url).with("X-By", "param").form("/thread/propagated", "u", "ann");
-        isWarned("Limited.byParam", "a form that has not been read");
+        isWarned("Limited.byParam", "a body that has not been read");
     }
 
     @Test
-    void anAnnotatedEndpointIsWarnedOf() {
-        try (Socket socket = new Socket(Wars.client(url), "/annotated")) {
-            assertThat(socket.ask("hi")).isEqualTo("hi");
+    void anAnnotatedEndpointIsWarnedOfWhereItCanBeDeployed() {
+        assertThat(Socket.handshake(Wars.client(url), "/annotated")).isEqualTo(SERVER.equals("tomcat") ? 404 : 101);
+        if (!SERVER.equals("tomcat")) {
+            try (Socket socket = new Socket(Wars.client(url), "/annotated")) {
+                assertThat(socket.ask("hi")).isEqualTo("hi");
+            }
+            isWarned("AnnotatedEndpoint", "share one budget");
         }
-        isWarned("Doubtful$Endpoint", SERVER.equals("tomcat") ? "does not intercept a WebSocket" : "share one budget");
     }
 
     @Test

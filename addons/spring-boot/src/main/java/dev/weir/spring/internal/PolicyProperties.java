@@ -12,6 +12,7 @@ public record PolicyProperties(
         List<String> excludePaths,
         String stage,
         long cost,
+        List<String> costs,
         String mode,
         String message,
         List<String> exempt,

@@ -1,5 +1,6 @@
 package dev.weir.spring.internal;
 
+import dev.weir.http.internal.PasswordCheck;
 import dev.weir.http.internal.Rejection;
 import dev.weir.servlet.internal.FilterCore;
 import jakarta.servlet.http.HttpServletRequest;
@@ -36,6 +37,9 @@ final class RefusalResolver implements HandlerExceptionResolver, Ordered {
     @Override
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
+        if (SpringMvc.isFailedSignIn(thrown)) {
+            PasswordCheck.noteFailure();
+        }
         if (Rejection.causing(thrown) == null) {
             return null;
         }

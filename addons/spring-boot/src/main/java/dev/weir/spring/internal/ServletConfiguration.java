@@ -12,6 +12,9 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletContext;
 import java.util.EnumSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -21,12 +24,12 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
 
 /** Puts Weir's filters around Spring Security and the application's own. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 class ServletConfiguration {
-    static final String FILTER = "weirFilter";
 
     /** After the filters that set the encoding and read forwarded headers, and long before Spring Security's -100. */
     private static final int EARLY = Ordered.HIGHEST_PRECEDENCE + 10;
@@ -36,7 +39,7 @@ class ServletConfiguration {
         return register("dev.weir.early", FilterCore.of(member.weir(), Stage.EARLY)::pass, EARLY);
     }
 
-    @Bean(FILTER)
+    @Bean
     FilterRegistrationBean<Filter> weirFilter(Application.Member member) {
         Weir weir = member.weir();
         Stage stage = weir.settings.fixed().autoRegister() ? Stage.FILTER : null;
@@ -70,10 +73,7 @@ class ServletConfiguration {
 
     @Bean
     SmartInitializingSingleton weirPathCheck(Application.Member member, ServletContext context) {
-        return () -> {
-            WebStart.advise(member.weir(), context);
-            member.weir().settings.refuseWarningsIfStrict();
-        };
+        return () -> WebStart.check(member.weir(), context);
     }
 
     /** Spring MVC is not the only thing that can stand behind the filters. */
@@ -84,6 +84,21 @@ class ServletConfiguration {
         @Bean
         RefusalResolver weirRefusalResolver(ApplicationContext context) {
             return new RefusalResolver(context);
+        }
+
+        /** Tells Weir the controllers' patterns, for the key sources {@code route} and {@code path:}. */
+        @Bean
+        SmartInitializingSingleton weirRoutes(
+                Application.Member member, ObjectProvider<RequestMappingInfoHandlerMapping> mappings) {
+            return () -> mappings.stream()
+                    .flatMap(mapping -> mapping.getHandlerMethods().keySet().stream())
+                    .forEach(route -> {
+                        Set<String> methods = route.getMethodsCondition().getMethods().stream()
+                                .map(Enum::name)
+                                .collect(Collectors.toSet());
+                        route.getPatternValues()
+                                .forEach(pattern -> member.weir().routes.add(methods, pattern));
+                    });
         }
     }
 }

@@ -7,10 +7,14 @@ import dev.weir.internal.support.Resources;
 import dev.weir.method.internal.Framework;
 import java.io.Closeable;
 import java.lang.reflect.Method;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.ResponseEntity;
+import org.springframework.security.authentication.InternalAuthenticationServiceException;
+import org.springframework.security.core.AuthenticationException;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -19,6 +23,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 final class SpringMvc implements Framework {
     static final Framework INSTANCE = new SpringMvc();
 
+    private static final boolean HAS_SECURITY =
+            Resources.hasClass("org.springframework.security.core.AuthenticationException");
     private static final boolean HAS_WEB = Resources.hasClass("org.springframework.http.ResponseEntity");
 
     @Override
@@ -46,6 +52,9 @@ final class SpringMvc implements Framework {
         if (answersLater) {
             return CallResult.UNKNOWN_STATUS;
         }
+        if (isFailedSignIn(Futures.unwrap(thrown))) {
+            return 401;
+        }
         return HAS_WEB && Futures.unwrap(thrown) instanceof ErrorResponse answer
                 ? answer.getStatusCode().value()
                 : 500;
@@ -59,5 +68,20 @@ final class SpringMvc implements Framework {
     @Override
     public boolean isStream(@Nullable Object result) {
         return entityOf(result) instanceof Closeable;
+    }
+
+    @Override
+    public boolean isClient(Class<?> bean) {
+        return bean.isInterface()
+                && Stream.of(bean.getMethods())
+                        .anyMatch(method -> MergedAnnotations.from(method)
+                                .isPresent("org.springframework.web.service.annotation.HttpExchange"));
+    }
+
+    /** A directory of users that is down has not found any password wrong. */
+    static boolean isFailedSignIn(Throwable thrown) {
+        return HAS_SECURITY
+                && thrown instanceof AuthenticationException
+                && !(thrown instanceof InternalAuthenticationServiceException);
     }
 }

@@ -4,11 +4,13 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cdi.RateLimited;
+import dev.weir.method.internal.LostAnnotations;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +25,7 @@ import org.springframework.asm.Type;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.core.type.classreading.MetadataReader;
@@ -35,11 +38,14 @@ final class UnreachedAnnotations {
 
     /** Looks through the application's own packages. */
     static List<String> outsideBeans(ApplicationContext context, Set<Class<?>> beans) {
+        Set<String> madeByMethods = new HashSet<>();
         ClassPathScanningCandidateComponentProvider scanner =
                 new ClassPathScanningCandidateComponentProvider(false, context.getEnvironment()) {
                     @Override
                     protected boolean isCandidateComponent(MetadataReader reader) {
                         AnnotationMetadata type = reader.getAnnotationMetadata();
+                        type.getAnnotatedMethods(Bean.class.getName())
+                                .forEach(method -> madeByMethods.add(method.getReturnTypeName()));
                         // A component that is no bean has been left out on purpose, by a profile, a condition or a
                         // test's slice.
                         return !type.isAnnotated(Component.class.getName())
@@ -51,11 +57,17 @@ final class UnreachedAnnotations {
         BeanFactory factory = context.getAutowireCapableBeanFactory();
         List<String> packages =
                 AutoConfigurationPackages.has(factory) ? AutoConfigurationPackages.get(factory) : List.of();
-        return packages.stream()
+        List<Class<?>> annotated = packages.stream()
                 .flatMap(name -> scanner.findCandidateComponents(name).stream())
-                .map(found ->
+                .<Class<?>>map(found ->
                         ClassUtils.resolveClassName(requireNonNull(found.getBeanClassName()), context.getClassLoader()))
+                .toList();
+        return annotated.stream()
                 .filter(type -> beans.stream().noneMatch(type::isAssignableFrom))
+                // So has a class that some @Bean method can make.
+                .filter(type -> Stream.concat(Stream.of(type), LostAnnotations.supertypes(type))
+                        .map(Class::getName)
+                        .noneMatch(madeByMethods::contains))
                 .map(type -> "@RateLimited on " + type.getName()
                         + " limits nothing, because no Spring bean is of that class. Make it one.")
                 .toList();

@@ -5,6 +5,8 @@ import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Weir;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.AbstractLazyCreationTargetSource;
@@ -21,10 +23,11 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.util.ClassUtils;
 
 /** Starts a Weir for an application context, with that context's settings, annotations and beans. */
 @AutoConfiguration
-@Import(ServletConfiguration.class)
+@Import({ServletConfiguration.class, SecurityConfiguration.class})
 public class WeirAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
@@ -47,21 +50,20 @@ public class WeirAutoConfiguration {
         return () -> {
             Weir weir = member.getObject().weir();
             Set<Class<?>> beans = limited.classes();
-            UnreachedAnnotations.outsideBeans(context, beans).forEach(weir.engine.warnings()::add);
+            List<String> errors = new ArrayList<>(UnreachedAnnotations.outsideBeans(context, beans));
             beans.forEach(bean -> UnreachedAnnotations.calledFromWithin(bean).forEach(weir.engine.warnings()::add));
-            if (!context.containsBean(ServletConfiguration.FILTER)) {
-                weir.settings.active().settings.policies().stream()
+            // A job or a test that runs with no web server has no request to limit.
+            if (ClassUtils.getAllInterfacesAsSet(context).stream()
+                    .anyMatch(type -> type.getSimpleName().endsWith("ReactiveWebApplicationContext"))) {
+                weir.settings.active().settings.policiesInForce().stream()
                         .filter(policy -> !policy.paths().isEmpty())
                         .forEach(
-                                policy -> weir.engine
-                                        .warnings()
-                                        .add(
-                                                "policy "
-                                                        + Text.quote(policy.definition()
-                                                                .name())
-                                                        + " limits no path, because this application has no servlet container. On WebFlux, call RateLimiter.acquireAsync."));
+                                policy -> errors.add(
+                                        "policy "
+                                                + Text.quote(policy.definition().name())
+                                                + " limits no path, because this application has no servlet container. On WebFlux, call RateLimiter.acquireAsync."));
             }
-            weir.settings.refuseWarningsIfStrict();
+            weir.settings.checkStart(errors);
         };
     }
 

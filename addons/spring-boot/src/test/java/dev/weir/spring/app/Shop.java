@@ -43,8 +43,9 @@ public class Shop {
     }
 
     @Bean
-    SecurityFilterChain security(HttpSecurity http) throws Exception {
-        return http.httpBasic(Customizer.withDefaults())
+    SecurityFilterChain security(HttpSecurity http, UserDetailsService users) throws Exception {
+        return http.userDetailsService(users)
+                .httpBasic(Customizer.withDefaults())
                 .authorizeHttpRequests(paths -> paths.requestMatchers("/account/**")
                         .authenticated()
                         .anyRequest()
@@ -111,11 +112,6 @@ public class Shop {
         public CompletableFuture<String> mailLater() {
             return CompletableFuture.completedFuture(mailer.send());
         }
-    }
-
-    public static class Forgotten {
-        @RateLimited
-        public void run() {}
     }
 
     @RestController

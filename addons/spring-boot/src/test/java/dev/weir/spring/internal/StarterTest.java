@@ -7,13 +7,19 @@ import dev.weir.RateLimitExceededException;
 import dev.weir.cdi.RateLimited;
 import dev.weir.config.internal.SettingName;
 import dev.weir.internal.support.Text;
+import dev.weir.spring.forgetful.Forgetful;
 import java.io.File;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.web.reactive.context.AnnotationConfigReactiveWebApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.oauth2.core.oidc.OidcIdToken;
+import org.springframework.security.oauth2.core.oidc.user.DefaultOidcUser;
 
 /** The starter in plain application contexts, as a user's tests keep several of side by side. */
 class StarterTest {
@@ -35,7 +41,11 @@ class StarterTest {
     }
 
     private static AnnotationConfigApplicationContext start(Class<?> bean, Map<String, Object> settings) {
-        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+        return start(new AnnotationConfigApplicationContext(), bean, settings);
+    }
+
+    private static AnnotationConfigApplicationContext start(
+            AnnotationConfigApplicationContext context, Class<?> bean, Map<String, Object> settings) {
         context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", settings));
         context.register(WeirAutoConfiguration.class, bean);
         context.refresh();
@@ -58,17 +68,34 @@ class StarterTest {
     }
 
     @Test
-    void pathsWithoutAServletContainerAreWarnedOf() {
-        assertThatThrownBy(() -> start(
-                        Mail.class,
-                        Map.of(
-                                "ratelimit.strict",
-                                true,
-                                "ratelimit.policy.send.rate",
-                                "1/h",
-                                "ratelimit.policy.send.paths",
-                                "/*")))
+    void pathsStopAReactiveApplicationAndNotAJob() {
+        Map<String, Object> settings = Map.of("ratelimit.policy.send.rate", "1/h", "ratelimit.policy.send.paths", "/*");
+        assertThatThrownBy(() -> start(new AnnotationConfigReactiveWebApplicationContext(), Mail.class, settings))
                 .hasStackTraceContaining("has no servlet container");
+        try (var job = start(Mail.class, settings)) {
+            assertThat(job.getBean(Sender.class).send()).isEqualTo("sent");
+        }
+    }
+
+    @Test
+    void anAnnotationOnAClassThatIsNoBeanStopsTheStart() {
+        assertThatThrownBy(() -> start(Forgetful.class, Map.of()))
+                .hasMessageContaining("Forgetful$Forgotten limits nothing")
+                .hasMessageNotContaining("OfAnotherProfile");
+    }
+
+    @Test
+    void theClaimsOfAnOpenIdUserAreRead() {
+        DefaultOidcUser user = new DefaultOidcUser(
+                List.of(),
+                OidcIdToken.withTokenValue("t")
+                        .subject("ann")
+                        .claim("tenant", List.of("acme"))
+                        .build());
+        assertThat(new SpringClaims().read(new TestingAuthenticationToken(user, null), "tenant"))
+                .isEqualTo("acme");
+        assertThat(new SpringClaims().read(new TestingAuthenticationToken(user, null), "plan"))
+                .isNull();
     }
 
     @Test

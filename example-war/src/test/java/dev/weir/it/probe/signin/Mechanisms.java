@@ -1,0 +1,83 @@
+package dev.weir.it.probe.signin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.security.enterprise.AuthenticationStatus;
+import jakarta.security.enterprise.authentication.mechanism.http.BasicAuthenticationMechanismDefinition;
+import jakarta.security.enterprise.authentication.mechanism.http.FormAuthenticationMechanismDefinition;
+import jakarta.security.enterprise.authentication.mechanism.http.HttpAuthenticationMechanism;
+import jakarta.security.enterprise.authentication.mechanism.http.HttpMessageContext;
+import jakarta.security.enterprise.authentication.mechanism.http.LoginToContinue;
+import jakarta.security.enterprise.credential.Credential;
+import jakarta.security.enterprise.credential.UsernamePasswordCredential;
+import jakarta.security.enterprise.identitystore.CredentialValidationResult;
+import jakarta.security.enterprise.identitystore.IdentityStore;
+import jakarta.servlet.annotation.HttpConstraint;
+import jakarta.servlet.annotation.ServletSecurity;
+import jakarta.servlet.annotation.WebServlet;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Set;
+
+/** Three ways to sign in by Jakarta Security. An application has one of them, and the store. */
+public class Mechanisms {
+    @ApplicationScoped
+    public static class Store implements IdentityStore {
+        @Override
+        public CredentialValidationResult validate(Credential credential) {
+            return credential instanceof UsernamePasswordCredential tried
+                            && Passwords.check(tried.getCaller(), tried.getPasswordAsString())
+                    ? new CredentialValidationResult(tried.getCaller(), Set.of("user"))
+                    : CredentialValidationResult.INVALID_RESULT;
+        }
+    }
+
+    /** Answers with the user's name, and the length of the body. */
+    @WebServlet("/secret/*")
+    @ServletSecurity(@HttpConstraint(rolesAllowed = "user"))
+    public static class Secret extends HttpServlet {
+        @Override
+        protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            response.setStatus("/missing".equals(request.getPathInfo()) ? 404 : 200);
+            response.getWriter()
+                    .print(request.getRemoteUser() + " "
+                            + request.getInputStream().readAllBytes().length);
+        }
+    }
+
+    @ApplicationScoped
+    @FormAuthenticationMechanismDefinition(
+            loginToContinue = @LoginToContinue(loginPage = "/checks", errorPage = "/failed", useForwardToLogin = false))
+    public static class Form {}
+
+    @ApplicationScoped
+    @BasicAuthenticationMechanismDefinition
+    public static class Basic {}
+
+    /** It checks the password by itself, so Weir sees only that it has answered. */
+    @ApplicationScoped
+    public static class Json implements HttpAuthenticationMechanism {
+        @Override
+        public AuthenticationStatus validateRequest(
+                HttpServletRequest request, HttpServletResponse response, HttpMessageContext context) {
+            if (request.getHeader("X-Token") != null) {
+                return context.notifyContainerAboutLogin("guest", Set.of("user"));
+            }
+            if (!request.getMethod().equals("POST")) {
+                return context.doNothing();
+            }
+            try {
+                String json = new String(context.getRequest().getInputStream().readAllBytes(), UTF_8);
+                return Passwords.check(Passwords.field("username", json), Passwords.field("password", json))
+                        ? context.notifyContainerAboutLogin("guest", Set.of("user"))
+                        : context.responseUnauthorized();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}
