@@ -37,7 +37,7 @@ public record KeyExpression(List<List<KeyTerm>> alternatives, int ipv6Prefix) {
                 ipv6Prefix);
     }
 
-    /** This expression, with each {@code role} standing for the first of these roles that the caller has. */
+    /** This expression, with each of its role sources standing for the first of these roles that the caller has. */
     public KeyExpression withRoles(List<String> roles) {
         return new KeyExpression(
                 alternatives.stream()

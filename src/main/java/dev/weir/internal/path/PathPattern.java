@@ -31,6 +31,9 @@ public record PathPattern(
         List<String> variables,
         boolean subtree,
         String extension) {
+    /** A container's form login is served in every folder, so a limit on it holds in all. */
+    public static final String FORM_LOGIN = "j_security_check";
+
     static final String ANY = "*";
 
     private static final Pattern ITEM = Pattern.compile("((?:[A-Za-z]++[ |]++)*+)([/*][^ ]*+)");
@@ -84,6 +87,9 @@ public record PathPattern(
         }
         List<String> segments = new ArrayList<>(segments(item.group(2)));
         String last = segments.isEmpty() ? "" : segments.get(segments.size() - 1);
+        if (last.equals(FORM_LOGIN)) {
+            segments.subList(0, segments.size() - 1).clear();
+        }
         String extension = EXTENSION.matcher(last).matches() ? last.substring(1) : "";
         boolean subtree = last.equals("*") || last.equals("**") || !extension.isEmpty();
         if (subtree) {
@@ -181,7 +187,7 @@ public record PathPattern(
                         .allMatch(i -> other.segments.get(i).equals(ANY) || allows(i, other.segments.get(i)));
     }
 
-    /** Whether a request matches, ignoring the path's case as {@code paths} do. The method is in upper case. */
+    /** Whether a request matches, in any letter case of its path. The method is in upper case. */
     public boolean matches(String method, List<String> path) {
         int length = segments.size();
         boolean fits = !subtree

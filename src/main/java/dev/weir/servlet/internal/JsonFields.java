@@ -38,7 +38,8 @@ record JsonFields(ByteBuffer body, @Nullable Charset named) implements BodyField
     }
 
     private String text() {
-        byte[] bytes = Arrays.copyOf(body.array(), body.limit());
+        byte[] bytes = new byte[body.limit()];
+        body.get(0, bytes);
         String text = SentText.decode(bytes, named);
         boolean isUtf8 = Arrays.equals(text.getBytes(UTF_8), bytes);
         if (!isUtf8 && (!ISO_8859_1.equals(named) || LIKE_UTF_8.matcher(text).find())) {

@@ -43,7 +43,9 @@ record MultipartFields(ByteBuffer body, String contentType, Function<byte[], Str
             throw malformed();
         }
         String boundary = requireNonNullElseGet(found.group(1), () -> found.group(2));
-        String raw = new String(body.array(), 0, body.limit(), ISO_8859_1);
+        byte[] bytes = new byte[body.limit()];
+        body.get(0, bytes);
+        String raw = new String(bytes, ISO_8859_1);
         long parts = Pattern.compile("--" + boundary, Pattern.LITERAL)
                         .matcher(raw)
                         .results()
@@ -58,8 +60,7 @@ record MultipartFields(ByteBuffer body, String contentType, Function<byte[], Str
         }
         MIMEConfig inMemory = new MIMEConfig();
         inMemory.setMemoryThreshold(-1);
-        try (MIMEMessage message =
-                new MIMEMessage(new ByteArrayInputStream(body.array(), 0, body.limit()), boundary, inMemory)) {
+        try (MIMEMessage message = new MIMEMessage(new ByteArrayInputStream(bytes), boundary, inMemory)) {
             List<MIMEPart> all = message.getAttachments();
             if (name.strict() && all.size() != parts) {
                 throw malformed();

@@ -26,6 +26,12 @@ public final class RequestPaths {
         String path = dispatched(request);
         List<String> segments = PathPattern.segments(path);
         String uri = request.getRequestURI();
+        if (uri.endsWith(PathPattern.FORM_LOGIN)) {
+            return List.of(
+                    segments,
+                    asRestReadsIt(uri, request.getServletContext().getContextPath()),
+                    List.of(PathPattern.FORM_LOGIN));
+        }
         if (uri.indexOf(';') >= 0 || uri.indexOf('%') >= 0) {
             return List.of(
                     segments, asRestReadsIt(uri, request.getServletContext().getContextPath()));

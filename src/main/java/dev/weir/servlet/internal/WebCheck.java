@@ -114,7 +114,7 @@ final class WebCheck {
 
     private void checkLogin(
             String subject, PathPattern path, PolicySettings policy, Realm realm, boolean hasJakartaSecurity) {
-        if (path.segments().contains("j_security_check")) {
+        if (path.segments().contains(PathPattern.FORM_LOGIN)) {
             if (realm.method().contains("FORM")) {
                 errors.add(subject + " is answered by the login in web.xml before any filter, so it cannot be limited."
                         + USE_OTHER_LOGIN);

@@ -63,6 +63,11 @@ class JakartaSecurityIT extends ServerTest {
         login.assertThatTheRecipeHolds("guest", "operator");
         assertThat(login.send("guest", "right").header("Location")).contains("/secret/page");
         assertThat(login.send("guest", "wrong").header("Location")).contains("/failed");
+        assertThat(Wars.client(url)
+                        .form("/secret/j_security_check", "j_username", login.lockedUser(), "j_password", "right")
+                        .status())
+                .as("the mechanism answers in any folder")
+                .isEqualTo(429);
     }
 
     @Test
