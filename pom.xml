@@ -18,6 +18,7 @@
     <module>server-config/jetty</module>
     <module>example-war</module>
     <module>addons/spring-boot</module>
+    <module>addons/spring-boot/example</module>
     <module>addons/cli</module>
     <module>benchmarks</module>
   </modules>

@@ -40,6 +40,7 @@
     <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.enterprise.concurrent</groupId><artifactId>jakarta.enterprise.concurrent-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.security.enterprise</groupId><artifactId>jakarta.security.enterprise-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>javax.cache</groupId><artifactId>cache-api</artifactId><version>1.1.1</version><scope>provided</scope></dependency>
     <dependency><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>6.2.19</version><scope>provided</scope></dependency>
     <dependency><groupId>jakarta.json</groupId><artifactId>jakarta.json-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.eclipse.microprofile.config</groupId><artifactId>microprofile-config-api</artifactId><scope>provided</scope></dependency>

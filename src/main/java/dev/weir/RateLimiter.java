@@ -300,12 +300,12 @@ public interface RateLimiter extends AutoCloseable {
          *     Redis has refused the connection's set-up, such as its password. The store is then closed.
          */
         public RateLimiter build() {
-            Engine engine;
+            Engine engine = new Engine(store.backend(), listeners);
             try {
-                engine = new Engine(store.backend(), listeners);
                 engine.install(policies);
+                engine.requireSoundConnection();
             } catch (IllegalArgumentException e) {
-                store.close();
+                engine.close(store::close);
                 throw e;
             }
             return new EngineLimiter(engine, () -> engine.close(store::close));

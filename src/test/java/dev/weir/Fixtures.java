@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.config.Policies;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
+import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Warnings;
 import dev.weir.testing.Local;
 import java.io.StringReader;
@@ -44,8 +45,9 @@ public final class Fixtures {
     }
 
     private static RateLimiter withPolicies(RateLimiter.Builder builder, String... lines) {
-        return builder.policies(Policies.from(
-                        settings(Stream.of(lines).map(line -> "policy." + line).toArray(String[]::new))))
+        return builder.policies(Policies.from(settings(Stream.of(lines)
+                        .map(line -> "policy." + onThisRedisson(line))
+                        .toArray(String[]::new))))
                 .build();
     }
 
@@ -79,5 +81,12 @@ public final class Fixtures {
     public static CompiledPolicy compiled(String name) {
         return new CompiledPolicy(
                 Policy.named(name).rate("1/s").build().definition(), new PolicyMetrics(), new Warnings());
+    }
+
+    /** The store's contract also runs on a Redisson that is too old for its own algorithm. */
+    private static String onThisRedisson(String line) {
+        return Resources.hasClass("org.redisson.api.ratelimiter.RateLimiterArgs")
+                ? line
+                : line.replaceFirst("(?i)algorithm=redisson", "algorithm=sliding-window");
     }
 }

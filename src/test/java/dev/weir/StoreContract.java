@@ -11,7 +11,6 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.support.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store promises. Each test is a timeline on a clock that it owns. */
 public abstract class StoreContract extends CustomerContract {
@@ -425,7 +425,7 @@ public abstract class StoreContract extends CustomerContract {
     }
 
     @ParameterizedTest
-    @MethodSource("algorithmsWithKeysOfTheirOwn")
+    @ValueSource(strings = {"auto", "redisson"})
     void awkwardKeysEachHaveTheirOwnCounter(String algorithm) {
         given("p.rate=1/h", "p.key=user", "p.algorithm=" + algorithm);
         for (String key : List.of(
@@ -463,12 +463,5 @@ public abstract class StoreContract extends CustomerContract {
         assertThat(store.backend().overrides().join()).containsOnlyKeys("lasting");
         store.backend().override("lasting", null).join();
         assertThat(store.backend().overrides().join()).isEmpty();
-    }
-
-    /** This suite also runs on a Redisson that is too old for its own algorithm. */
-    static List<String> algorithmsWithKeysOfTheirOwn() {
-        return Resources.hasClass("org.redisson.api.ratelimiter.RateLimiterArgs")
-                ? List.of("auto", "redisson")
-                : List.of("auto");
     }
 }

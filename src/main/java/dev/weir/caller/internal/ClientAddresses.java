@@ -6,6 +6,7 @@ import dev.weir.internal.support.Warnings;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the client's address: the peer's, or past trusted proxies the first hop that is not trusted. */
@@ -13,6 +14,9 @@ public final class ClientAddresses {
     private static final Pattern PORT = Pattern.compile(":\\d{1,5}$");
 
     private final List<Network> trusted;
+    /** Where the application has told its server that it stands behind a proxy, and has not told Weir which. */
+    private final List<Network> presumed;
+
     private final String header;
     private final int ipv6Prefix;
     private final Warnings warnings;
@@ -21,6 +25,8 @@ public final class ClientAddresses {
     public ClientAddresses(List<Network> trusted, String header, int ipv6Prefix, Warnings warnings) {
         this.warnings = warnings;
         this.trusted = trusted;
+        this.presumed =
+                Stream.concat(trusted.stream(), Network.PRIVATE.stream()).toList();
         this.header = header;
         this.ipv6Prefix = ipv6Prefix;
     }
@@ -28,17 +34,52 @@ public final class ClientAddresses {
     /** Null outside a request, and where the container names a peer that is no address. */
     @Nullable
     IpAddress of(Request request) {
+        Arrival arrival = request.arrival(header);
+        IpAddress realPeer = arrival == null ? null : IpAddress.parse(arrival.peer());
+        if (arrival != null && realPeer != null) {
+            if (Network.anyHolds(trusted, realPeer)) {
+                return pastProxies(realPeer, trusted, header, arrival.forwarded());
+            }
+            if (!arrival.isSoundlyReplaced()) {
+                return pastPresumedProxies(realPeer, arrival);
+            }
+        }
         String peer = request.peer();
         IpAddress client = peer == null ? null : IpAddress.parse(peer);
         if (client == null) {
             return null;
         }
         if (!Network.anyHolds(trusted, client)) {
-            warnOfUntrustedProxy(request, client);
+            // Tomcat leaves in the header what it did not believe.
+            if (arrival == null) {
+                warnOfUntrustedProxy(request, client);
+            }
             return client;
         }
-        ForwardedHops hops = new ForwardedHops(request.headerLines(header), header.equalsIgnoreCase("Forwarded"));
-        for (String hop; Network.anyHolds(trusted, client) && (hop = hops.next()) != null; ) {
+        return pastProxies(client, trusted, header, request.headerLines(header));
+    }
+
+    private IpAddress pastPresumedProxies(IpAddress peer, Arrival arrival) {
+        boolean onlyStandard =
+                arrival.forwarded().isEmpty() && !arrival.standard().isEmpty();
+        if (onlyStandard
+                || (!Network.anyHolds(presumed, peer) && !arrival.forwarded().isEmpty())) {
+            warnOnce(
+                    peer,
+                    onlyStandard ? "Forwarded" : header,
+                    onlyStandard
+                            ? "a client behind it can choose its address"
+                            : "everyone behind it shares one budget");
+        }
+        return onlyStandard
+                ? pastProxies(peer, presumed, "Forwarded", arrival.standard())
+                : pastProxies(peer, presumed, header, arrival.forwarded());
+    }
+
+    private IpAddress pastProxies(IpAddress peer, List<Network> proxies, String name, List<String> lines) {
+        IpAddress client = peer;
+        ForwardedHops hops = new ForwardedHops(lines, name.equalsIgnoreCase("Forwarded"));
+        for (String hop; Network.anyHolds(proxies, client) && (hop = hops.next()) != null; ) {
             IpAddress earlier = addressIn(hop);
             if (earlier == null) {
                 break;
@@ -74,9 +115,15 @@ public final class ClientAddresses {
         String sent = !request.headerLines(header).isEmpty()
                 ? header
                 : request.headerLines("Forwarded").isEmpty() ? null : "Forwarded";
-        if (sent != null && !warned.getAndSet(true)) {
-            warnings.add(peer + " sends " + sent + " but is no trusted proxy, so everyone behind"
-                    + " it shares one budget. If it is your proxy, set ratelimit.trusted-proxies=" + peer
+        if (sent != null) {
+            warnOnce(peer, sent, "everyone behind it shares one budget");
+        }
+    }
+
+    private void warnOnce(IpAddress peer, String sent, String consequence) {
+        if (!warned.getAndSet(true)) {
+            warnings.add(peer + " sends " + sent + " but is no trusted proxy, so " + consequence
+                    + ". If it is your proxy, set ratelimit.trusted-proxies=" + peer
                     + " (or its CIDR, or \"private\") and ratelimit.forwarded-header=" + sent + ".");
         }
     }

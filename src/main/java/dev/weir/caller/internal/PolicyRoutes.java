@@ -50,13 +50,22 @@ public record PolicyRoutes(List<PathPattern> paths, List<Cost> costs) {
     /** A variable of the policy's path, or else of the route, which is all that an annotation has. */
     Optional<String> variable(Call call, String name) {
         RequestTarget target = call.target();
-        return target == null
-                ? Optional.empty()
-                : target.readings().stream()
-                        .flatMap(path -> matching(target, path)
-                                .filter(pattern -> pattern.variables().contains(name))
-                                .map(pattern -> path.get(pattern.variables().indexOf(name))))
-                        .findFirst();
+        if (target == null) {
+            return Optional.empty();
+        }
+        List<String> values = target.readings().stream()
+                .flatMap(path -> matching(target, path)
+                        .filter(pattern -> pattern.variables().contains(name))
+                        .map(pattern -> path.get(pattern.variables().indexOf(name)))
+                        .limit(1))
+                .distinct()
+                .toList();
+        // Frameworks disagree on what dots mean, so the application could serve any of these.
+        if (values.size() > 1
+                && target.readings().stream().anyMatch(path -> path.contains("..") || path.contains("."))) {
+            throw new BadCallException(400, "The path has dots that make its " + name + " ambiguous.");
+        }
+        return values.stream().findFirst();
     }
 
     Optional<String> route(Call call) {

@@ -18,6 +18,11 @@ public interface Request {
         return null;
     }
 
+    /** Null unless a server or a framework has replaced the peer. Takes the name of the forwarded header. */
+    default @Nullable Arrival arrival(String header) {
+        return null;
+    }
+
     default Collection<String> headerNames() {
         return List.of();
     }

@@ -35,6 +35,7 @@ public class RequestCopy implements Request {
     }
 
     private final @Nullable String peer;
+    private final @Nullable Arrival arrival;
     private final @Nullable Principal principal;
     private final @Nullable String user;
     private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -45,6 +46,7 @@ public class RequestCopy implements Request {
 
     public RequestCopy(Request from, Wanted wanted) {
         peer = from.peer();
+        arrival = from.arrival(wanted.forwardedHeader);
         principal = from.principal();
         user = from.user();
         cookies = wanted.reads(KeySource.COOKIE) ? from.cookies() : Map.of();
@@ -108,5 +110,10 @@ public class RequestCopy implements Request {
     @Override
     public @Nullable RequestTarget target() {
         return target;
+    }
+
+    @Override
+    public @Nullable Arrival arrival(String header) {
+        return arrival;
     }
 }

@@ -9,6 +9,7 @@ import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.store.ConnectionCheck;
+import dev.weir.internal.store.RedisServers;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
@@ -98,7 +99,11 @@ public final class SettingsReader {
     }
 
     private Settings.Fixed fixed() {
-        String url = table.global("redis.url", text -> checked(text, ConnectionCheck.load()::checkUrl))
+        String url = table.global(
+                        "redis.url",
+                        text -> text.equalsIgnoreCase(RedisServers.SETTING)
+                                ? RedisServers.SETTING
+                                : checked(text, ConnectionCheck.load()::checkUrl))
                 .orElse(null);
         String yaml = table.global("redis.config", place -> checked(readFile(place), ConnectionCheck.load()::checkFile))
                 .orElse(null);

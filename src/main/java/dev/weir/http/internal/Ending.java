@@ -1,5 +1,8 @@
 package dev.weir.http.internal;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.TrueCosts;
 import dev.weir.internal.policy.CostSource;
@@ -8,7 +11,9 @@ import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Futures;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +26,11 @@ final class Ending {
     private final Engine engine;
     /** An attribute or header has the cost of the whole request, however many charges one policy made for it. */
     private final Set<PolicyCaller> costed = ConcurrentHashMap.newKeySet();
+
+    /** The costs that were set on Weir's wrapper of the request, and the charges that ended without theirs. */
+    private final Map<String, @Nullable Object> noted = new HashMap<>();
+
+    private final List<PolicyResult> estimated = new ArrayList<>();
 
     Ending(HttpExchange exchange) {
         this.exchange = exchange;
@@ -35,8 +45,7 @@ final class Ending {
             for (PolicyResult charge : call.policyResults) {
                 CostSource source = charge.permitRequest.policy.definition.settleFrom();
                 if (source != null && source.kind() != CostSource.Kind.RESULT && charge.awaitsCost()) {
-                    trueCost(charge, source, isLastChance && status < 300)
-                            .ifPresent(cost -> steps.add(engine.settlements.settleCost(charge, cost)));
+                    steps.add(settleCost(charge, read(charge, source, isLastChance), isLastChance && status < 300));
                 }
             }
         }
@@ -44,17 +53,40 @@ final class Ending {
         return Futures.all(steps);
     }
 
-    private OptionalLong trueCost(PolicyResult charge, CostSource source, boolean expected) {
-        PolicyCaller caller = PolicyCaller.of(charge.permitRequest);
-        OptionalLong cost = TrueCosts.check(charge.permitRequest.policy, read(source), expected, engine.warnings());
-        return cost.isPresent() && !costed.add(caller) ? OptionalLong.of(0) : cost;
+    CompletableFuture<?> noteCost(String attribute, @Nullable Object cost) {
+        List<PolicyResult> late;
+        synchronized (this) {
+            noted.put(attribute, cost);
+            late = estimated.stream()
+                    .filter(charge -> requireNonNull(charge.permitRequest.policy.definition.settleFrom())
+                            .name()
+                            .equals(attribute))
+                    .toList();
+        }
+        return Futures.all(late.stream()
+                .<CompletableFuture<?>>map(charge -> settleCost(charge, cost, false))
+                .toList());
     }
 
-    private @Nullable Object read(CostSource source) {
+    private CompletableFuture<?> settleCost(PolicyResult charge, @Nullable Object found, boolean expected) {
+        OptionalLong cost = TrueCosts.check(charge.permitRequest.policy, found, expected, engine.warnings());
+        return cost.isEmpty()
+                ? completedFuture(true)
+                : engine.settlements.settleCost(
+                        charge, costed.add(PolicyCaller.of(charge.permitRequest)) ? cost.getAsLong() : 0);
+    }
+
+    private synchronized @Nullable Object read(PolicyResult charge, CostSource source, boolean isLastChance) {
         try {
-            return source.kind() == CostSource.Kind.ATTRIBUTE
-                    ? exchange.attribute(source.name())
-                    : exchange.responseHeader(source.name());
+            if (source.kind() != CostSource.Kind.ATTRIBUTE) {
+                return exchange.responseHeader(source.name());
+            }
+            Object cost = exchange.attribute(source.name());
+            cost = cost != null ? cost : noted.get(source.name());
+            if (cost == null && isLastChance) {
+                estimated.add(charge);
+            }
+            return cost;
         } catch (RuntimeException e) {
             // The slots must still be released.
             return e;

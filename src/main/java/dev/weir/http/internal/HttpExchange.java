@@ -228,6 +228,11 @@ public abstract class HttpExchange implements Exchange {
         return ending().settle(charges.unsettled(), counted(status), false);
     }
 
+    /** Takes a true cost that the application has put into an attribute, also after the response has ended. */
+    public final CompletableFuture<?> noteCost(String attribute, @Nullable Object cost) {
+        return ending().noteCost(attribute, cost);
+    }
+
     private int counted(int status) {
         return failedName == null ? status : 401;
     }
@@ -272,7 +277,8 @@ public abstract class HttpExchange implements Exchange {
 
     @Override
     public final Request carried() {
-        return carried(false);
+        // Only a limited method reads it there.
+        return active.hasAnnotations ? carried(false) : Request.NONE;
     }
 
     /** See {@link CarriedExchange} for {@code answers}. */

@@ -16,10 +16,21 @@ import org.jspecify.annotations.Nullable;
 public final class Responder {
 
     private final @Nullable RefusalWriter writer;
+    private final @Nullable CorsSource cors;
     private final ThrottledLog failures = new ThrottledLog();
 
     public Responder(Weir weir) {
         this.writer = weir.components.one(RefusalWriter.class).orElse(null);
+        this.cors = weir.components.one(CorsSource.class).orElse(null);
+    }
+
+    /** Without this a browser reports a CORS error, and its script never sees the refusal. */
+    public void allowOrigin(HttpServletRequest request, HttpServletResponse response) {
+        if (cors != null
+                && request.getHeader("Origin") != null
+                && !response.containsHeader("Access-Control-Allow-Origin")) {
+            cors.allowOrigin(request, response);
+        }
     }
 
     public Reply reply(

@@ -57,16 +57,22 @@ public final class Engine {
     private record Installed(List<CompiledPolicy> all, Map<String, CompiledPolicy> byName) {}
 
     public Engine(Backend backend, List<RateLimitListener> listeners) {
-        if (backend.health().failure() instanceof StoreFailure failure && failure.kind == StoreFailure.Kind.SET_UP) {
-            throw new IllegalArgumentException(
-                    "The connection to Redis is set up wrongly, so no limit would be shared: " + failure.getMessage());
-        }
         this.backend = backend;
         this.reporter = new Reporter(listeners);
         this.waitingRoom = new WaitingRoom(backend, this::undo);
         this.settlements = new Settlements(backend, waitingRoom, reporter, callbacks);
         if (!listeners.isEmpty()) {
             backend.health().subscribe(failure -> callbacks.executeInOrder(() -> reporter.reportStore(failure)));
+        }
+    }
+
+    /** Call it at start. A Redis that is down is no error, and one that turns Weir away is. */
+    public void requireSoundConnection() {
+        if (policies().stream().anyMatch(policy -> !policy.off)
+                && backend.health().failure() instanceof StoreFailure failure
+                && failure.kind == StoreFailure.Kind.SET_UP) {
+            throw new IllegalArgumentException(
+                    "The connection to Redis is set up wrongly, so no limit would be shared: " + failure.getMessage());
         }
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResolver, int ipv6Prefix) {
     private static final String DEFAULT_DEPARTMENT = "claim:department|attribute:department";
-    private static final List<String> BUILT_IN =
+    public static final List<String> BUILT_IN =
             List.of("global", "ip", "user", "basic", "route", "role", KeyTerm.DEPARTMENT);
 
     /** An application may have a key of its own by one of these names, which then wins. */

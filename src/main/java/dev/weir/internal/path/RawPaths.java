@@ -6,6 +6,7 @@ import java.net.URLDecoder;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a path as the client sent it. */
 public final class RawPaths {
@@ -15,8 +16,17 @@ public final class RawPaths {
 
     /** Each segment without its parameters, and decoded by itself. */
     public static List<String> segments(String path) {
-        return PathPattern.segments(PARAMETERS.matcher(path).replaceAll("")).stream()
-                .map(segment -> decode(segment.replace("+", "%2B"), UTF_8))
+        return decoded(PathPattern.segments(PARAMETERS.matcher(path).replaceAll("")).stream());
+    }
+
+    /** The same, with its dots left in. */
+    public static List<String> segmentsAsSent(String path) {
+        return decoded(
+                Stream.of(PARAMETERS.matcher(path).replaceAll("").split("/")).filter(segment -> !segment.isEmpty()));
+    }
+
+    private static List<String> decoded(Stream<String> segments) {
+        return segments.map(segment -> decode(segment.replace("+", "%2B"), UTF_8))
                 .toList();
     }
 

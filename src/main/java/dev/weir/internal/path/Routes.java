@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.internal.support.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -79,6 +80,15 @@ public final class Routes {
                         route.subtree(),
                         ""))
                 .orElse(null);
+    }
+
+    /** Whether some request for a pattern would be served by one of these. */
+    public synchronized boolean serve(PathPattern pattern) {
+        return all.stream()
+                .anyMatch(route -> route.overlaps(pattern)
+                        && (route.methods().isEmpty()
+                                || pattern.methods().isEmpty()
+                                || !Collections.disjoint(route.methods(), pattern.methods())));
     }
 
     private static String shape(PathPattern route) {

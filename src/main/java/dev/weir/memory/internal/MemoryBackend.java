@@ -214,6 +214,11 @@ public final class MemoryBackend implements Backend {
         return completedFuture(true);
     }
 
+    /** Forgets every caller's usage and ban, between two of an application's tests. */
+    public void resetAll() {
+        tables.clear();
+    }
+
     @Override
     public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
         return withAccounts(

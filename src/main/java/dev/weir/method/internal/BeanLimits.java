@@ -55,7 +55,7 @@ public final class BeanLimits {
         for (Method method : methods.values()) {
             List<RateLimited> own = requireNonNull(ofMethods.get(method));
             boolean business = (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
-            if (!own.isEmpty() || (business && !ofClass.isEmpty())) {
+            if (!own.isEmpty() || (business && !ofClass.isEmpty() && !framework.isCallback(type, method))) {
                 limited.put(method, own.isEmpty() ? ofClass : own);
             }
         }
@@ -175,8 +175,9 @@ public final class BeanLimits {
                                 method.getAnnotationsByType(RateLimited.class),
                                 contract.getAnnotationsByType(RateLimited.class))
                         .flatMap(Stream::of)
-                        .filter(limit -> bySignature.keySet().stream()
-                                .noneMatch(known -> known.startsWith(method.getName() + "(")))
+                        .filter(limit -> !framework.isCallback(type, method)
+                                && bySignature.keySet().stream()
+                                        .noneMatch(known -> known.startsWith(method.getName() + "(")))
                         .findFirst()
                         .ifPresent(limit -> policies.add(declare(
                                 limit,

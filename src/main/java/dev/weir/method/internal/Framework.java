@@ -3,6 +3,7 @@ package dev.weir.method.internal;
 import dev.weir.caller.internal.Request;
 import dev.weir.internal.store.CallResult;
 import java.lang.reflect.Method;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** What limiting a method needs to know of the framework that calls it. */
@@ -15,6 +16,16 @@ public interface Framework {
 
     /** Whether a bean's type is the interface of a client for another service. */
     boolean isClient(Class<?> bean);
+
+    /** Whether the framework calls a method for its own ends, so that a limit on the class does not mean it. */
+    default boolean isCallback(Class<?> bean, Method method) {
+        return false;
+    }
+
+    /** The value that a result stands for, if the framework will get that later and it is no stage; otherwise null. */
+    default @Nullable CompletionStage<?> valueToCome(@Nullable Object result) {
+        return null;
+    }
 
     int statusOfResult(@Nullable Object result);
 

@@ -48,6 +48,9 @@ final class MethodCall {
     /** Whether the end of the response will settle this call. */
     private boolean followed;
 
+    /** Whether the true cost is in a value that its result will get later. */
+    private boolean awaitsValue;
+
     MethodCall(
             Engine engine,
             Request request,
@@ -92,6 +95,13 @@ final class MethodCall {
             throw e;
         }
         if (!(result instanceof CompletionStage<?> stage)) {
+            CompletionStage<?> toCome =
+                    decision.endsWithCall() || !prepaid.isEmpty() ? framework.valueToCome(result) : null;
+            if (toCome != null) {
+                awaitsValue = true;
+                toCome.thenAccept(value -> engine.settlements.await(
+                        settleFromResult(value, value instanceof Throwable ? 500 : framework.statusOfResult(value))));
+            }
             boolean lasts = method.answersLater() || framework.isStream(result) || request instanceof HttpExchange;
             engine.settlements.await(end(framework.statusOfResult(result), result, method.answersLater(), lasts));
             return result;
@@ -159,7 +169,9 @@ final class MethodCall {
         if (!answersLater) {
             steps.add(engine.settlements.settleStatus(decision, status));
         }
-        steps.add(settleFromResult(value, status));
+        if (!awaitsValue) {
+            steps.add(settleFromResult(value, status));
+        }
         // Also where all is settled here, so that the response waits for that.
         followResponse();
         if (!followed) {

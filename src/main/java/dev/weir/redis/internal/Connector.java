@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import dev.weir.internal.store.ConnectionCheck;
+import dev.weir.internal.store.RedisServers;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
+import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 
 /** How to reach Redis. Making one checks its settings and connects to nothing. */
@@ -45,6 +47,29 @@ public final class Connector {
 
     public static Connector toUrl(String url) {
         return owning(RedisUrl.toConfig(url), null);
+    }
+
+    public static Connector toServers(RedisServers servers) {
+        Config config = new Config();
+        String[] nodes = servers.nodes().toArray(String[]::new);
+        RedisServers.Sentinel sentinel = servers.sentinel();
+        BaseConfig<?> section;
+        if (sentinel != null) {
+            section = config.useSentinelServers()
+                    .addSentinelAddress(nodes)
+                    .setMasterName(sentinel.master())
+                    .setDatabase(servers.database())
+                    .setSentinelUsername(sentinel.user())
+                    .setSentinelPassword(sentinel.password())
+                    // Redisson would refuse fewer than two sentinels, which Spring does not.
+                    .setCheckSentinelsList(false);
+        } else if (servers.isCluster()) {
+            section = config.useClusterServers().addNodeAddress(nodes);
+        } else {
+            section = config.useSingleServer().setAddress(nodes[0]).setDatabase(servers.database());
+        }
+        RedissonVersions.signIn(config, section, servers.user(), servers.password());
+        return owning(config, null);
     }
 
     /** From the text of a Redisson file, and its name for messages. */

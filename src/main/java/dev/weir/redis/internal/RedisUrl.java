@@ -29,10 +29,8 @@ final class RedisUrl {
                     + " \"rediss://user:password@host:6380/0\"; Sentinel and Cluster take ratelimit.redis.config");
         }
         Config config = new Config();
-        String user = decode(url.group("user"));
-        String password = decode(url.group("password"));
-        // Redisson signs in only if there is a password, so a user without one needs an empty one.
-        RedissonVersions.signIn(config, user, user != null && password == null ? "" : password);
+        RedissonVersions.signIn(
+                config, config.useSingleServer(), decode(url.group("user")), decode(url.group("password")));
         config.useSingleServer()
                 .setAddress(Text.lower(url.group("scheme")) + "://" + url.group("host") + ":" + port)
                 .setDatabase(Integer.parseInt(requireNonNullElse(url.group("database"), "0")));

@@ -3,6 +3,7 @@ package dev.weir.redis.internal;
 import dev.weir.internal.support.Resources;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RScript;
+import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 
 /** Where Redisson's versions differ. An application that declares its own gets that one, and Weir must run on it. */
@@ -21,11 +22,14 @@ final class RedissonVersions {
     private RedissonVersions() {}
 
     @SuppressWarnings("deprecation") // Version 4 logs a warning for the setters that version 3 has.
-    static void signIn(Config singleServer, @Nullable String user, @Nullable String password) {
+    static void signIn(Config config, BaseConfig<?> servers, @Nullable String user, @Nullable String given) {
+        // Redisson signs in only if there is a password, so a user without one needs an empty one.
+        String password = user != null && given == null ? "" : given;
         try {
-            singleServer.setUsername(user).setPassword(password);
+            config.setUsername(user).setPassword(password);
         } catch (NoSuchMethodError version3) {
-            singleServer.useSingleServer().setUsername(user).setPassword(password);
+            servers.setUsername(user);
+            servers.setPassword(password);
         }
     }
 }

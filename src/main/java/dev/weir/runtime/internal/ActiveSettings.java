@@ -17,6 +17,7 @@ import dev.weir.internal.key.KeySource;
 import dev.weir.internal.key.KeyTerm;
 import dev.weir.internal.path.PathIndex;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.policy.CostSource;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import java.time.Duration;
@@ -50,6 +51,9 @@ public final class ActiveSettings {
 
     /** Which bodies the policies read that also count before sign-in. */
     public final BodyUse bodyUseBeforeSignIn;
+
+    /** The request attributes that policies settle from. */
+    public final Set<String> costAttributes;
 
     /** Whether a password's check can matter to any policy. */
     public final boolean watchesSignIns;
@@ -92,6 +96,11 @@ public final class ActiveSettings {
                 idsBeforeSignIn.add(policy.definition().id());
             }
         }
+        this.costAttributes = settings.policies().stream()
+                .flatMap(policy -> Stream.ofNullable(policy.definition().settleFrom()))
+                .filter(source -> source.kind() == CostSource.Kind.ATTRIBUTE)
+                .map(CostSource::name)
+                .collect(Collectors.toSet());
         this.bodyUseBeforeSignIn = bodyUseOf(idsBeforeSignIn.stream());
         this.watchesSignIns = !idsBeforeSignIn.isEmpty()
                 || settings.policies().stream()

@@ -1,5 +1,6 @@
 package dev.weir.runtime.internal;
 
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -18,6 +19,11 @@ public interface Components {
                             .toList());
         }
         return found.stream().findFirst();
+    }
+
+    /** What the store counts by, if that is in memory. A test can move it. */
+    default InstantSource memoryClock() {
+        return InstantSource.system();
     }
 
     static Components services(ClassLoader loader) {

@@ -26,7 +26,6 @@ import dev.weir.internal.support.Text;
 import dev.weir.memory.InMemoryStore;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -65,15 +64,13 @@ public final class Weir {
         List<RateLimitListener> listeners = components.all(RateLimitListener.class);
         Optional<Store> produced = components.one(Store.class);
         Backend backend = produced.isPresent() ? produced.get().backend() : openStore(first.fixed());
-        Runnable closeStore = produced.isPresent() ? () -> {} : backend::close;
-        stops.push(closeStore);
         Engine made = new Engine(backend, listeners);
-        stops.pop();
-        stops.push(() -> made.close(closeStore));
+        stops.push(() -> made.close(produced.isPresent() ? () -> {} : backend::close));
         Errors.throwIfAny(MissingParts.of(first, made));
         this.engine = made;
         this.limiter = new EngineLimiter(engine, () -> {});
         this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine);
+        engine.requireSoundConnection();
         this.callerOverrides = new LiveCallerOverrides(engine);
     }
 
@@ -106,9 +103,9 @@ public final class Weir {
 
     private Backend openStore(Settings.Fixed fixed) {
         Optional<Backend> redis = ConnectionCheck.hasClient() ? RedisStores.open(fixed, components) : Optional.empty();
-        return redis.orElseGet(
-                () -> InMemoryStore.create(InstantSource.system(), fixed.store().maxLocalKeys())
-                        .backend());
+        return redis.orElseGet(() -> InMemoryStore.create(
+                        components.memoryClock(), fixed.store().maxLocalKeys())
+                .backend());
     }
 
     private void startBackground() {

@@ -9,6 +9,7 @@ import dev.weir.internal.path.Routes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The path that a request is routed by. The container has decoded it, so no escape can disguise it. */
@@ -26,15 +27,15 @@ public final class RequestPaths {
         String path = dispatched(request);
         List<String> segments = PathPattern.segments(path);
         String uri = request.getRequestURI();
-        if (uri.endsWith(PathPattern.FORM_LOGIN)) {
-            return List.of(
-                    segments,
-                    asRestReadsIt(uri, request.getServletContext().getContextPath()),
-                    List.of(PathPattern.FORM_LOGIN));
-        }
-        if (uri.indexOf(';') >= 0 || uri.indexOf('%') >= 0) {
-            return List.of(
-                    segments, asRestReadsIt(uri, request.getServletContext().getContextPath()));
+        boolean isFormLogin = uri.endsWith(PathPattern.FORM_LOGIN);
+        if (isFormLogin || uri.indexOf(';') >= 0 || uri.indexOf('%') >= 0 || uri.contains("/.")) {
+            return Stream.of(
+                            segments,
+                            asRestReadsIt(uri, request.getServletContext().getContextPath()),
+                            asSpringReadsIt(uri, request.getContextPath()),
+                            isFormLogin ? List.of(PathPattern.FORM_LOGIN) : segments)
+                    .distinct()
+                    .toList();
         }
         boolean welcomeFile =
                 !segments.isEmpty() && !path.endsWith("/") && request.getPathInfo() == null && uri.endsWith("/");
@@ -48,6 +49,13 @@ public final class RequestPaths {
     private static List<String> asRestReadsIt(String uri, String contextPath) {
         return RawPaths.segments(uri).stream()
                 .skip(PathPattern.segments(contextPath).size())
+                .toList();
+    }
+
+    /** Spring MVC routes the segments as they were sent, so two dots can be a variable's value. */
+    private static List<String> asSpringReadsIt(String uri, String contextPath) {
+        return RawPaths.segmentsAsSent(uri).stream()
+                .skip(RawPaths.segmentsAsSent(contextPath).size())
                 .toList();
     }
 

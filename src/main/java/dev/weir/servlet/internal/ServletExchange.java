@@ -3,6 +3,7 @@ package dev.weir.servlet.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.caller.internal.Arrival;
 import dev.weir.caller.internal.Params;
 import dev.weir.caller.internal.RequestTarget;
 import dev.weir.caller.internal.Rule;
@@ -167,6 +168,7 @@ final class ServletExchange extends HttpExchange {
         rejected = rejection.refusal() != null;
         rejection.writeHeaders(style, headers, to::setHeader);
         exposeToScripts(to);
+        responder.allowOrigin(from, to);
         Reply reply = responder.reply(rejection, headers, style, from, to);
         if (reply.errorPageMessage() != null) {
             to.sendError(reply.status(), reply.errorPageMessage());
@@ -210,6 +212,11 @@ final class ServletExchange extends HttpExchange {
     @Override
     public @Nullable String peer() {
         return request.getRemoteAddr();
+    }
+
+    @Override
+    public @Nullable Arrival arrival(String header) {
+        return Arrivals.of(request, header);
     }
 
     @Override

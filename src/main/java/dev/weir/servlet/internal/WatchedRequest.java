@@ -1,7 +1,5 @@
 package dev.weir.servlet.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
@@ -12,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells Weir when a request turns asynchronous. Containers differ on whether one that was started and dispatched at
- * once still says so afterwards.
+ * once still says so afterwards. It also tells of a true cost that is set on the request.
  */
 final class WatchedRequest extends HttpServletRequestWrapper {
     private final ServletExchange exchange;
@@ -51,7 +49,22 @@ final class WatchedRequest extends HttpServletRequestWrapper {
 
     @Override
     public AsyncContext getAsyncContext() {
+        // A container throws here if the request is not asynchronous, and a mock returns null.
         AsyncContext context = super.getAsyncContext();
-        return requireNonNullElse(carrying, context);
+        AsyncContext started = carrying;
+        return started != null ? started : context;
+    }
+
+    /** A stream's worker may learn the cost only after its client has left, and the container has taken the request back. */
+    @Override
+    public void setAttribute(String name, @Nullable Object value) {
+        if (!exchange.active.costAttributes.contains(name)) {
+            super.setAttribute(name, value);
+            return;
+        }
+        exchange.weir.engine.settlements.await(exchange.noteCost(name, value));
+        if (!exchange.charges.hasEnded()) {
+            super.setAttribute(name, value);
+        }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.Application;
+import dev.weir.runtime.internal.CacheProviders;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -32,6 +33,7 @@ public final class WebStart implements ServletContainerInitializer {
         if (Application.HAS_SPRING_STARTER) {
             return;
         }
+        CacheProviders.hideRedissons(context.getClassLoader());
         EnumSet<DispatcherType> all = EnumSet.allOf(DispatcherType.class);
         add(
                 context,

@@ -29,7 +29,7 @@ class DeclaredFilterIT extends ServerTest {
                 ratelimit.policy.named.rate=2/h
                 ratelimit.policy.named.key=case
                 ratelimit.policy.outside.rate=0/h
-                ratelimit.policy.outside.paths=/outside
+                ratelimit.policy.outside.paths=/{any}
                 ratelimit.policy.address.rate=3/h
                 ratelimit.policy.address.paths=/inside/address
                 ratelimit.policy.strict.rate=5/h

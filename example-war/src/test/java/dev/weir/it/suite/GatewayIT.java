@@ -34,7 +34,7 @@ class GatewayIT extends ServerTest {
         assertThat(http.get("/api/chat?words=40").header("RateLimit"))
                 .contains("\"chat-1min\";r=1700;", "\"chat-1month\";r=999700;", "\"chat-concurrent\";r=1");
         assertThat(json(http.get("/api/chat")).getJsonArray("violated-policies").getString(0))
-                .isEqualTo("chat");
+                .isEqualTo("chat-1min");
     }
 
     @ParameterizedTest

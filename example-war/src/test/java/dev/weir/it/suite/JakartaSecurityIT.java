@@ -15,7 +15,7 @@ import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 
-/** The recipe on the logins that a server runs before any filter. */
+/** The recipe on the logins that a server runs before any filter. WildFly wants to know a user who signs in, so two are in its realm. */
 class JakartaSecurityIT extends ServerTest {
     /** A nested class would bring its siblings along, and an application can have only one mechanism. */
     private static WebArchive with(String name, Class<?> mechanism, String settings) {
@@ -60,9 +60,9 @@ class JakartaSecurityIT extends ServerTest {
                                 client.get("/secret/page").header("Set-Cookie").replaceFirst(";.*", ""))
                         .form("/j_security_check", "j_username", user, "j_password", password));
 
-        login.assertThatTheRecipeHolds("guest", "operator");
-        assertThat(login.send("guest", "right").header("Location")).contains("/secret/page");
-        assertThat(login.send("guest", "wrong").header("Location")).contains("/failed");
+        login.assertThatTheRecipeHolds("regular", "forgetful");
+        assertThat(login.send("regular", "right").header("Location")).contains("/secret/page");
+        assertThat(login.send("regular", "wrong").header("Location")).contains("/failed");
         assertThat(Wars.client(url)
                         .form("/secret/j_security_check", "j_username", login.lockedUser(), "j_password", "right")
                         .status())
@@ -74,8 +74,8 @@ class JakartaSecurityIT extends ServerTest {
     @OperateOnDeployment("basic")
     void theRecipeHoldsOnHttpBasic(@ArquillianResource @OperateOnDeployment("basic") URL url) {
         Http http = Wars.client(url);
-        Login.byBasic(http, "/secret/page").assertThatTheRecipeHolds("guest", "operator");
-        assertThat(http.signedIn("guest", "right").statuses("/secret/missing", 7))
+        Login.byBasic(http, "/secret/page").assertThatTheRecipeHolds("regular", "forgetful");
+        assertThat(http.signedIn("regular", "right").statuses("/secret/missing", 7))
                 .containsOnly(404);
         assertThat(http.statuses("/secret/page", 7))
                 .as("a browser asks without a password first")

@@ -5,11 +5,8 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.method.internal.BeanLimits;
-import dev.weir.method.internal.LimitedMethod;
-import dev.weir.method.internal.LostAnnotations;
 import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Weir;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Comparator;
@@ -19,83 +16,70 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.aop.support.DefaultPointcutAdvisor;
-import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopInfrastructureBean;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
- * Finds the annotated beans, and has a proxy limit their methods. Its advice goes first, so a refusal opens no
- * transaction and feeds no retry.
+ * Finds the annotated beans, and has a proxy limit their methods. It has no order, so it runs after Spring's own
+ * post-processors and can choose its place among their advice.
  */
-final class LimitedBeans extends AbstractBeanFactoryAwareAdvisingPostProcessor {
-    private final Map<Class<?>, BeanLimits> byClass = new ConcurrentHashMap<>();
-    private final Map<List<Object>, Optional<LimitedMethod>> byMethod = new ConcurrentHashMap<>();
+final class LimitedBeans implements SmartInstantiationAwareBeanPostProcessor, BeanFactoryAware {
+    private final SpringAnnotations annotations;
+    private final Map<Class<?>, Optional<BeanLimits>> byClass = new ConcurrentHashMap<>();
     private final Set<BeanLimits> declared = new HashSet<>();
+    private final Set<String> proxiedEarly = ConcurrentHashMap.newKeySet();
     private @Nullable ConfigurableListableBeanFactory factory;
     private volatile @Nullable Weir running;
 
-    LimitedBeans() {
-        setProxyTargetClass(true);
-        setBeforeExistingAdvisors(true);
-        StaticMethodMatcherPointcut limited = new StaticMethodMatcherPointcut() {
-            @Override
-            public boolean matches(Method method, Class<?> target) {
-                return limitsOf(target, method).isPresent();
-            }
-        };
-        limited.setClassFilter(
-                type -> typesOf(type).anyMatch(one -> !limitsOf(one).policies.isEmpty()));
-        this.advisor = new DefaultPointcutAdvisor(limited, (MethodInterceptor) this::limit);
+    LimitedBeans(Environment environment) {
+        this.annotations = new SpringAnnotations(environment);
     }
 
     @Override
     public void setBeanFactory(BeanFactory beans) {
-        super.setBeanFactory(beans);
         factory = (ConfigurableListableBeanFactory) beans;
     }
 
-    /** A repository or an HTTP client is a proxy, and has its limits from an interface. */
-    private static Stream<Class<?>> typesOf(Class<?> type) {
-        Stream<Class<?>> types =
-                Proxy.isProxyClass(type) ? Stream.of(type.getInterfaces()) : Stream.of(ClassUtils.getUserClass(type));
-        return types.filter(
-                one -> !one.getName().startsWith("org.springframework.") && LostAnnotations.isTheApplications(one));
+    /** A repository or an HTTP client has its limits from an interface that only its proxy implements. */
+    private static Stream<Class<?>> typesOf(Object bean) {
+        Class<?> target = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
+        boolean hasOwnClass = !Proxy.isProxyClass(target) && !target.isInterface();
+        return Stream.concat(
+                hasOwnClass ? Stream.of(target) : Stream.empty(),
+                Proxy.isProxyClass(bean.getClass())
+                        ? Stream.of(bean.getClass().getInterfaces())
+                                .filter(type -> !hasOwnClass || !type.isAssignableFrom(target))
+                        : Stream.empty());
     }
 
-    private BeanLimits limitsOf(Class<?> type) {
-        return byClass.computeIfAbsent(type, SpringAnnotations::of);
+    private Optional<BeanLimits> limitsOf(Class<?> type) {
+        return byClass.computeIfAbsent(type, annotations::of);
     }
 
-    private Optional<LimitedMethod> limitsOf(Class<?> target, Method method) {
-        return byMethod.computeIfAbsent(
-                List.of(target, method),
-                unused -> typesOf(target)
-                        .map(type -> limitsOf(type).of(method))
-                        .filter(Objects::nonNull)
-                        .findFirst());
-    }
-
-    /** Starts Weir with the annotations of all beans whose classes are known before they are made. */
+    /** Starts Weir with the annotations of all beans whose types are known before they are made. */
     Weir start(Function<List<AnnotatedPolicy>, Weir> starter) {
         ConfigurableListableBeanFactory beans = requireNonNull(factory);
-        // An interface that a @Bean method returns says nothing of the class that will implement it.
+        // Any other interface that a @Bean method returns says nothing of the class that will implement it.
         Stream.of(beans.getBeanDefinitionNames())
                 .<Class<?>>map(name -> beans.getType(name, false))
-                .filter(type -> type != null && !type.isInterface())
-                .flatMap(LimitedBeans::typesOf)
+                .filter(Objects::nonNull)
+                .flatMap(type -> Proxy.isProxyClass(type)
+                        ? Stream.of(type.getInterfaces())
+                        : Stream.of(ClassUtils.getUserClass(type)))
+                .filter(type -> !type.isInterface() || SpringMvc.isImplementedByProxy(type))
                 .forEach(this::limitsOf);
         Weir weir = starter.apply(undeclared());
         running = weir;
@@ -108,16 +92,17 @@ final class LimitedBeans extends AbstractBeanFactoryAwareAdvisingPostProcessor {
         return weir;
     }
 
-    /** The beans' classes that have limits. */
+    /** The beans' types that have limits. */
     Set<Class<?>> classes() {
         return byClass.keySet().stream()
-                .filter(type -> !limitsOf(type).policies.isEmpty())
+                .filter(type -> limitsOf(type).isPresent())
                 .collect(Collectors.toSet());
     }
 
     private synchronized List<AnnotatedPolicy> undeclared() {
         return byClass.values().stream()
-                .filter(limits -> !limits.policies.isEmpty() && declared.add(limits))
+                .flatMap(Optional::stream)
+                .filter(declared::add)
                 .flatMap(limits -> limits.policies.stream())
                 .sorted(Comparator.comparing(AnnotatedPolicy::where))
                 .toList();
@@ -130,34 +115,49 @@ final class LimitedBeans extends AbstractBeanFactoryAwareAdvisingPostProcessor {
         }
     }
 
+    /** For beans that refer to each other, which must all get the proxy. */
     @Override
-    public Object postProcessAfterInitialization(Object bean, String name) {
-        List<BeanLimits> limits =
-                typesOf(AopUtils.getTargetClass(bean)).map(this::limitsOf).toList();
-        Weir weir = running;
-        if (weir != null && limits.stream().anyMatch(one -> !one.policies.isEmpty())) {
-            declareTo(weir);
-        }
-        // Weir's message names the cure for a final class, and the failure to subclass it would come first.
-        return Modifier.isFinal(bean.getClass().getModifiers()) && !Proxy.isProxyClass(bean.getClass())
-                ? bean
-                : super.postProcessAfterInitialization(bean, name);
+    public Object getEarlyBeanReference(Object bean, String name) {
+        proxiedEarly.add(name);
+        return limited(bean);
     }
 
-    private @Nullable Object limit(MethodInvocation call) throws Exception {
-        Class<?> target = AopUtils.getTargetClass(requireNonNull(call.getThis()));
-        Weir weir = requireNonNullElseGet(
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        return proxiedEarly.remove(name) ? bean : limited(bean);
+    }
+
+    private Object limited(Object bean) {
+        // The proxy of a scoped bean is such a one, and the bean behind it gets the limits.
+        List<Class<?>> types = bean instanceof AopInfrastructureBean
+                ? List.of()
+                : typesOf(bean).filter(type -> limitsOf(type).isPresent()).toList();
+        if (types.isEmpty()) {
+            return bean;
+        }
+        Optional.ofNullable(running).ifPresent(this::declareTo);
+        LimitAdvice advice = new LimitAdvice(
+                types.get(0),
+                types.stream().flatMap(type -> limitsOf(type).stream()).toList(),
+                this::weir);
+        if (bean instanceof Advised proxy && !proxy.isFrozen()) {
+            advice.addTo(proxy);
+            return bean;
+        }
+        boolean hasOnlyInterfaces = Proxy.isProxyClass(bean.getClass()) || ClassUtils.isLambdaClass(bean.getClass());
+        if (!hasOnlyInterfaces && Modifier.isFinal(bean.getClass().getModifiers())) {
+            // Weir's message names the cure for a final class, and the failure to subclass it would come first.
+            return bean;
+        }
+        ProxyFactory proxy = new ProxyFactory(bean);
+        proxy.setProxyTargetClass(!hasOnlyInterfaces);
+        advice.addTo(proxy);
+        return proxy.getProxy(requireNonNull(factory).getBeanClassLoader());
+    }
+
+    private Weir weir() {
+        return requireNonNullElseGet(
                 running,
                 () -> requireNonNull(factory).getBean(Application.Member.class).weir());
-        Callable<@Nullable Object> body = () -> {
-            try {
-                return call.proceed();
-            } catch (Throwable thrown) {
-                ReflectionUtils.rethrowException(thrown);
-                throw new IllegalStateException(thrown);
-            }
-        };
-        LimitedMethod limits = limitsOf(target, call.getMethod()).orElse(null);
-        return limits == null ? body.call() : limits.call(weir, call.getArguments(), body);
     }
 }

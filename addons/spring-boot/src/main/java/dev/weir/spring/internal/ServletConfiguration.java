@@ -12,8 +12,7 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletContext;
 import java.util.EnumSet;
-import java.util.Set;
-import java.util.stream.Collectors;
+import org.apache.catalina.valves.RemoteIpValve;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -23,7 +22,10 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
+import org.springframework.web.cors.CorsConfigurationSource;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
 
 /** Puts Weir's filters around Spring Security and the application's own. */
@@ -72,8 +74,9 @@ class ServletConfiguration {
     }
 
     @Bean
-    SmartInitializingSingleton weirPathCheck(Application.Member member, ServletContext context) {
-        return () -> WebStart.check(member.weir(), context);
+    SmartInitializingSingleton weirPathCheck(
+            Application.Member member, ServletContext context, Environment environment) {
+        return WeirAutoConfiguration.isSlice(environment) ? () -> {} : () -> WebStart.check(member.weir(), context);
     }
 
     /** Spring MVC is not the only thing that can stand behind the filters. */
@@ -86,19 +89,27 @@ class ServletConfiguration {
             return new RefusalResolver(context);
         }
 
-        /** Tells Weir the controllers' patterns, for the key sources {@code route} and {@code path:}. */
         @Bean
-        SmartInitializingSingleton weirRoutes(
-                Application.Member member, ObjectProvider<RequestMappingInfoHandlerMapping> mappings) {
-            return () -> mappings.stream()
-                    .flatMap(mapping -> mapping.getHandlerMethods().keySet().stream())
-                    .forEach(route -> {
-                        Set<String> methods = route.getMethodsCondition().getMethods().stream()
-                                .map(Enum::name)
-                                .collect(Collectors.toSet());
-                        route.getPatternValues()
-                                .forEach(pattern -> member.weir().routes.add(methods, pattern));
-                    });
+        MvcPaths weirMvcPaths(
+                Application.Member member,
+                Environment environment,
+                ObjectProvider<RequestMappingInfoHandlerMapping> mappings) {
+            return new MvcPaths(member.weir(), environment, mappings);
+        }
+
+        @Bean
+        MvcCors weirMvcCors(ObjectProvider<HandlerMapping> mappings, ObjectProvider<CorsConfigurationSource> sources) {
+            return new MvcCors(mappings, sources);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(RemoteIpValve.class)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    static class Tomcat {
+        @Bean
+        TomcatPeers weirTomcatPeers(ObjectProvider<Application.Member> member) {
+            return new TomcatPeers(member);
         }
     }
 }

@@ -27,6 +27,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.core.type.classreading.MetadataReader;
 import org.springframework.stereotype.Component;
@@ -38,17 +39,21 @@ final class UnreachedAnnotations {
 
     /** Looks through the application's own packages. */
     static List<String> outsideBeans(ApplicationContext context, Set<Class<?>> beans) {
-        Set<String> madeByMethods = new HashSet<>();
+        Set<String> madeElsewhere = new HashSet<>();
         ClassPathScanningCandidateComponentProvider scanner =
                 new ClassPathScanningCandidateComponentProvider(false, context.getEnvironment()) {
                     @Override
                     protected boolean isCandidateComponent(MetadataReader reader) {
                         AnnotationMetadata type = reader.getAnnotationMetadata();
                         type.getAnnotatedMethods(Bean.class.getName())
-                                .forEach(method -> madeByMethods.add(method.getReturnTypeName()));
+                                .forEach(method -> madeElsewhere.add(method.getReturnTypeName()));
+                        type.getAnnotations().stream(Import.class)
+                                .forEach(imports -> madeElsewhere.addAll(List.of(imports.getStringArray("value"))));
                         // A component that is no bean has been left out on purpose, by a profile, a condition or a
                         // test's slice.
+                        // An interface may be a repository or a client that this context has no need of.
                         return !type.isAnnotated(Component.class.getName())
+                                && type.isConcrete()
                                 && Stream.of(RateLimited.class.getName(), RateLimited.List.class.getName())
                                         .anyMatch(name -> type.isAnnotated(name) || type.hasAnnotatedMethods(name));
                     }
@@ -64,10 +69,10 @@ final class UnreachedAnnotations {
                 .toList();
         return annotated.stream()
                 .filter(type -> beans.stream().noneMatch(type::isAssignableFrom))
-                // So has a class that some @Bean method can make.
+                // So has a class that some @Bean method or @Import can make.
                 .filter(type -> Stream.concat(Stream.of(type), LostAnnotations.supertypes(type))
                         .map(Class::getName)
-                        .noneMatch(madeByMethods::contains))
+                        .noneMatch(madeElsewhere::contains))
                 .map(type -> "@RateLimited on " + type.getName()
                         + " limits nothing, because no Spring bean is of that class. Make it one.")
                 .toList();
@@ -87,10 +92,11 @@ final class UnreachedAnnotations {
                     @Override
                     public void visitMethodInsn(
                             int opcode, String owner, String name, String descriptor, boolean ofInterface) {
-                        // A bridge, or an overload that only passes its call on, has the same name.
+                        // A bridge, an overload or Kotlin's send$default only passes its call on.
                         if (owner.equals(Type.getInternalName(bean))
                                 && annotated.containsKey(name + descriptor)
-                                && !name.equals(from)) {
+                                && !name.equals(from)
+                                && !from.startsWith(name + "$")) {
                             warnings.add(
                                     "@RateLimited on " + bean.getName() + "." + name + " does not limit the call from "
                                             + from
@@ -101,7 +107,9 @@ final class UnreachedAnnotations {
             }
         };
         // A bean that holds itself has taken the usual way round this.
-        if (!annotated.isEmpty() && Stream.of(bean.getDeclaredFields()).noneMatch(field -> field.getType() == bean)) {
+        if (!annotated.isEmpty()
+                && !bean.isInterface()
+                && Stream.of(bean.getDeclaredFields()).noneMatch(field -> field.getType() == bean)) {
             try (InputStream code = bean.getResourceAsStream(ClassUtils.getClassFileName(bean))) {
                 new ClassReader(code).accept(calls, ClassReader.SKIP_DEBUG);
             } catch (IOException | IllegalArgumentException e) {

@@ -1,13 +1,16 @@
 package dev.weir.spring.internal;
 
 import dev.weir.RateLimiter;
-import dev.weir.caller.internal.CurrentRequest;
+import dev.weir.caller.KeyResolver;
+import dev.weir.config.internal.ConfigEntry;
+import dev.weir.config.internal.PartialSettings;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Weir;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.AbstractLazyCreationTargetSource;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -15,6 +18,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -22,26 +26,51 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** Starts a Weir for an application context, with that context's settings, annotations and beans. */
 @AutoConfiguration
-@Import({ServletConfiguration.class, SecurityConfiguration.class})
+@Import({ServletConfiguration.class, SecurityConfiguration.class, HealthConfiguration.class})
 public class WeirAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static LimitedBeans weirLimitedBeans() {
-        return new LimitedBeans();
+    static LimitedBeans weirLimitedBeans(Environment environment) {
+        return new LimitedBeans(environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static CallerCarrier weirCallerCarrier() {
+        return new CallerCarrier();
+    }
+
+    @Bean
+    SpringRedis weirSpringRedis(ApplicationContext context) {
+        return new SpringRedis(context.getEnvironment(), context);
+    }
+
+    /** A test's slice, such as {@code @WebMvcTest}, names its own auto-configurations. */
+    static boolean isSlice(Environment environment) {
+        return !environment.getProperty(EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
     }
 
     /** Never lazy, so that a wrong setting stops the start. */
     @Bean
     @Lazy(false)
     Application.Member weir(ConfigurableEnvironment environment, ListableBeanFactory beans, LimitedBeans limited) {
-        Weir weir = limited.start(annotations ->
-                Weir.start(EnvironmentSources.of(environment), new SpringComponents(beans), annotations));
-        return Application.adopt(weir);
+        SpringComponents components = new SpringComponents(beans, isSlice(environment));
+        return Application.adopt(limited.start(annotations -> {
+            List<ConfigEntry> above = !components.isSlice()
+                    ? List.of()
+                    : PartialSettings.above(
+                            EnvironmentSources.of(environment, List.of()).entries(),
+                            annotations,
+                            components.all(KeyResolver.class).stream()
+                                    .map(resolver -> Text.canonical(resolver.name()))
+                                    .collect(Collectors.toSet()));
+            return Weir.start(EnvironmentSources.of(environment, above), components, annotations);
+        }));
     }
 
     @Bean
@@ -50,7 +79,10 @@ public class WeirAutoConfiguration {
         return () -> {
             Weir weir = member.getObject().weir();
             Set<Class<?>> beans = limited.classes();
-            List<String> errors = new ArrayList<>(UnreachedAnnotations.outsideBeans(context, beans));
+            // A test's class path has the other tests' classes on it, which are no beans here.
+            boolean isTest = context.getBeanProvider(MovableLimits.class).getIfAvailable() != null;
+            List<String> errors =
+                    new ArrayList<>(isTest ? List.of() : UnreachedAnnotations.outsideBeans(context, beans));
             beans.forEach(bean -> UnreachedAnnotations.calledFromWithin(bean).forEach(weir.engine.warnings()::add));
             // A job or a test that runs with no web server has no request to limit.
             if (ClassUtils.getAllInterfacesAsSet(context).stream()
@@ -77,12 +109,5 @@ public class WeirAutoConfiguration {
                 return member.getObject().weir().limiter;
             }
         });
-    }
-
-    /** Takes the caller along to Boot's own executor, which runs {@code @Async} methods and MVC's {@code Callable}s. */
-    @Bean
-    @ConditionalOnMissingBean
-    TaskDecorator weirTaskDecorator() {
-        return task -> CurrentRequest.bind(CurrentRequest.carried(), task);
     }
 }

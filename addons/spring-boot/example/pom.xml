@@ -1,0 +1,137 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.weir</groupId>
+    <artifactId>weir-parent</artifactId>
+    <version>0.2.0</version>
+    <relativePath>../../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>weir-spring-boot-example</artifactId>
+  <name>Weir example for Spring Boot</name>
+  <description>A shop of the kind that a team already has, and the starter's tests that need one.</description>
+
+  <properties>
+    <boot.version>3.5.16</boot.version>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-dependencies</artifactId><version>${boot.version}</version><type>pom</type><scope>import</scope></dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <dependency><groupId>dev.weir</groupId><artifactId>weir-spring-boot-starter</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-web</artifactId></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-security</artifactId></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-oauth2-resource-server</artifactId></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-data-jdbc</artifactId></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-cache</artifactId></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-actuator</artifactId></dependency>
+    <dependency><groupId>com.github.ben-manes.caffeine</groupId><artifactId>caffeine</artifactId></dependency>
+    <dependency><groupId>javax.cache</groupId><artifactId>cache-api</artifactId></dependency>
+    <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><scope>runtime</scope></dependency>
+
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-test</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.springframework.security</groupId><artifactId>spring-security-test</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>dev.weir</groupId><artifactId>weir-test-support</artifactId><version>${project.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.springframework.retry</groupId><artifactId>spring-retry</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.aspectj</groupId><artifactId>aspectjweaver</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-jetty</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-undertow</artifactId><scope>test</scope></dependency>
+  </dependencies>
+
+  <build>
+    <finalName>shop</finalName>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId><artifactId>spring-boot-maven-plugin</artifactId><version>${boot.version}</version>
+        <executions><execution><id>repackage</id><goals><goal>repackage</goal></goals></execution></executions>
+      </plugin>
+      <plugin>
+        <!-- The shop's own tests run three ways, and the address tests on each server. Boot takes the server that it finds. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+        <executions>
+          <execution><id>default-test</id><phase>none</phase></execution>
+          <execution>
+            <id>without-starter</id>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <includes><include>ShopTest</include></includes>
+              <systemPropertyVariables><way>without-starter</way></systemPropertyVariables>
+              <classpathDependencyExcludes><exclude>org.eclipse.jetty*:*</exclude><exclude>org.springframework.boot:spring-boot-jetty</exclude><exclude>io.undertow:*</exclude><exclude>dev.weir:*</exclude><exclude>org.redisson:*</exclude><exclude>io.netty:*</exclude></classpathDependencyExcludes>
+              <reportNameSuffix>without-starter</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>no-limits</id>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <includes><include>ShopTest</include></includes>
+              <systemPropertyVariables><way>no-limits</way><spring.profiles.active>open</spring.profiles.active></systemPropertyVariables>
+              <classpathDependencyExcludes><exclude>org.eclipse.jetty*:*</exclude><exclude>org.springframework.boot:spring-boot-jetty</exclude><exclude>io.undertow:*</exclude></classpathDependencyExcludes>
+              <reportNameSuffix>no-limits</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>disabled</id>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <includes><include>ShopTest</include></includes>
+              <systemPropertyVariables><way>disabled</way><ratelimit.enabled>false</ratelimit.enabled></systemPropertyVariables>
+              <classpathDependencyExcludes><exclude>org.eclipse.jetty*:*</exclude><exclude>org.springframework.boot:spring-boot-jetty</exclude><exclude>io.undertow:*</exclude></classpathDependencyExcludes>
+              <reportNameSuffix>disabled</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>limited</id>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <includes><include>LimitsTest</include><include>ProductsSliceTest</include><include>checks/*Test</include></includes>
+              <systemPropertyVariables><server>tomcat</server></systemPropertyVariables>
+              <classpathDependencyExcludes><exclude>org.eclipse.jetty*:*</exclude><exclude>org.springframework.boot:spring-boot-jetty</exclude><exclude>io.undertow:*</exclude></classpathDependencyExcludes>
+              <reportNameSuffix>limited</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>jetty</id>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <includes><include>AddressTest</include></includes>
+              <systemPropertyVariables><server>jetty</server></systemPropertyVariables>
+              <classpathDependencyExcludes><exclude>org.apache.tomcat.embed:tomcat-embed-core</exclude><exclude>org.apache.tomcat.embed:tomcat-embed-websocket</exclude><exclude>org.springframework.boot:spring-boot-tomcat</exclude><exclude>io.undertow:*</exclude></classpathDependencyExcludes>
+              <reportNameSuffix>jetty</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>undertow</id>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <includes><include>AddressTest</include></includes>
+              <systemPropertyVariables><server>undertow</server></systemPropertyVariables>
+              <classpathDependencyExcludes><exclude>org.apache.tomcat.embed:tomcat-embed-core</exclude><exclude>org.apache.tomcat.embed:tomcat-embed-websocket</exclude><exclude>org.springframework.boot:spring-boot-tomcat</exclude><exclude>org.eclipse.jetty*:*</exclude><exclude>org.springframework.boot:spring-boot-jetty</exclude></classpathDependencyExcludes>
+              <reportNameSuffix>undertow</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+        </configuration>
+        <executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

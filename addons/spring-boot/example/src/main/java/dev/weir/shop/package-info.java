@@ -1,0 +1,5 @@
+/** The example for Spring Boot. */
+@NullMarked
+package dev.weir.shop;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package dev.weir.spring.internal;
+
+import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.support.Text;
+import dev.weir.runtime.internal.Weir;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.core.env.Environment;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
+
+/** Tells Weir the controllers' patterns, and checks the policies' paths against where Boot serves things. */
+record MvcPaths(Weir weir, Environment environment, ObjectProvider<RequestMappingInfoHandlerMapping> mappings)
+        implements SmartInitializingSingleton {
+    @Override
+    public void afterSingletonsInstantiated() {
+        mappings.stream()
+                .flatMap(mapping -> mapping.getHandlerMethods().keySet().stream())
+                .forEach(route -> {
+                    Set<String> methods = route.getMethodsCondition().getMethods().stream()
+                            .map(Enum::name)
+                            .collect(Collectors.toSet());
+                    route.getPatternValues().forEach(pattern -> weir.routes.add(methods, pattern));
+                });
+        weir.settings.checkStart(weir.settings.active().settings.policiesInForce().stream()
+                .flatMap(policy -> policy.paths().stream()
+                        .flatMap(path -> faultOf(path).stream()
+                                .map(fault -> "the path " + Text.quote(path.text()) + " of policy "
+                                        + Text.quote(policy.definition().name()) + " " + fault)))
+                .toList());
+    }
+
+    private Optional<String> faultOf(PathPattern path) {
+        String port = setting("management.server.port", "");
+        boolean hasOwnPort = !port.isEmpty()
+                && !port.startsWith("-")
+                && (port.equals("0") || !port.equals(setting("server.port", "8080")));
+        if (hasOwnPort
+                && isWithin(
+                        setting("management.server.base-path", "")
+                                + setting("management.endpoints.web.base-path", "/actuator"),
+                        path)
+                && !weir.routes.serve(path)) {
+            return Optional.of(
+                    "is served on the management port, where Weir limits nothing. Remove that path, or management.server.port.");
+        }
+        String servletPath = setting("spring.mvc.servlet.path", "/");
+        if (!PathPattern.below(servletPath).overlaps(path) && weir.routes.serve(path)) {
+            return Optional.of("lacks spring.mvc.servlet.path. Begin it with " + servletPath + ".");
+        }
+        String contextPath = setting("server.servlet.context-path", "/");
+        if (servletPath.equals("/") && isWithin(contextPath, path) && !weir.routes.serve(path)) {
+            return Optional.of(
+                    "begins with the context path, and no controller has it so. Leave " + contextPath + " out.");
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isWithin(String folder, PathPattern path) {
+        return !PathPattern.segments(folder).isEmpty()
+                && PathPattern.below(folder).covers(path);
+    }
+
+    private String setting(String name, String otherwise) {
+        return environment.getProperty(name, otherwise);
+    }
+}
