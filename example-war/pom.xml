@@ -30,6 +30,7 @@
 
     <dependency><groupId>dev.weir</groupId><artifactId>weir-test-support</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.security.enterprise</groupId><artifactId>jakarta.security.enterprise-api</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>javax.cache</groupId><artifactId>cache-api</artifactId><version>1.1.1</version><scope>test</scope></dependency>
     <dependency><groupId>jakarta.ejb</groupId><artifactId>jakarta.ejb-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.enterprise.concurrent</groupId><artifactId>jakarta.enterprise.concurrent-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.websocket</groupId><artifactId>jakarta.websocket-api</artifactId><scope>test</scope></dependency>
@@ -70,7 +71,7 @@
             <configuration>
               <includes><include>**/suite/*IT.java</include></includes>
               <!-- Tomcat has no MicroProfile JWT, no EJBs and no Jakarta Security. -->
-              <excludes><exclude>**/JwtIT.java</exclude><exclude>**/TransactionIT.java</exclude><exclude>**/JakartaSecurityIT.java</exclude></excludes>
+              <excludes><exclude>**/JwtIT.java</exclude><exclude>**/TransactionIT.java</exclude><exclude>**/JakartaSecurity*IT.java</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>tomcat</arquillian.launch></systemPropertyVariables>
               <reportsDirectory>${project.build.directory}/failsafe-reports/tomcat</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/tomcat/summary.xml</summaryFile>

@@ -125,6 +125,19 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems><artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot-devtools</artifactId><version>${boot.version}</version></artifactItem></artifactItems>
+              <outputDirectory>${project.build.directory}/devtools</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>

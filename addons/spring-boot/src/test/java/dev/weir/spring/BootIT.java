@@ -50,7 +50,11 @@ class BootIT {
                 SharedRedis.namespace(),
                 "RATELIMIT_REDIS_TIMEOUT",
                 "10s");
-        shop = app.start(redis, "--spring.profiles.active=full", "--ratelimit.policy.api.mode=off")
+        shop = app.start(
+                        redis,
+                        "--spring.profiles.active=full",
+                        "--ratelimit.policy.api.mode=off",
+                        "--ratelimit.redis.url=spring")
                 .ready();
     }
 

@@ -5,18 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testing.Http;
 import dev.weir.testing.Local;
+import dev.weir.testing.OutsideMaven;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The shop, built by Maven in a folder outside the checkout, with the dependency that the README gives. */
 final class OutsideApp {
-    private static final Path HOME = Path.of(System.getProperty("user.home"));
 
     private final Path folder;
 
@@ -51,43 +50,17 @@ final class OutsideApp {
                         .replace("BOOT", bootVersion)
                         .replace("<!-- WEIR -->", dependency));
         for (String source : List.of("Shop.java", "Logins.java")) {
-            copy(Path.of("src/test/java/dev/weir/spring/app/" + source), folder.resolve("src/main/java/" + source));
+            OutsideMaven.copy(
+                    Path.of("src/test/java/dev/weir/spring/app/" + source), folder.resolve("src/main/java/" + source));
         }
-        copy(
+        OutsideMaven.copy(
                 Path.of("src/test/resources/app/application-full.yml"),
                 folder.resolve("src/main/resources/application-full.yml"));
         Files.writeString(
                 folder.resolve("src/main/resources/application.properties"),
                 readme.replaceFirst("(?s).*?```properties\n(.*?)```.*", "$1"));
 
-        // This build's JARs go into a repository in front of the user's own, which stays as it is.
-        Path repository = Path.of("target/repository").toAbsolutePath();
-        install(Local.project().resolve("src/target"), "weir", repository);
-        install(Path.of("target"), "weir-spring-boot-starter", repository);
-        Local.run(
-                Local.project().resolve("mvnw").toString(),
-                "-q",
-                "-B",
-                "-f",
-                folder.resolve("pom.xml").toString(),
-                "-Dmaven.repo.local=" + repository,
-                "-Dmaven.repo.local.tail=" + HOME.resolve(".m2/repository"),
-                "compiler:compile",
-                "resources:resources",
-                "jar:jar",
-                "spring-boot:repackage");
-    }
-
-    private static void install(Path built, String artifact, Path repository) throws IOException {
-        String name = artifact + "-0.2.0";
-        Path place = repository.resolve("dev/weir/" + artifact + "/0.2.0");
-        copy(built.resolve(name + ".jar"), place.resolve(name + ".jar"));
-        copy(built.resolve(".flattened-pom.xml"), place.resolve(name + ".pom"));
-    }
-
-    private static void copy(Path from, Path to) throws IOException {
-        Files.createDirectories(to.getParent());
-        Files.copy(from, to, StandardCopyOption.REPLACE_EXISTING);
+        OutsideMaven.run(folder, "compiler:compile", "resources:resources", "jar:jar", "spring-boot:repackage");
     }
 
     List<String> libraries() throws IOException {

@@ -3,13 +3,16 @@ package dev.weir.it.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.Wars;
+import dev.weir.it.probe.cache.CacheProviderList;
 import dev.weir.it.probe.signin.OrdersApi;
 import dev.weir.it.probe.signin.OwnLogins;
 import dev.weir.it.probe.signin.Passwords;
 import dev.weir.testing.Http;
+import java.io.File;
 import java.net.URL;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.cache.Caching;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
@@ -48,7 +51,13 @@ class CallersIT extends ServerTest {
                 ratelimit.policy.partner.max-wait=3s
                 ratelimit.policy.mail.rate=9/day
                 ratelimit.policy.mail.key=user
-                """).addClasses(Passwords.class, OwnLogins.class, OrdersApi.class));
+                """)
+                .addClasses(Passwords.class, OwnLogins.class, OrdersApi.class, CacheProviderList.class)
+                .addAsLibrary(new File(Caching.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .getPath())));
     }
 
     private List<Integer> statuses(String... paths) {
@@ -115,5 +124,10 @@ class CallersIT extends ServerTest {
         assertThat(Wars.client(url).with("X-User", "bob").get("/page/usage").body())
                 .contains("\"plans\"", "\"mail\"")
                 .doesNotContain("geocoder", "partner");
+    }
+
+    @Test
+    void redissonsJarIsNoCacheProviderOfTheApplication() {
+        assertThat(Wars.client(url).get("/providers").body()).startsWith("[").doesNotContain("redisson");
     }
 }

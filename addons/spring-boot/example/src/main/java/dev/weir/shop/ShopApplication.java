@@ -3,10 +3,8 @@ package dev.weir.shop;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.web.servlet.support.SpringBootServletInitializer;
-import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
-import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.support.RestClientAdapter;
 import org.springframework.web.service.invoker.HttpServiceProxyFactory;
@@ -15,8 +13,6 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** A small shop. Its limits are in {@code application-limits.yml}, and in three annotations. */
 @SpringBootApplication
-@EnableAsync
-@EnableCaching
 public class ShopApplication extends SpringBootServletInitializer {
     public static void main(String[] arguments) {
         SpringApplication.run(ShopApplication.class, arguments);

@@ -1,10 +1,12 @@
 package dev.weir.checks;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.testing.Http;
 import dev.weir.testing.Local;
+import dev.weir.testing.RedisFleet;
 import dev.weir.testing.RedisProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.env.MapPropertySource;
@@ -117,6 +120,21 @@ class StartTest {
             Http.Answer health = app.http.get("/actuator/health");
             assertThat(health.status()).isEqualTo(200);
             assertThat(health.body()).contains("Redis is unavailable").doesNotContain("DOWN", "p@ss");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cluster", "sentinel"})
+    void thatLineAlsoTakesSpringsClusterAndSentinels(String kind) {
+        try (RedisFleet fleet = kind.equals("cluster") ? RedisFleet.cluster(1) : RedisFleet.sentinel()) {
+            String nodes = (kind.equals("cluster") ? fleet.servers() : fleet.sentinels())
+                    .stream().map(node -> Local.HOST + ":" + node.port).collect(joining(","));
+            try (SmallApp app = start("ratelimit.redis.url=spring;ratelimit.redis.timeout=10s;spring.data.redis." + kind
+                    + ".nodes=" + nodes + (kind.equals("cluster") ? "" : ";spring.data.redis.sentinel.master=main"))) {
+                assertThat(app.weir().limiter.tryAcquire("p", "192.0.2.1").degraded())
+                        .isFalse();
+                assertThat(fleet.servers().get(0).call("KEYS", "*")).contains("192.0.2.1");
+            }
         }
     }
 }

@@ -12,6 +12,12 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.catalina.Container;
+import org.apache.catalina.Context;
+import org.apache.catalina.Lifecycle;
+import org.apache.catalina.LifecycleListener;
+import org.apache.catalina.Pipeline;
+import org.apache.catalina.Valve;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.RemoteIpValve;
@@ -19,6 +25,7 @@ import org.apache.catalina.valves.ValveBase;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.web.server.WebServerFactory;
@@ -29,8 +36,10 @@ final class TomcatPeers implements WebServerFactoryCustomizer<WebServerFactory>,
     /** Two that nobody would list as their own proxies. */
     private static final List<String> STRANGERS = List.of("8.8.8.8", "223.255.254.1");
 
+    private static final String LISTENERS = "contextLifecycleListeners";
+
     private final ObjectProvider<Application.Member> member;
-    private boolean trustsEveryone;
+    private volatile boolean trustsEveryone;
 
     private static final class Keeper extends ValveBase {
         private final String header;
@@ -56,24 +65,35 @@ final class TomcatPeers implements WebServerFactoryCustomizer<WebServerFactory>,
         this.member = member;
     }
 
-    /** Boot's own customizer has an order, and so has run. Boot 4 has moved the factory's class, and kept this property. */
+    /** Boot 4 has moved the factory's class, and kept this property. */
     @Override
     public void customize(WebServerFactory factory) {
         BeanWrapper properties = new BeanWrapperImpl(factory);
-        if (properties.isReadableProperty("engineValves")
-                && properties.getPropertyValue("engineValves") instanceof Collection<?> valves) {
-            valves.stream()
-                    .filter(RemoteIpValve.class::isInstance)
-                    .map(RemoteIpValve.class::cast)
-                    .findFirst()
-                    .ifPresent(valve -> {
-                        trustsEveryone = Stream.of(valve.getInternalProxies(), valve.getTrustedProxies())
-                                .anyMatch(TomcatPeers::holdsEveryone);
-                        properties.setPropertyValue(
-                                "engineValves",
-                                Stream.concat(Stream.of(new Keeper(valve.getRemoteIpHeader())), valves.stream())
-                                        .toList());
-                    });
+        if (properties.isReadableProperty(LISTENERS)
+                && properties.getPropertyValue(LISTENERS) instanceof Collection<?> others) {
+            LifecycleListener own = event -> {
+                if (event.getType().equals(Lifecycle.BEFORE_START_EVENT)
+                        && event.getLifecycle() instanceof Context context) {
+                    addKeeperTo(context.getParent().getParent());
+                }
+            };
+            properties.setPropertyValue(
+                    LISTENERS, Stream.concat(others.stream(), Stream.of(own)).toList());
+        }
+    }
+
+    /** Boot 4 adds its valve before any of the application's, and a pipeline has no method to put one in front. */
+    private void addKeeperTo(Container engine) {
+        Pipeline pipeline = engine.getPipeline();
+        for (Valve valve : pipeline.getValves()) {
+            if (valve instanceof RemoteIpValve remoteIp && !(pipeline.getFirst() instanceof Keeper)) {
+                trustsEveryone = Stream.of(remoteIp.getInternalProxies(), remoteIp.getTrustedProxies())
+                        .anyMatch(TomcatPeers::holdsEveryone);
+                Keeper keeper = new Keeper(remoteIp.getRemoteIpHeader());
+                keeper.setContainer(engine);
+                keeper.setNext(pipeline.getFirst());
+                new DirectFieldAccessor(pipeline).setPropertyValue("first", keeper);
+            }
         }
     }
 
