@@ -96,7 +96,7 @@
             <id>limited</id>
             <goals><goal>test</goal></goals>
             <configuration>
-              <includes><include>LimitsTest</include><include>ProductsSliceTest</include><include>checks/*Test</include></includes>
+              <includes><include>LimitsTest</include><include>TenantLimitTest</include><include>ProductsSliceTest</include><include>checks/*Test</include></includes>
               <systemPropertyVariables><server>tomcat</server></systemPropertyVariables>
               <classpathDependencyExcludes><exclude>org.eclipse.jetty*:*</exclude><exclude>org.springframework.boot:spring-boot-jetty</exclude><exclude>io.undertow:*</exclude></classpathDependencyExcludes>
               <reportNameSuffix>limited</reportNameSuffix>

@@ -11,6 +11,7 @@ import dev.weir.config.internal.SettingName;
 import dev.weir.redis.internal.Connector;
 import dev.weir.testing.Local;
 import dev.weir.testing.Login;
+import dev.weir.testing.OutsideMaven;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -140,14 +141,21 @@ class ManualTest {
 
     @Test
     void theDependencyIsThisVersion() {
-        assertThat(matches("<version>(.*)</version>", blocks("xml").get(0)))
-                .containsExactly(matches("<version>(.*?)</version>", read(ROOT.resolve("pom.xml")))
-                        .get(0));
+        assertThat(matches("(?s)<groupId>dev.weir<.*?<version>(.*?)</version>", String.join("", blocks("xml"))))
+                .hasSize(3)
+                .containsOnly(OutsideMaven.VERSION);
     }
 
     @Test
     void everyJavaSnippetCompilesAndItsAssertionsHold(@TempDir Path folder) throws Exception {
-        for (String block : blocks("java")) {
+        List<String> ofSpring = matches("(?s)```java\n(.*?)```", read(ROOT.resolve("docs/spring-boot.md")));
+        // Those need Spring, so they are the example's own code, which its module compiles and runs.
+        Path shop = ROOT.resolve("addons/spring-boot/example/src");
+        assertThat(read(shop.resolve("test/java/dev/weir/shop/TenantLimitTest.java"))
+                        + read(shop.resolve("main/java/dev/weir/shop/Products.java")))
+                .contains(ofSpring);
+        for (String block :
+                blocks("java").stream().filter(one -> !ofSpring.contains(one)).toList()) {
             Path source = Files.createTempDirectory(folder, "snippet").resolve("Snippet.java");
             boolean isClass = block.startsWith("@");
             Files.writeString(

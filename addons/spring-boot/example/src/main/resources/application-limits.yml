@@ -2,7 +2,7 @@ ratelimit:
   strict: true
   policy:
     tenants:
-      paths: /api/orders
+      paths: /api/*
       key: claim:tenant
       plan: claim:plan
       rate: 3/min

@@ -10,18 +10,13 @@ import static org.springframework.test.web.servlet.request.MockMvcRequestBuilder
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.header;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
 
-import dev.weir.spring.TestLimits;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.test.web.servlet.RequestBuilder;
 
 /** The shop's limits. Each test starts with none of them spent. */
 class LimitsTest extends WithBank {
-    @Autowired
-    TestLimits limits;
 
     private List<Integer> statuses(int times, RequestBuilder request) throws Exception {
         List<Integer> statuses = new ArrayList<>();
@@ -29,20 +24,6 @@ class LimitsTest extends WithBank {
             statuses.add(answerTo(request).getStatus());
         }
         return statuses;
-    }
-
-    @Test
-    void eachTenantHasItsOwnLimit() throws Exception {
-        var acme = get("/api/orders").with(jwt().jwt(token -> token.claim("tenant", "acme")));
-        var globex = get("/api/orders").with(jwt().jwt(token -> token.claim("tenant", "globex")));
-        for (int i = 0; i < 3; i++) {
-            mvc.perform(acme).andExpect(status().isOk());
-        }
-        mvc.perform(acme).andExpect(status().isTooManyRequests());
-        mvc.perform(globex).andExpect(status().isOk());
-
-        limits.advance(Duration.ofMinutes(2));
-        mvc.perform(acme).andExpect(status().isOk());
     }
 
     @Test

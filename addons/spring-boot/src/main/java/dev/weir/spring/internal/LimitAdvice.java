@@ -122,6 +122,7 @@ final class LimitAdvice {
                 : Kind.PLAIN;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The limit waits for that future.
     private @Nullable Object limit(MethodInvocation call) throws Exception {
         Limited limited = find(call.getMethod()).orElseThrow();
         if (limited.kind != Kind.DETACHED) {

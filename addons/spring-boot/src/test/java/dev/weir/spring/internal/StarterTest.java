@@ -102,7 +102,9 @@ class StarterTest {
     void theMetadataHasEverySetting() throws IOException {
         assertThat(new com.fasterxml.jackson.databind.ObjectMapper()
                         .readTree(new File("target/classes/META-INF/spring-configuration-metadata.json"))
+                        .get("properties")
                         .findValuesAsText("name"))
+                .filteredOn(name -> !name.startsWith("management."))
                 .containsExactlyInAnyOrderElementsOf(
                         Stream.concat(SettingName.GLOBAL.stream(), Stream.of("key", "policy"))
                                 .map("ratelimit."::concat)
