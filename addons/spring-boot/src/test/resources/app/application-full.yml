@@ -26,6 +26,7 @@ ratelimit:
       refund-on: 2xx, 429
       ban: 15min
     basic: {paths: /basic/page, key: basic, rate: 5/15min, refund-on: [2xx, 429], ban: 15min}
+    resolved: {paths: POST /resolved/login, key: account, rate: 5/15min, refund-on: [2xx, 429], ban: 15min}
     plain: {paths: POST /plain/login, rate: 5/min}
     early: {paths: POST /early/login, stage: early, key: "lower(param:username)", rate: 5/15min, refund-on: [2xx, 429], ban: 15min}
     redirect: {paths: POST /redirect/login, stage: early, key: "lower(param:username)", rate: 5/15min, refund-on: [302, 429], ban: 15min}

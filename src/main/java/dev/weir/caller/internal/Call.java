@@ -26,6 +26,7 @@ public final class Call implements Caller {
     private @Nullable List<Predicate<Request>> reads;
 
     private boolean readsArguments;
+    private boolean isAhead;
     private boolean clientKnown;
     private @Nullable IpAddress client;
     private @Nullable String address;
@@ -34,6 +35,13 @@ public final class Call implements Caller {
         this.request = request;
         this.arguments = arguments;
         this.addresses = addresses;
+    }
+
+    /** A look at a request before the application's filters have all run. What a resolver answers then is not kept. */
+    public static Call ahead(Request request, ClientAddresses addresses) {
+        Call call = new Call(request, null, addresses);
+        call.isAhead = true;
+        return call;
     }
 
     /** From now on, what a later filter could still supply is noted in a list, for this policy. */
@@ -71,7 +79,7 @@ public final class Call implements Caller {
         } finally {
             reads = null;
         }
-        if (!readsArguments) {
+        if (!readsArguments && !isAhead) {
             request.resolved().put(resolver, answer);
         }
         return answer;

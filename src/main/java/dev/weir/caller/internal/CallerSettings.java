@@ -3,6 +3,7 @@ package dev.weir.caller.internal;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.key.KeyTerm;
+import dev.weir.internal.policy.PolicyDefinition;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,15 @@ public record CallerSettings(
     }
 
     /**
-     * Whether a request says, as it arrives, who is calling and at what rate. A resolver is never run so early, because it
-     * may read what the application's filters set up.
+     * Whether a request may say, as it arrives, who is calling and at what rate. A resolver may read what the application's
+     * filters set up, so it is tried that early only for a login.
      */
-    public boolean areKnownBeforeSignIn(KeyExpression key) {
-        return Stream.of(key, plan, limitsFrom)
+    public boolean areKnownBeforeSignIn(PolicyDefinition policy) {
+        return policy.key()
+                        .terms()
+                        .allMatch(term -> term.source().isKnownBeforeSignIn()
+                                || (term.source() == KeySource.RESOLVER && policy.countsFailures()))
+                && Stream.of(plan, limitsFrom)
                         .filter(Objects::nonNull)
                         .flatMap(KeyExpression::terms)
                         .allMatch(term -> term.source().isKnownBeforeSignIn())

@@ -9,6 +9,7 @@ import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Warnings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,16 +62,18 @@ public final class Rule {
         return routes.patternOf(call);
     }
 
-    /**
-     * What a request asks of the policy before the application's filters have all run. Null also if its key is missing and
-     * may be a header that one of them adds.
-     */
+    /** What a request asks of the policy before the application's filters have all run. Null also if they may change its key. */
     public @Nullable PermitRequest permitRequestAhead(Call call) {
-        boolean mayStillCome = policy.definition.key().reads(KeySource.HEADER)
-                && !policy.definition.key().reads(KeySource.PARAM)
-                && !policy.off
-                && key.identify(call, false) == null;
-        return mayStillCome ? null : permitRequest(call, () -> costOf(call), false);
+        KeyExpression expression = policy.definition.key();
+        if (expression.reads(KeySource.RESOLVER)
+                || (expression.reads(KeySource.HEADER) && !expression.reads(KeySource.PARAM))) {
+            List<Miss> misses = new ArrayList<>();
+            call.noteMisses(policy.name(), misses);
+            if (key.identify(call, false) == null || !misses.isEmpty()) {
+                return null;
+            }
+        }
+        return permitRequest(call, () -> costOf(call), false);
     }
 
     /**

@@ -29,8 +29,10 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,25 +47,27 @@ final class JakartaSecurity {
 
     private JakartaSecurity() {}
 
-    /** Whether a class of the application's is a mechanism, or asks for one that is built in. */
-    static boolean isSwitchedOnBy(AnnotatedType<?> type) {
-        return LostAnnotations.isTheApplications(type.getJavaClass())
-                && !type.getJavaClass().getName().startsWith("org.glassfish.")
-                && type.getAnnotations().stream()
-                        .anyMatch(mark -> mark.annotationType()
-                                .getName()
-                                .matches("jakarta\\.security\\..*MechanismDefinition.*"));
+    /** The names of a class's annotations that ask for a built-in mechanism. */
+    static Stream<String> definitionsOn(AnnotatedType<?> type) {
+        return type.getAnnotations().stream()
+                .map(mark -> mark.annotationType().getName())
+                .filter(name -> name.startsWith("jakarta.security.") && name.contains("MechanismDefinition"))
+                .filter(name -> LostAnnotations.isTheApplications(type.getJavaClass()));
     }
 
-    /** Mechanisms with qualifiers are chosen among by the application, which Weir must not upset. */
-    static boolean canWrap(boolean asksForBuiltIn, Collection<Bean<?>> discovered) {
-        List<Bean<?>> mechanisms = discovered.stream()
-                .filter(bean ->
-                        bean.getTypes().contains(HttpAuthenticationMechanism.class) && !(bean instanceof Decorator<?>))
-                .toList();
-        return (asksForBuiltIn
-                        || mechanisms.stream().anyMatch(bean -> LostAnnotations.isTheApplications(bean.getBeanClass())))
-                && mechanisms.stream().allMatch(bean -> bean.getQualifiers().contains(Default.Literal.INSTANCE));
+    /** An application with several mechanisms chooses among them by itself, which Weir must not upset. */
+    static boolean hasOneMechanism(Collection<String> definitions, Collection<Bean<?>> discovered) {
+        long own = discovered.stream()
+                .filter(bean -> isOfType(HttpAuthenticationMechanism.class, bean)
+                        && LostAnnotations.isTheApplications(bean.getBeanClass()))
+                .count();
+        return own + definitions.size() == 1 && definitions.stream().noneMatch(name -> name.endsWith("$List"));
+    }
+
+    private static boolean isOfType(Class<?> type, Bean<?> bean) {
+        return bean.getTypes().contains(type)
+                && !(bean instanceof Decorator<?>)
+                && bean.getBeanClass() != JakartaSecurity.class;
     }
 
     /** {@code discovered} will have all beans by the time that one of these is made. */
@@ -83,11 +87,13 @@ final class JakartaSecurity {
     }
 
     private static Bean<?> replaced(Class<?> type, BeanManager manager, Collection<Bean<?>> discovered) {
-        return manager.resolve(discovered.stream()
-                .filter(bean ->
-                        bean.getTypes().contains(type) && bean.getQualifiers().contains(Default.Literal.INSTANCE))
-                .filter(bean -> bean.getBeanClass() != JakartaSecurity.class && !(bean instanceof Decorator<?>))
-                .collect(Collectors.<Bean<?>>toSet()));
+        Set<Bean<?>> all =
+                discovered.stream().filter(bean -> isOfType(type, bean)).collect(Collectors.toSet());
+        // Since Jakarta Security 4, a built-in mechanism has a qualifier of its own.
+        Set<Bean<?>> plain = all.stream()
+                .filter(bean -> bean.getQualifiers().contains(Default.Literal.INSTANCE))
+                .collect(Collectors.toSet());
+        return manager.resolve(plain.isEmpty() ? all : plain);
     }
 
     private static Object around(Class<?> type, Object target) {

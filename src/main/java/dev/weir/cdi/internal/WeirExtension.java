@@ -50,7 +50,7 @@ public class WeirExtension implements Extension {
     private final Queue<String> warningsAtStart = new ConcurrentLinkedQueue<>();
     private final ProducedObjects produced = new ProducedObjects();
     private final Map<Class<?>, List<String>> lostAnnotations = new ConcurrentHashMap<>();
-    private volatile boolean asksForMechanism;
+    private final Queue<String> mechanismDefinitions = new ConcurrentLinkedQueue<>();
     private volatile boolean wrapsMechanism;
     private volatile Runnable stop = () -> {};
 
@@ -65,8 +65,8 @@ public class WeirExtension implements Extension {
     void read(@Observes @Priority(Integer.MAX_VALUE) ProcessAnnotatedType<?> event) {
         AnnotatedType<?> bean = event.getAnnotatedType();
         Class<?> type = bean.getJavaClass();
-        if (HAS_SECURITY && JakartaSecurity.isSwitchedOnBy(bean)) {
-            asksForMechanism = true;
+        if (HAS_SECURITY) {
+            JakartaSecurity.definitionsOn(bean).forEach(mechanismDefinitions::add);
         }
         if (type != RateLimitInterceptor.class && (!Modifier.isAbstract(type.getModifiers()) || isRestClient(bean))) {
             BeanLimits limits = CdiAnnotations.of(bean);
@@ -110,9 +110,8 @@ public class WeirExtension implements Extension {
                 .createWith(context -> Application.weir().limiter);
     }
 
-    /** Last, so that Soteria has added its beans, and has not seen these when it decides whether to start. */
-    void watchSignIns(@Observes @Priority(Integer.MAX_VALUE) AfterBeanDiscovery event, BeanManager manager) {
-        wrapsMechanism = HAS_SECURITY && JakartaSecurity.canWrap(asksForMechanism, discovered);
+    void watchSignIns(@Observes AfterBeanDiscovery event, BeanManager manager) {
+        wrapsMechanism = HAS_SECURITY && JakartaSecurity.hasOneMechanism(mechanismDefinitions, discovered);
         if (wrapsMechanism) {
             JakartaSecurity.addBeans(event, manager, discovered);
         }

@@ -183,7 +183,7 @@ final class PolicyReader {
                     unknownCaller.orElse(
                             countsGuesses ? CallerSettings.UnknownCaller.SKIP : CallerSettings.UnknownCaller.ADDRESS),
                     routes);
-            boolean beforeSignIn = stage.isEmpty() && callers.areKnownBeforeSignIn(definition.key());
+            boolean beforeSignIn = stage.isEmpty() && callers.areKnownBeforeSignIn(definition);
             return new PolicySettings(
                     definition, callers, routes.paths(), excluded, stage.orElse(Stage.FILTER), beforeSignIn, from);
         });

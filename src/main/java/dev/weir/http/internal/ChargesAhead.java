@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -60,7 +59,7 @@ public final class ChargesAhead {
     }
 
     private Call newCall() {
-        return new Call(exchange, null, exchange.active.addresses);
+        return Call.ahead(exchange, exchange.active.addresses);
     }
 
     public CallResult decideOnArrival() {
@@ -92,14 +91,15 @@ public final class ChargesAhead {
     }
 
     private CallResult decide(Call call, Predicate<Rule> isDue) {
-        List<Rule> due = rules().stream()
-                .filter(rule -> !decided.contains(rule) && isDue.test(rule))
-                .toList();
-        decided.addAll(due);
-        CallResult result = exchange.admit(due.stream()
-                .map(rule -> ask(rule, call))
-                .filter(Objects::nonNull)
-                .toList());
+        List<PermitRequest> due = new ArrayList<>();
+        for (Rule rule : rules()) {
+            PermitRequest asked = !decided.contains(rule) && isDue.test(rule) ? ask(rule, call) : null;
+            if (asked != null) {
+                decided.add(rule);
+                due.add(asked);
+            }
+        }
+        CallResult result = exchange.admit(due);
         if (result.allowed()) {
             Collections.addAll(charges, result.policyResults);
         }

@@ -138,6 +138,11 @@ class BootIT {
     }
 
     @Test
+    void theRecipeHoldsWithAResolverAsItsKey() {
+        Login.byForm(shop.http(), "/resolved/login").assertThatTheRecipeHolds();
+    }
+
+    @Test
     void aPlainRateLimitsAFormLogin() {
         Http http = visitor();
         assertThat(Stream.generate(() -> http.form("/plain/login", "username", "a", "password", "b")

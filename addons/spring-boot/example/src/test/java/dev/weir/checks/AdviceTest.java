@@ -1,5 +1,7 @@
 package dev.weir.checks;
 
+import java.lang.reflect.Proxy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -53,10 +55,21 @@ class AdviceTest {
 
     public record Answer(int tokens) {}
 
+public interface Mapper {
+    @RateLimited(rate = "1/h", key = "global")
+    String find();
+}
+
     @EnableAsync
     @EnableRetry
     @Import({Workers.class, Binding.class, Streams.class, Left.class, Right.class, OfEachRequest.class, Vets.class})
     static class Beans {
+        /** A plain proxy, as MyBatis and Feign make them. */
+        @Bean
+        Mapper mapper() {
+            return (Mapper) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Mapper.class}, (proxy, method, arguments) -> method.getDeclaringClass() == Mapper.class ? "row" : method.invoke(this, arguments));
+        }
+
         /** As a starter for tracing offers it. */
         @Bean
         @ConditionalOnMissingBean
@@ -285,4 +298,10 @@ class AdviceTest {
     void kotlinsOwnCallIsNotWarnedOf() {
         assertThat(app.weir().engine.warnings().list()).noneMatch(warning -> warning.contains("passes no proxy"));
     }
+
+@Test
+void aProxyThatIsNotSpringsIsLimitedByItsInterface() {
+    assertThat(app.context.getBean(Mapper.class).find()).isEqualTo("row");
+    assertThatThrownBy(app.context.getBean(Mapper.class)::find).isInstanceOf(RateLimitExceededException.class);
+}
 }

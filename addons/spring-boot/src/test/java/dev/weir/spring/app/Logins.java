@@ -1,7 +1,11 @@
 package dev.weir.spring.app;
 
+import dev.weir.caller.Caller;
+import dev.weir.caller.KeyResolver;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -68,6 +72,27 @@ public class Logins {
     @Order(1)
     SecurityFilterChain plain(HttpSecurity http) throws Exception {
         return form(http.authenticationManager(newManager()), "/plain");
+    }
+
+    @Bean
+    @Order(1)
+    SecurityFilterChain resolved(HttpSecurity http) throws Exception {
+        return form(http.authenticationManager(newManager()), "/resolved");
+    }
+
+    @Bean
+    KeyResolver account() {
+        return new KeyResolver() {
+            @Override
+            public String name() {
+                return "account";
+            }
+
+            @Override
+            public Optional<String> resolve(Caller caller) {
+                return caller.param("username").map(name -> name.toLowerCase(Locale.ROOT));
+            }
+        };
     }
 
     @Bean
