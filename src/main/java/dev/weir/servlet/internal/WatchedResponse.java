@@ -127,21 +127,28 @@ final class WatchedResponse extends HttpServletResponseWrapper {
         flush(super::flushBuffer);
     }
 
+    /** A status that has gone out stands, and the container is about to refuse this one. */
+    private void endsWith(int status) {
+        if (!isCommitted()) {
+            end.comesWith(status);
+        }
+    }
+
     @Override
     public void sendRedirect(String location) throws IOException {
-        end.comesWith(SC_FOUND);
+        endsWith(SC_FOUND);
         super.sendRedirect(location);
     }
 
     @Override
     public void sendError(int status) throws IOException {
-        end.comesWith(status);
+        endsWith(status);
         super.sendError(status);
     }
 
     @Override
     public void sendError(int status, String message) throws IOException {
-        end.comesWith(status);
+        endsWith(status);
         super.sendError(status, message);
     }
 

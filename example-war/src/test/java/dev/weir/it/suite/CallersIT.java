@@ -45,6 +45,10 @@ class CallersIT extends ServerTest {
                 ratelimit.policy.m.rate=1/h, 5/day
                 ratelimit.policy.proxied.paths=/page/proxied
                 ratelimit.policy.proxied.rate=2/h
+                ratelimit.policy.late.paths=/page/late-error
+                ratelimit.policy.late.rate=2/h
+                ratelimit.policy.late.max-concurrent=9
+                ratelimit.policy.late.refund-on=5xx
                 ratelimit.policy.geocoder.rate=2/s
                 ratelimit.policy.partner.rate=2/s
                 ratelimit.policy.partner.key=user
@@ -129,5 +133,10 @@ class CallersIT extends ServerTest {
     @Test
     void redissonsJarIsNoCacheProviderOfTheApplication() {
         assertThat(Wars.client(url).get("/providers").body()).startsWith("[").doesNotContain("redisson");
+    }
+
+    @Test
+    void anErrorThatComesAfterA200HasGoneOutEarnsNoRefund() {
+        assertThat(Wars.client(url).statuses("/page/late-error", 3)).containsExactly(200, 200, 429);
     }
 }

@@ -113,7 +113,15 @@ public final class OwnLogins {
     @WebServlet({"/basic/*", "/page/*", "/tenants/*"})
     public static class Page extends HttpServlet {
         @Override
-        protected void service(HttpServletRequest request, HttpServletResponse response) {
+        protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            if ("/late-error".equals(request.getPathInfo())) {
+                response.flushBuffer();
+                try {
+                    response.sendError(502);
+                } catch (IllegalStateException tooLate) {
+                    return;
+                }
+            }
             if ("/throw".equals(request.getPathInfo())) {
                 throw new SecurityException();
             }
