@@ -35,6 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ public final class Engine {
     private final Backend backend;
     private final Callbacks callbacks = new Callbacks();
     private final Reporter reporter;
+    private final AtomicBoolean isReportingNotices = new AtomicBoolean();
     private final WaitingRoom waitingRoom;
     private final Map<String, Map<CallerId, LiveOverride>> callerOverrides = new HashMap<>();
     private volatile Installed installed = new Installed(List.of(), Map.of());
@@ -259,9 +261,21 @@ public final class Engine {
         return result;
     }
 
-    /** Notices that fell due when unsent usage reached the store have no call to bring them. */
+    /**
+     * Notices that fell due when unsent usage reached the store have no call to bring them. A listener may block, so it is not
+     * told on the thread that asks, which has the node's other chores to do.
+     */
     public void reportNotices() {
-        policies().forEach(reporter::reportNotices);
+        if (policies().stream().anyMatch(policy -> !policy.notices.due.isEmpty())
+                && isReportingNotices.compareAndSet(false, true)) {
+            callbacks.execute(() -> {
+                try {
+                    policies().forEach(reporter::reportNotices);
+                } finally {
+                    isReportingNotices.set(false);
+                }
+            });
+        }
     }
 
     public CallResult peek(PermitRequest permitRequest) {
