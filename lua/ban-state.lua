@@ -28,7 +28,8 @@ function ban_state.write(request, usage_lifetime)
   local lifetime = max(0, request.banned_until - now, request.open > 0 and request.open_until - now or 0)
   local log = request.open_log
   if log then
-    put(request.open_key, sliding_window.value(log), log.used > 0 and sliding_window.wait_for(log, log.used) or 0)
+    -- The log must last as long as the total counts, or nothing would tell that a charge in the total has turned final.
+    put(request.open_key, sliding_window.value(log), log.used > 0 and request.open_until - now or 0)
     lifetime = max(lifetime, usage_lifetime)
   end
   put(request.ban_key, pack('>BI7I5I7', 0xF8, request.banned_until, request.open, request.open_until), lifetime)

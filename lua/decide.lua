@@ -6,6 +6,7 @@
 --   rate       B algorithm, d permits, d capacity, d period; for a calendar also d from, d boundary, d next boundary
 --   operation  B kind, H times, H requests; operations follow on to the end
 --   request    H ban's key, H open charges' key or 0, B flags, d cost, d ban, H counters
+--              With the flag NEEDS_ONE its cost is 0, and it fits only while a permit is left.
 --   counter    H key, H rate
 --   slots      H key, d limit, d lease; after its counters, if a request has the flag SLOTS
 --   notices    H key or 0 for each counter, d percents, and d for each of those; last, if it has the flag NOTICES
@@ -34,6 +35,7 @@ local function room(request, times)
     local counter = request[index]
     if counter.rate.capacity == 0 then return 0 end
     local free = counter.rate.capacity - counter.used
+    if request.needed > 0 and request.needed > free then return 0 end
     if request.cost > 0 and request.cost * times > free then times = floor(free / request.cost) end
   end
   return times > 0 and times or 0
@@ -57,7 +59,7 @@ local function has_earned_ban(request)
   for index = 1, #request do
     local counter = request[index]
     if request.cost > counter.rate.capacity or counter.rate.capacity == 0 then return false end
-    earned = earned or shortfall(counter, request.cost) > request.open
+    earned = earned or shortfall(counter, request.needed) > request.open
   end
   return earned and use('ban-state').ban_start(request) + request.ban > now
 end
@@ -68,7 +70,7 @@ local function refuse(request, may_ban)
     request.banned_until = use('ban-state').ban_start(request) + request.ban
     store_ban_state(request)
   end
-  report(request, request.cost, ban_started)
+  report(request, request.needed, ban_started)
 end
 
 -- Decides `times` equal calls in one step, and returns how many it admitted. A shadow request refuses nothing, and is
@@ -89,7 +91,7 @@ local function spend(requests, times)
       request.holders = use('slots').take(request.holders, holders, admitted, request.lease)
       use('slots').write(request.slots_key, request.holders)
     end
-    report(request, fits and 0 or request.cost, false, fits)
+    report(request, fits and 0 or request.needed, false, fits)
   end
   if admitted == times then return admitted end
   for index = 1, #requests do
@@ -113,7 +115,7 @@ local function run_operation()
     for index = 1, #requests do
       local request = requests[index]
       use('changes')[kind](request, times)
-      report(request, request.cost)
+      report(request, request.needed)
     end
   end
   reply[admitted_at] = admitted == 1 and '\0\1' or pack('>H', admitted)

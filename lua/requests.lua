@@ -1,7 +1,7 @@
 -- Reads a batch's requests, stores their counters and reports their state. The head of decide.lua describes the bytes.
 -- Keys, arguments, reply: those of decide.lua.
 
-local SHADOW, SLOTS, CLOSE, NOTICES = 1, 2, 4, 8
+local SHADOW, SLOTS, CLOSE, NOTICES, NEEDS_ONE = 1, 2, 4, 8, 16
 local ALGORITHMS = { 'sliding-window', 'fixed-window', 'token-bucket', 'fixed-window' }
 local CALENDAR = 4
 local NO_BAN_STATE = pack('>Bddd', 0, 0, 0, 0)
@@ -39,7 +39,7 @@ local function read_request()
   local ban_key, open_key, flags, cost, ban, counters, key, rate
   ban_key, open_key, flags, cost, ban, counters, at = unpack_at('>HHBddH', input, at)
   local request = { nil, ban_key = ban_key, open_key = open_key, flags = flags, cost = cost, ban = ban,
-    banned_until = 0, open = 0, open_until = 0 }
+    needed = flags >= NEEDS_ONE and 1 or cost, banned_until = 0, open = 0, open_until = 0 }
   if values[ban_key] or open_key > 0 then use('ban-state').read(request) end
   for index = 1, counters do
     key, rate, at = unpack_at('>HH', input, at)
@@ -50,7 +50,7 @@ local function read_request()
     request.slots_key, request.slots, request.lease, at = unpack_at('>Hdd', input, at)
     request.holders = use('slots').read(values[request.slots_key])
   end
-  if flags >= NOTICES then
+  if flags >= NOTICES and has_flag(request, NOTICES) then
     for index = 1, counters do request[index].notice_key, at = unpack_at('>H', input, at) end
     request.percents = read_numbers(read_numbers(1)[1])
   end

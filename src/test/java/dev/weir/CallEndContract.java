@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.weir.testing.Local;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -278,5 +279,29 @@ public abstract class CallEndContract extends ContractFixture {
         limiter.settle(open, 401);
         assertThat(take(1).message()).hasValue("Locked.");
         assertThat(take(1).retryAfter().orElseThrow()).isGreaterThan(Duration.ofMinutes(14));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding-window", "fixed-window", "token-bucket"})
+    void aCallWithAnEstimateOfNothingStillNeedsAPermitToBeLeft(String algorithm) {
+        given("p.rate=75/day", "p.cost=0", "p.settle-from=attribute:tokens", "p.algorithm=" + algorithm);
+        limiter.settleCost(take(0), 74);
+        Decision last = take(0);
+        assertThat(last.allowed()).isTrue();
+        limiter.settleCost(last, 100);
+
+        assertThat(admitted(3)).isZero();
+        assertThat(take(0).retryAfter().orElseThrow()).isGreaterThan(Duration.ofHours(1));
+    }
+
+    @Test
+    void aPolicyBansWhateverOtherPolicyRefusesTheSameCall() {
+        given("a.rate=3/20s", "b.rate=3/20s", "b.ban=1h", "c.rate=3/20s");
+        for (List<String> order : List.of(List.of("a", "b", "c"), List.of("c", "b", "a"))) {
+            Map<String, Key> keys = new LinkedHashMap<>();
+            order.forEach(policy -> keys.put(policy, Key.of("ip", order.get(0))));
+            assertThat(Stream.generate(() -> limiter.tryAcquire(keys).banned()).limit(4))
+                    .containsExactly(false, false, false, true);
+        }
     }
 }

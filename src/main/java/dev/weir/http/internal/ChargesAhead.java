@@ -154,7 +154,7 @@ public final class ChargesAhead {
                 && paid.permitRequest.caller.equals(asked.caller)
                 && paid.permitRequest.cost == asked.cost
                 && Arrays.equals(paid.permitRequest.rates, asked.rates)) {
-            return asked.takesSlot() ? asked.withCost(0) : null;
+            return asked.takesSlot() ? asked.topUp(0) : null;
         }
         charges.remove(paid);
         exchange.undo(CallResult.partOf(List.of(paid)));

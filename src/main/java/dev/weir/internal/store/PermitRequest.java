@@ -19,6 +19,9 @@ public final class PermitRequest {
     public final int slots;
 
     public final long cost;
+    /** How many permits must be left. It is the cost, except that a call whose cost comes later needs at least one. */
+    public final long needed;
+
     /** Whether a refusal may start the policy's ban: not for a look, nor while the caller may still wait. */
     public final boolean mayBan;
 
@@ -35,6 +38,7 @@ public final class PermitRequest {
             CompiledRate[] rates,
             int slots,
             long cost,
+            long needed,
             boolean mayBan) {
         this.givenPlan = givenPlan;
         this.givenRates = givenRates;
@@ -43,6 +47,7 @@ public final class PermitRequest {
         this.caller = caller;
         this.rates = rates;
         this.cost = cost;
+        this.needed = needed;
         this.mayBan = mayBan;
     }
 
@@ -62,16 +67,22 @@ public final class PermitRequest {
                 requireNonNullElse(policy.ratesOf(caller, ownRates), allowance.rates()),
                 allowance.slots(),
                 cost,
+                neededFor(policy, cost),
                 policy.banMicros > 0);
+    }
+
+    private static long neededFor(CompiledPolicy policy, long cost) {
+        return cost == 0 && policy.definition.settleFrom() != null ? 1 : cost;
     }
 
     /** Asks for nothing, and names all the state that a caller can have. */
     public static PermitRequest forAllPlans(CompiledPolicy policy, CallerId caller) {
-        return new PermitRequest(policy, caller, null, null, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, false);
+        return new PermitRequest(
+                policy, caller, null, null, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, 0, false);
     }
 
     public PermitRequest withRates(CompiledRate[] others) {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, others, slots, cost, mayBan);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, others, slots, cost, needed, mayBan);
     }
 
     /** The id of the caller's plan; empty if it is on none of the policy's. */
@@ -93,15 +104,22 @@ public final class PermitRequest {
     }
 
     public PermitRequest withoutSlot() {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, Allowance.ANY_NUMBER, cost, mayBan);
+        return new PermitRequest(
+                policy, caller, givenPlan, givenRates, rates, Allowance.ANY_NUMBER, cost, needed, mayBan);
     }
 
     public PermitRequest withoutBan() {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, cost, false);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, cost, needed, false);
     }
 
     public PermitRequest withCost(long permits) {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, permits, mayBan);
+        return new PermitRequest(
+                policy, caller, givenPlan, givenRates, rates, slots, permits, neededFor(policy, permits), mayBan);
+    }
+
+    /** For a call that this policy has admitted already. */
+    public PermitRequest topUp(long permits) {
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, permits, permits, mayBan);
     }
 
     public boolean neverFits() {
@@ -121,6 +139,7 @@ public final class PermitRequest {
                 && rates == that.rates
                 && slots == that.slots
                 && cost == that.cost
+                && needed == that.needed
                 && mayBan == that.mayBan
                 && caller.equals(that.caller);
     }

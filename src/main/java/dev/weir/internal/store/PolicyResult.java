@@ -124,6 +124,11 @@ public final class PolicyResult {
         return !permitRequest.policy.shadow && retryMicros() > 0;
     }
 
+    /** Whether asking the store to spend could start a ban. */
+    boolean mayEarnBan() {
+        return refuses() && permitRequest.mayBan && banMicros == 0 && !permitRequest.neverFits();
+    }
+
     public boolean hasUsage() {
         for (RateResult rateResult : rateResults) {
             if (rateResult.used() > 0) {

@@ -36,21 +36,14 @@ final class RefusalCache {
 
     /** {@code version} is that of {@link #changes} from before the store was asked. */
     void remember(PermitRequest[] permitRequests, CallResult refusal, long askedNanos, int version) {
+        // Only the store can start a ban, so it must see the next refusal.
         if (longestNanos > 0
                 && entries.size() < MOST_ENTRIES
                 && Stream.of(refusal.policyResults)
-                        .noneMatch(result -> result.lacksSlot() || result.awaitsRefunds || banMayFollow(result))) {
+                        .noneMatch(result -> result.lacksSlot() || result.awaitsRefunds || result.mayEarnBan())) {
             long lasts = Math.min(longestNanos / 1000, refusal.retryMicros()) * 1000;
             entries.put(key(permitRequests), new Entry(refusal, System.nanoTime(), askedNanos + lasts, version));
         }
-    }
-
-    /** Only the store can start a ban, so it must see the next refusal. */
-    private static boolean banMayFollow(PolicyResult result) {
-        return result.refuses()
-                && result.permitRequest.mayBan
-                && result.banMicros == 0
-                && !result.permitRequest.neverFits();
     }
 
     void dropExpired() {

@@ -1,8 +1,10 @@
 package dev.weir.internal.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -20,6 +22,8 @@ final class Turns {
     private final Iterator<PermitRequest[]> turns;
     private final BiFunction<PermitRequest[], Boolean, CompletableFuture<CallResult>> decideTurn;
     private final Map<PermitRequest, PolicyResult> found = new HashMap<>();
+    private final List<PermitRequest[]> onlyLookedAt = new ArrayList<>();
+    private boolean spend;
     private boolean admitted;
     private boolean degraded;
 
@@ -30,8 +34,10 @@ final class Turns {
 
     /** The results come in the order of {@code asked}. */
     CompletableFuture<CallResult> decide(PermitRequest[] asked, boolean spend) {
+        this.spend = spend;
         admitted = spend;
         return nextTurn()
+                .thenCompose(unused -> startBans())
                 .exceptionallyCompose(failure -> giveBack().thenCompose(unused -> failedFuture(failure)))
                 .thenCompose(unused -> admitted ? completedFuture(true) : giveBack())
                 .thenApply(unused ->
@@ -43,12 +49,34 @@ final class Turns {
         if (!turns.hasNext()) {
             return completedFuture(true);
         }
-        return decideTurn.apply(turns.next(), admitted).thenCompose(result -> {
+        PermitRequest[] turn = turns.next();
+        if (!admitted) {
+            onlyLookedAt.add(turn);
+        }
+        return take(turn, admitted).thenCompose(unused -> nextTurn());
+    }
+
+    private CompletableFuture<Boolean> take(PermitRequest[] turn, boolean spends) {
+        return decideTurn.apply(turn, spends).thenApply(result -> {
             Stream.of(result.policyResults).forEach(one -> found.put(one.permitRequest, one));
             admitted &= result.allowed();
             degraded |= result.degraded();
-            return nextTurn();
+            return true;
         });
+    }
+
+    /** A look starts no ban, so a turn that has earned one is asked again. As in one step, a call without a slot earns none. */
+    private CompletableFuture<Boolean> startBans() {
+        CompletableFuture<Boolean> done = completedFuture(true);
+        if (spend && found.values().stream().noneMatch(result -> result.refuses() && result.lacksSlot())) {
+            for (PermitRequest[] turn : onlyLookedAt) {
+                if (Stream.of(turn)
+                        .anyMatch(asked -> requireNonNull(found.get(asked)).mayEarnBan())) {
+                    done = done.thenCompose(unused -> take(turn, true));
+                }
+            }
+        }
+        return done;
     }
 
     private CompletableFuture<Boolean> giveBack() {

@@ -119,7 +119,7 @@ final class Account {
         for (int i = 0; i < results.length; i++) {
             CompiledRate rate = asked.rates[i];
             long time = timeFor(rate, now);
-            results[i] = counter(rate, time).read(rate, time, asked.cost, false);
+            results[i] = counter(rate, time).read(rate, time, asked.needed, false);
         }
         PolicyResult found = PolicyResult.uncharged(asked, results, banState.banLeft(now), false);
         return asked.policy.expectsRefunds && found.retryMicros() > 0 && fitsWithoutOpenCharges(found, now)
@@ -130,12 +130,12 @@ final class Account {
     private boolean fitsWithoutOpenCharges(PolicyResult found, long now) {
         long open = banState.openPermits(now);
         return Stream.of(found.rateResults)
-                .allMatch(result -> result.rate().shortfall(result.used() - open, found.permitRequest.cost) <= 0);
+                .allMatch(result -> result.rate().shortfall(result.used() - open, found.permitRequest.needed) <= 0);
     }
 
     boolean fits(PermitRequest asked, long now) {
         for (CompiledRate rate : asked.rates) {
-            if (!counter(rate, timeFor(rate, now)).fits(rate, asked.cost)) {
+            if (!counter(rate, timeFor(rate, now)).fits(rate, asked.needed)) {
                 return false;
             }
         }

@@ -7,6 +7,7 @@ import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.support.ThrottledLog;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -63,6 +64,7 @@ final class Batcher {
     final Calls calls;
 
     private final Script script;
+    private final ThrottledLog faults = new ThrottledLog();
     private final Function<ByteBuffer, ScriptReply> replies;
     private final long longestBacklogMicros;
     private final long leaseMicros;
@@ -191,12 +193,20 @@ final class Batcher {
         hashSlot.inFlight.add(flight);
         call.whenComplete((reply, failure) -> {
             putFirst(flight.queuedBehind, number);
-            if (failure == null) {
-                ByteBuffer bytes = ByteBuffer.wrap(reply);
-                clock.observe((long) bytes.getDouble(), sentMicros);
-                deliver(batch, bytes, number);
-            } else {
-                fail(batch, RedisErrors.of(failure), number);
+            try {
+                if (failure == null) {
+                    ByteBuffer bytes = ByteBuffer.wrap(reply);
+                    clock.observe((long) bytes.getDouble(), sentMicros);
+                    deliver(batch, bytes, number);
+                } else {
+                    fail(batch, RedisErrors.of(failure), number);
+                }
+            } catch (RuntimeException e) {
+                // The future would swallow it, and leave the callers to wait for the backstop.
+                faults.warn("A reply of Redis could not be handled, so its calls were decided without it", e);
+                StoreFailure unhandled = new StoreFailure(StoreFailure.Kind.ONE_CALL, e.toString(), true);
+                batch.operations().forEach(operation -> operation.results.completeExceptionally(unhandled));
+                goOn(number);
             }
         });
     }

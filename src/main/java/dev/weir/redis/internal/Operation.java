@@ -31,6 +31,7 @@ final class Operation {
     static final int SLOTS = 2;
     static final int CLOSE = 4;
     static final int NOTICES = 8;
+    static final int NEEDS_ONE = 16;
 
     /**
      * What the operation does to one caller under one policy.

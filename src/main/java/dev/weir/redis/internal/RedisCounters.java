@@ -134,6 +134,7 @@ public final class RedisCounters implements RemoteStore {
             parts.add(part(
                     asked,
                     (asked.policy.shadow ? Operation.SHADOW : 0)
+                            | (asked.needed > asked.cost ? Operation.NEEDS_ONE : 0)
                             | (asked.takesSlot() ? Operation.SLOTS : 0)
                             | (spend ? noticesOf(asked) : 0),
                     asked.mayBan ? asked.policy.banMicros : 0,

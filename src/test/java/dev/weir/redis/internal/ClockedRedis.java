@@ -65,6 +65,18 @@ final class ClockedRedis implements Store {
         return master.list("KEYS", namespace + ":*");
     }
 
+    /** Redis expires keys by the real clock, which is decades behind the test's. */
+    void dropExpiredKeys() {
+        for (RedisCli master : masters) {
+            for (String key : keys(master)) {
+                long left = Long.parseLong(master.call("PTTL", key));
+                if (left >= 0 && Instant.now().plusMillis(left).isBefore(now)) {
+                    master.call("DEL", key);
+                }
+            }
+        }
+    }
+
     List<String> keysWithoutExpiry() {
         return masters.stream()
                 .flatMap(master -> keys(master).stream()

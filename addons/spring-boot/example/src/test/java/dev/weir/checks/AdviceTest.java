@@ -1,7 +1,5 @@
 package dev.weir.checks;
 
-import java.lang.reflect.Proxy;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +10,7 @@ import dev.weir.testing.Http;
 import dev.weir.testing.Local;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -55,10 +54,10 @@ class AdviceTest {
 
     public record Answer(int tokens) {}
 
-public interface Mapper {
-    @RateLimited(rate = "1/h", key = "global")
-    String find();
-}
+    public interface Mapper {
+        @RateLimited(rate = "1/h", key = "global")
+        String find();
+    }
 
     @EnableAsync
     @EnableRetry
@@ -67,7 +66,11 @@ public interface Mapper {
         /** A plain proxy, as MyBatis and Feign make them. */
         @Bean
         Mapper mapper() {
-            return (Mapper) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Mapper.class}, (proxy, method, arguments) -> method.getDeclaringClass() == Mapper.class ? "row" : method.invoke(this, arguments));
+            return (Mapper) Proxy.newProxyInstance(
+                    getClass().getClassLoader(),
+                    new Class<?>[] {Mapper.class},
+                    (proxy, method, arguments) ->
+                            method.getDeclaringClass() == Mapper.class ? "row" : method.invoke(this, arguments));
         }
 
         /** As a starter for tracing offers it. */
@@ -299,9 +302,9 @@ public interface Mapper {
         assertThat(app.weir().engine.warnings().list()).noneMatch(warning -> warning.contains("passes no proxy"));
     }
 
-@Test
-void aProxyThatIsNotSpringsIsLimitedByItsInterface() {
-    assertThat(app.context.getBean(Mapper.class).find()).isEqualTo("row");
-    assertThatThrownBy(app.context.getBean(Mapper.class)::find).isInstanceOf(RateLimitExceededException.class);
-}
+    @Test
+    void aProxyThatIsNotSpringsIsLimitedByItsInterface() {
+        assertThat(app.context.getBean(Mapper.class).find()).isEqualTo("row");
+        assertThatThrownBy(app.context.getBean(Mapper.class)::find).isInstanceOf(RateLimitExceededException.class);
+    }
 }
