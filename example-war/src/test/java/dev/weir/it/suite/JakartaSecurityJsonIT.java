@@ -27,6 +27,6 @@ class JakartaSecurityJsonIT extends WithJakartaSecurity {
                         .post("/secret/page", "application/json", "{\"a\":1}")
                         .body())
                 .as("the body that Weir has read reaches the servlet")
-                .isEqualTo("guest 7");
+                .isEqualTo("regular 7");
     }
 }

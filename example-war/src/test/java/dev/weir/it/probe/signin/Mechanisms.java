@@ -58,14 +58,17 @@ public class Mechanisms {
     @BasicAuthenticationMechanismDefinition
     public static class Basic {}
 
-    /** It checks the password by itself, so Weir sees only that it has answered. */
+    /**
+     * It checks the password by itself, so Weir sees only that it has answered. WildFly locks a user of its own realm whom a
+     * mechanism signs in often, so this must be none that another test signs in there.
+     */
     @ApplicationScoped
     public static class Json implements HttpAuthenticationMechanism {
         @Override
         public AuthenticationStatus validateRequest(
                 HttpServletRequest request, HttpServletResponse response, HttpMessageContext context) {
             if (request.getHeader("X-Token") != null) {
-                return context.notifyContainerAboutLogin("guest", Set.of("user"));
+                return context.notifyContainerAboutLogin("regular", Set.of("user"));
             }
             if (!request.getMethod().equals("POST")) {
                 return context.doNothing();
@@ -73,7 +76,7 @@ public class Mechanisms {
             try {
                 String json = new String(context.getRequest().getInputStream().readAllBytes(), UTF_8);
                 return Passwords.check(Passwords.field("username", json), Passwords.field("password", json))
-                        ? context.notifyContainerAboutLogin("guest", Set.of("user"))
+                        ? context.notifyContainerAboutLogin("regular", Set.of("user"))
                         : context.responseUnauthorized();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
