@@ -2,8 +2,8 @@ package dev.weir.memory;
 
 import dev.weir.Store;
 import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.MemoryLimits;
 import dev.weir.internal.store.StoreHealth;
-import dev.weir.internal.store.StoreOptions;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 
@@ -11,7 +11,7 @@ import java.time.InstantSource;
  * Counts in this JVM's heap. It has a thread, to free the memory of idle callers, only while a policy has over a
  * thousand.
  *
- * <p>Each policy keeps a bounded number of callers. Past the bound it forgets callers with nothing in use, and then
+ * <p>Its memory is bounded. Past the bound it forgets callers with nothing in use, and then
  * those who have used least, with a warning.
  *
  * <pre>{@code
@@ -21,32 +21,32 @@ import java.time.InstantSource;
 public final class InMemoryStore implements Store {
     private final MemoryBackend backend;
 
-    private InMemoryStore(MemoryBackend backend) {
-        this.backend = backend;
+    private InMemoryStore(InstantSource clock, MemoryLimits limits) {
+        this.backend = new MemoryBackend(clock, limits, new StoreHealth("memory"));
     }
 
-    /** {@return a store on the system's clock, with room for 100,000 callers of each policy} */
+    /** {@return a store on the system's clock, whose counters take up to a tenth of the heap} */
     public static InMemoryStore create() {
         return create(InstantSource.system());
     }
 
     /**
-     * {@return a store with room for 100,000 callers of each policy}
+     * {@return a store whose counters take up to a tenth of the heap}
      *
      * @param clock the time that it counts by
      */
     public static InMemoryStore create(InstantSource clock) {
-        return create(clock, StoreOptions.DEFAULT_MAX_KEYS);
+        return new InMemoryStore(clock, MemoryLimits.DEFAULTS);
     }
 
     /**
-     * {@return a store}
+     * {@return a store with room for a number of callers, however much of the heap they take}
      *
      * @param clock the time that it counts by
      * @param maxKeys how many callers of each policy it keeps, at least 1
      */
     public static InMemoryStore create(InstantSource clock, int maxKeys) {
-        return new InMemoryStore(new MemoryBackend(clock, maxKeys, new StoreHealth("memory")));
+        return new InMemoryStore(clock, new MemoryLimits(null, maxKeys));
     }
 
     /**

@@ -43,7 +43,7 @@ final class Fleet implements Observer {
         this.bans = new Bans(engine, outbox);
         this.changes = new ChangeLog(outbox);
         Outbox toOthers = engine.backend().health().kind.equals("redis") ? outbox : null;
-        this.lastPlans = new LastPlans(weir.settings.fixed().store().maxLocalKeys(), toOthers);
+        this.lastPlans = new LastPlans(weir.settings.fixed().store().memory().callersOfList(), toOthers);
         Stream.of(Timeline.Range.values())
                 .forEach(range -> timelines.put(range, new Timeline(range, nodes.id, toOthers)));
 

@@ -30,6 +30,7 @@ public record SettingName(String policy, String setting, String qualifier) {
             "redis.refusal-cache",
             "redis.lease",
             "on-store-failure",
+            "memory.budget",
             "memory.max-keys",
             "refresh",
             "trusted-proxies",

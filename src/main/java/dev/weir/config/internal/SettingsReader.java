@@ -119,6 +119,7 @@ public final class SettingsReader {
                 redis,
                 "memory.max-keys",
                 (options, text) -> options.withMaxLocalKeys(number(text, 1, Integer.MAX_VALUE, "100000")));
+        redis = option(redis, "memory.budget", (options, text) -> options.withMemoryBudget(bytes(text)));
         return new Settings.Fixed(
                 url,
                 yaml,
@@ -208,6 +209,11 @@ public final class SettingsReader {
                     "expected a number from " + least + " to " + most + ", such as \"" + example + "\"");
         }
         return (int) number;
+    }
+
+    private static long bytes(String text) {
+        String size = matching(text, "(?i)[1-9]\\d{0,5} ?[MG](i?B)?", "a size in MB or GB, such as \"64MB\"");
+        return Long.parseLong(size.replaceAll("\\D", "")) << (size.matches("(?i).*G.*") ? 30 : 20);
     }
 
     private static String role(String text) {

@@ -4,7 +4,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a node counts with while a remote store does not answer. Thread-safe, and bounded by {@code memory.max-keys}.
+ * What a node counts with while a remote store does not answer. Thread-safe, and bounded by its {@link MemoryLimits}.
  */
 public interface LocalCounters {
     /** The in-memory store underneath, for resets, the clock and the health. */

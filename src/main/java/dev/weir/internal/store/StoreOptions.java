@@ -3,20 +3,11 @@ package dev.weir.internal.store;
 import dev.weir.internal.support.Bounds;
 import java.time.Duration;
 
-/**
- * A store's settings.
- *
- * @param maxLocalKeys how many callers of each policy are kept in memory
- */
+/** A store's settings. */
 public record StoreOptions(
-        String namespace, Duration timeout, Duration refusalCache, Duration lease, int maxLocalKeys) {
-    public static final int DEFAULT_MAX_KEYS = 100_000;
+        String namespace, Duration timeout, Duration refusalCache, Duration lease, MemoryLimits memory) {
     public static final StoreOptions DEFAULTS = new StoreOptions(
-            "ratelimit",
-            Duration.ofMillis(250),
-            Duration.ofSeconds(1),
-            Duration.ofSeconds(30),
-            StoreOptions.DEFAULT_MAX_KEYS);
+            "ratelimit", Duration.ofMillis(250), Duration.ofSeconds(1), Duration.ofSeconds(30), MemoryLimits.DEFAULTS);
 
     public StoreOptions {
         // A brace would move the hash tag, and with it every key into one Cluster hash slot.
@@ -38,22 +29,26 @@ public record StoreOptions(
     }
 
     public StoreOptions withNamespace(String prefix) {
-        return new StoreOptions(prefix, timeout, refusalCache, lease, maxLocalKeys);
+        return new StoreOptions(prefix, timeout, refusalCache, lease, memory);
     }
 
     public StoreOptions withTimeout(Duration longest) {
-        return new StoreOptions(namespace, longest, refusalCache, lease, maxLocalKeys);
+        return new StoreOptions(namespace, longest, refusalCache, lease, memory);
     }
 
     public StoreOptions withRefusalCache(Duration longest) {
-        return new StoreOptions(namespace, timeout, longest, lease, maxLocalKeys);
+        return new StoreOptions(namespace, timeout, longest, lease, memory);
     }
 
     public StoreOptions withLease(Duration length) {
-        return new StoreOptions(namespace, timeout, refusalCache, length, maxLocalKeys);
+        return new StoreOptions(namespace, timeout, refusalCache, length, memory);
     }
 
     public StoreOptions withMaxLocalKeys(int keys) {
-        return new StoreOptions(namespace, timeout, refusalCache, lease, keys);
+        return new StoreOptions(namespace, timeout, refusalCache, lease, new MemoryLimits(memory.budget(), keys));
+    }
+
+    public StoreOptions withMemoryBudget(long bytes) {
+        return new StoreOptions(namespace, timeout, refusalCache, lease, new MemoryLimits(bytes, memory.maxKeys()));
     }
 }

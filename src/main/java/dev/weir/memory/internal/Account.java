@@ -28,6 +28,11 @@ final class Account {
     /** Makes a microsecond of ban worth more than any usage. */
     private static final double BAN_WORTH = 1e27;
 
+    /** Sizes on a JVM with compressed references. A rate's part is its {@code Usage} and its counter, without a log. */
+    static final int BLANK_BYTES = 80;
+
+    private static final int RATE_BYTES = 92;
+
     private static final Usage[] NO_USAGE = {};
 
     /** A counter, with the rate that last changed it. Changed in place, which spares each decision an object. */
@@ -293,6 +298,16 @@ final class Account {
                     .sum();
             store(usage.rate, usage.counter, usage.unsent + permits);
         }
+    }
+
+    synchronized int bytes() {
+        int bytes = BLANK_BYTES + RATE_BYTES * noticed.size();
+        for (Usage usage : usages) {
+            bytes += RATE_BYTES + usage.counter.logBytes();
+        }
+        return banState.equals(BanState.NONE)
+                ? bytes
+                : bytes + RATE_BYTES + banState.openCharges().logBytes();
     }
 
     /**

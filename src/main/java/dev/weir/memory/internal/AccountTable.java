@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class AccountTable {
     private static final int SHARE_FREED = 32;
+    private static final int ACCOUNTS_MEASURED = 64;
+    private static final int MEASURED_EVERY = 1024;
+
+    /** The map's node and slot, the caller's record, and a string without its characters. */
+    private static final int ENTRY_BYTES = 108;
 
     private final Map<CallerId, Account> accounts = new ConcurrentHashMap<>();
     private final int lockOrder;
@@ -32,6 +38,8 @@ final class AccountTable {
     private final AtomicBoolean roomIsWanted = new AtomicBoolean();
     private final MicroClock clock;
     private final IntConsumer onUsageDropped;
+    private final AtomicInteger added = new AtomicInteger();
+    private volatile int bytesEach = ENTRY_BYTES + Account.BLANK_BYTES;
 
     /** {@code onUsageDropped} is told how many callers were forgotten who were not idle. */
     AccountTable(int lockOrder, int maxKeys, MicroClock clock, IntConsumer onUsageDropped) {
@@ -44,6 +52,29 @@ final class AccountTable {
 
     int size() {
         return accounts.size();
+    }
+
+    /** An estimate of the heap that it takes. */
+    long bytes() {
+        return (long) accounts.size() * bytesEach;
+    }
+
+    /** The map's order is that of its hashes, so its first accounts are a fair sample. */
+    private void measure() {
+        accounts.entrySet().stream()
+                .limit(ACCOUNTS_MEASURED)
+                .mapToInt(entry -> ENTRY_BYTES
+                        + entry.getKey().value().length()
+                        + entry.getValue().bytes())
+                .average()
+                .ifPresent(mean -> bytesEach = (int) mean);
+    }
+
+    private Account findOrAdd(CallerId caller) {
+        if (added.incrementAndGet() % MEASURED_EVERY == ACCOUNTS_MEASURED) {
+            measure();
+        }
+        return accounts.computeIfAbsent(caller, unused -> blank());
     }
 
     @Nullable
@@ -60,13 +91,13 @@ final class AccountTable {
         if (accounts.size() >= maxKeys && !accounts.containsKey(caller)) {
             shrinkTo(maxKeys - share);
         }
-        return accounts.computeIfAbsent(caller, unused -> blank());
+        return findOrAdd(caller);
     }
 
     /** For a thread that has no time to make room. Tells whether it is time for {@link #makeRoomAhead}. */
     boolean addIfRoom(CallerId caller) {
         if (accounts.size() < maxKeys) {
-            accounts.computeIfAbsent(caller, unused -> blank());
+            findOrAdd(caller);
         }
         return accounts.size() >= maxKeys - share && roomIsWanted.compareAndSet(false, true);
     }
@@ -76,6 +107,12 @@ final class AccountTable {
             shrinkTo(maxKeys - 2 * share);
         } finally {
             roomIsWanted.set(false);
+        }
+    }
+
+    synchronized void shrinkToBytes(long most) {
+        if (bytes() > most) {
+            shrinkTo((int) (most / bytesEach));
         }
     }
 
@@ -92,6 +129,7 @@ final class AccountTable {
 
     void dropIdle(long now) {
         accounts.forEach((caller, account) -> evict(caller, account, 0, now));
+        measure();
     }
 
     /** Each account is weighed once, since reaching it in a large heap is what takes the time. */

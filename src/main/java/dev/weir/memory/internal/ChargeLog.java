@@ -14,6 +14,7 @@ final class ChargeLog {
     static final ChargeLog EMPTY = new ChargeLog(new byte[0], 0, 0, 0, 0, 0);
 
     private static final int LONGEST_ENTRY_BYTES = 20;
+    private static final int FIELD_BYTES = 56;
 
     private final byte[] packed;
     private final int start;
@@ -36,6 +37,10 @@ final class ChargeLog {
 
     boolean isEmpty() {
         return newestCount == 0;
+    }
+
+    int bytes() {
+        return isEmpty() ? 0 : FIELD_BYTES + packed.length;
     }
 
     long oldestTime() {

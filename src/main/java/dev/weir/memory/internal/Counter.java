@@ -37,6 +37,11 @@ sealed interface Counter permits SlidingWindow, FixedWindow, TokenBucket {
         };
     }
 
+    /** The heap that its log of charges takes, if it has one. */
+    default int logBytes() {
+        return 0;
+    }
+
     static long newGeneration() {
         return ThreadLocalRandom.current().nextLong();
     }

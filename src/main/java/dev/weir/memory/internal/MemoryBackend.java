@@ -9,6 +9,7 @@ import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.Board;
 import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.CallerOverrides;
+import dev.weir.internal.store.MemoryLimits;
 import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.Settlement;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** The in-memory store. A decision locks its callers' accounts, reads the clock once, checks all and then charges. */
 public final class MemoryBackend implements Backend {
     private final MicroClock clock;
-    private final int maxKeys;
+    private final MemoryLimits limits;
+    private final MemoryBudget budget;
     private final StoreHealth health;
     private final Map<String, AccountTable> tables = new ConcurrentHashMap<>();
     private final AtomicInteger lockOrders = new AtomicInteger();
@@ -48,17 +50,15 @@ public final class MemoryBackend implements Backend {
         T run(Account[] accounts, long now);
     }
 
-    public MemoryBackend(InstantSource source, int maxKeys, StoreHealth health) {
-        if (maxKeys < 1) {
-            throw new IllegalArgumentException("the store needs room for at least one key");
-        }
+    public MemoryBackend(InstantSource source, MemoryLimits limits, StoreHealth health) {
         this.clock = new MicroClock(source);
-        this.maxKeys = maxKeys;
+        this.limits = limits;
+        this.budget = new MemoryBudget(limits.bytes(), tables.values(), clock);
         this.health = health;
         this.sweeper = new Sweeper(tables, clock);
         this.callerOverrides = new MemoryOverrides(clock);
         this.board = new MemoryBoard(clock);
-        this.usage = new MemoryUsage(clock, maxKeys, health.warnings);
+        this.usage = new MemoryUsage(clock, limits.callersOfList(), health.warnings);
         this.slots = new Slots(clock, health.warnings, slot -> completedFuture(true));
     }
 
@@ -69,16 +69,20 @@ public final class MemoryBackend implements Backend {
                 : tables.computeIfAbsent(
                         policy.id,
                         id -> new AccountTable(
-                                lockOrders.getAndIncrement(), maxKeys, clock, count -> reportDropped(policy, count)));
+                                lockOrders.getAndIncrement(),
+                                limits.callersOfPolicy(),
+                                clock,
+                                count -> reportDropped(policy, count)));
     }
 
     private void reportDropped(CompiledPolicy policy, int callers) {
         health.droppedCallers.add(callers);
         health.warnings.add(
                 policy.id + " dropped",
-                () -> "policy " + Text.quote(policy.name()) + " has more than " + maxKeys
-                        + " callers with usage, so that of"
-                        + " the least used is being dropped and they start afresh. Raise ratelimit.memory.max-keys.");
+                () -> "policy " + Text.quote(policy.name())
+                        + " has more callers with usage than this node has room for, so that of"
+                        + " the least used is being dropped and they start afresh. Raise " + limits.settingsToRaise()
+                        + ".");
     }
 
     private Account account(PermitRequest permitRequest, boolean add) {
@@ -87,20 +91,30 @@ public final class MemoryBackend implements Backend {
         if (known != null || !add) {
             return known != null ? known : table.blank();
         }
-        sweeper.startIfLarge(table);
+        if (budget.isSpent()) {
+            budget.makeRoom();
+        }
+        lookAfter(table);
         return table.add(permitRequest.caller);
     }
 
     /** Adds a caller without holding this thread up for the eviction of a large table, which the sweeper then does. */
     void addWithoutWaiting(PermitRequest permitRequest) {
         AccountTable table = table(permitRequest.policy);
-        if (maxKeys <= Sweeper.LARGE) {
+        if (limits.callersOfPolicy() <= Sweeper.LARGE) {
             account(permitRequest, true);
         } else if (table.find(permitRequest.caller) == null) {
-            if (table.addIfRoom(permitRequest.caller)) {
-                sweeper.makeRoomIn(table);
+            if (!budget.isSpent() && table.addIfRoom(permitRequest.caller)) {
+                sweeper.makeRoom(table::makeRoomAhead);
             }
-            sweeper.startIfLarge(table);
+            lookAfter(table);
+        }
+    }
+
+    private void lookAfter(AccountTable grown) {
+        sweeper.startIfLarge(grown);
+        if (budget.wantsRoomAhead()) {
+            sweeper.makeRoom(budget::makeRoom);
         }
     }
 

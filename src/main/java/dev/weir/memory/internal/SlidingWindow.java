@@ -102,4 +102,9 @@ record SlidingWindow(long generation, long used, ChargeLog log) implements Count
         }
         return new SlidingWindow(generation, used - removed, kept);
     }
+
+    @Override
+    public int logBytes() {
+        return log.bytes();
+    }
 }

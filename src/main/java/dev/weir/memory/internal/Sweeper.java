@@ -49,8 +49,8 @@ final class Sweeper {
         }
     }
 
-    void makeRoomIn(AccountTable table) {
-        scheduler.execute(table::makeRoomAhead);
+    void makeRoom(Runnable eviction) {
+        scheduler.execute(eviction);
     }
 
     private void sweepIfDue() {

@@ -83,7 +83,7 @@ public final class RedisCounters implements RemoteStore {
     }
 
     static Backend open(Connector connector, StoreOptions options, Script.Library scripts, InstantSource localClock) {
-        MemoryBackend local = new MemoryBackend(localClock, options.maxLocalKeys(), new StoreHealth("redis"));
+        MemoryBackend local = new MemoryBackend(localClock, options.memory(), new StoreHealth("redis"));
         return new RemoteBackend(
                 options,
                 new FallbackCounters(local),

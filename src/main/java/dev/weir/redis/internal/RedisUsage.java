@@ -89,7 +89,7 @@ final class RedisUsage implements UsageBook {
         PageId id = new PageId(policy.id, day, Math.floorMod(caller.toString().hashCode(), PAGES));
         Page page = pages.computeIfAbsent(id, unused -> new Page(policy));
         if (!page.unsent.containsKey(caller)) {
-            if (unsentByPolicy.getOrDefault(policy.id, 0) >= options.maxLocalKeys()) {
+            if (unsentByPolicy.getOrDefault(policy.id, 0) >= options.memory().callersOfList()) {
                 UsageBook.warnOfLoss(policy, local.health().warnings);
                 return;
             }

@@ -209,7 +209,7 @@ public final class LiveSettings {
         warnings.addAll(ofOverrides);
         if (!settings.fixed().equals(fixed)) {
             warnings.add(
-                    "redis.*, namespace, memory.max-keys, http.auto-register, admin.*, usage.path and strict are read at start;"
+                    "redis.*, namespace, memory.*, http.auto-register, admin.*, usage.path and strict are read at start;"
                             + " their change needs a redeployment.");
         }
         ownWarnings.stream().filter(cured -> !warnings.contains(cured)).forEach(engine.warnings()::withdraw);

@@ -16,6 +16,7 @@ import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.path.Routes;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.ConnectionCheck;
+import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Errors;
@@ -23,7 +24,7 @@ import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
-import dev.weir.memory.InMemoryStore;
+import dev.weir.memory.internal.MemoryBackend;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -103,9 +104,8 @@ public final class Weir {
 
     private Backend openStore(Settings.Fixed fixed) {
         Optional<Backend> redis = ConnectionCheck.hasClient() ? RedisStores.open(fixed, components) : Optional.empty();
-        return redis.orElseGet(() -> InMemoryStore.create(
-                        components.memoryClock(), fixed.store().maxLocalKeys())
-                .backend());
+        return redis.orElseGet(
+                () -> new MemoryBackend(components.memoryClock(), fixed.store().memory(), new StoreHealth("memory")));
     }
 
     private void startBackground() {

@@ -165,6 +165,8 @@ class SettingsTest {
                 "ratelimit.trusted-proxies=10.0.0.0/33|no address or CIDR",
                 "ratelimit.namespace=a{b}|a namespace is",
                 "ratelimit.redis.timeout=0s|at least 1 ms",
+                "ratelimit.memory.budget=64|a size in MB or GB",
+                "ratelimit.memory.budget=0MB|a size in MB or GB",
                 "ratelimit.redis.config=nowhere.yaml|no such file",
                 "ratelimit.http.headers=none, ietf|expected \"ietf\"",
                 "ratelimit.admin.path=/|a path of its own",
@@ -243,5 +245,20 @@ class SettingsTest {
                 .asString()
                 .contains("key=ip");
         assertThat(read(load(keyed + "/api/*")).warnings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "budget, 64MB, 67108864",
+        "budget, 64 mb, 67108864",
+        "budget, 64m, 67108864",
+        "budget, 2GiB, 2147483648",
+        "max-keys, 5000000, 9223372036854775807"
+    })
+    void theMemoryBudgetIsASizeAndGivesWayToANumberOfCallers(String name, String value, long bytes) {
+        Properties properties = new Properties();
+        properties.put("ratelimit.memory." + name, value);
+
+        assertThat(read(properties).fixed().store().memory().bytes()).isEqualTo(bytes);
     }
 }

@@ -61,7 +61,7 @@ class EvictionTest {
     @ParameterizedTest
     @CsvSource({"100/month, 100", "'1/min, 100/month', 99", "5/15min, 5"})
     void aFloodPushesOutNeitherTheBannedNorThoseWhoHaveUsedMuch(String rate, int used) {
-        RateLimiter large = Fixtures.limiter(InMemoryStore.create(clock), "p.rate=" + rate);
+        RateLimiter large = Fixtures.limiter(InMemoryStore.create(clock, 100_000), "p.rate=" + rate);
         List<String> spent =
                 IntStream.range(0, 250).mapToObj(i -> "192.0.2." + i).toList();
         List<String> banned =
@@ -86,7 +86,7 @@ class EvictionTest {
     @Test
     void usageThatMustBeDroppedIsCountedAndWarnedOfOnce() {
         try (Logged log = new Logged();
-                Store large = InMemoryStore.create(clock)) {
+                Store large = InMemoryStore.create(clock, 100_000)) {
             RateLimiter monthly = Fixtures.limiter(large, "p.rate=1/month");
             IntStream.range(0, 120_000).forEach(i -> monthly.tryAcquire("p", "caller" + i));
             long forgotten = IntStream.range(0, 120_000)

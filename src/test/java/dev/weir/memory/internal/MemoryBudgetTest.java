@@ -1,0 +1,154 @@
+package dev.weir.memory.internal;
+
+import static dev.weir.Fixtures.admitted;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.Fixtures;
+import dev.weir.RateLimiter;
+import dev.weir.Store;
+import dev.weir.TestClock;
+import dev.weir.internal.store.Backend;
+import dev.weir.internal.store.MemoryLimits;
+import dev.weir.internal.store.StoreHealth;
+import dev.weir.memory.InMemoryStore;
+import dev.weir.redis.RedisStore;
+import dev.weir.testing.ChildJvm;
+import dev.weir.testing.Local;
+import dev.weir.testing.RedisProcess;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MemoryBudgetTest {
+    private static final long BUDGET = 16 << 20;
+
+    private final TestClock clock = new TestClock();
+
+    private record Budgeted(Backend backend) implements Store {
+        @Override
+        public void close() {
+            backend.close();
+        }
+    }
+
+    private Store budgeted() {
+        return new Budgeted(new MemoryBackend(clock, new MemoryLimits(BUDGET, null), new StoreHealth("memory")));
+    }
+
+    /** Takes the numbers of policies, callers and rounds, and a Redis URL or none. Each caller may make one call. */
+    public static final class Crowd {
+        public static void main(String[] arguments) {
+            int policies = Integer.parseInt(arguments[0]);
+            int callers = Integer.parseInt(arguments[1]);
+            int rounds = Integer.parseInt(arguments[2]);
+            String[] settings = IntStream.range(0, policies)
+                    .mapToObj(i -> "p" + i + ".rate=1/day")
+                    .toArray(String[]::new);
+            try (Store store = arguments.length > 3
+                    ? RedisStore.builder().timeout(Duration.ofSeconds(10)).connect(arguments[3])
+                    : InMemoryStore.create()) {
+                RateLimiter limiter = Fixtures.limiter(store, settings);
+                int threads = arguments.length > 3 ? 50 : 2;
+                long admitted = Local.race(
+                                threads,
+                                Duration.ofMinutes(5),
+                                thread -> IntStream.range(0, rounds * callers / threads * policies)
+                                        .filter(i -> limiter.tryAcquire(
+                                                        "p" + i % policies,
+                                                        thread + "-" + i / policies % (callers / threads))
+                                                .allowed())
+                                        .count())
+                        .stream()
+                        .mapToLong(Long::longValue)
+                        .sum();
+                System.out.println("admitted: " + admitted + ".");
+            }
+        }
+
+        private Crowd() {}
+    }
+
+    @Test
+    void manyPoliciesWithManyCallersFitASmallHeap() {
+        assertThat(Local.run(ChildJvm.command("64m", Crowd.class, "12", "100000", "1")))
+                .contains("admitted: 1200000.");
+    }
+
+    @Test
+    void soDoesTheCopyOfWhatAHealthyRedisAnswers() {
+        try (RedisProcess redis = new RedisProcess().start()) {
+            assertThat(Local.run(ChildJvm.command("48m", Crowd.class, "8", "20000", "1", redis.url())))
+                    .contains("admitted: 160000.");
+        }
+    }
+
+    @Test
+    void aLargeHeapForgetsNobodyWhomItHasRoomFor() {
+        assertThat(Local.run(ChildJvm.command("1g", Crowd.class, "1", "250000", "2")))
+                .contains("admitted: 250000.");
+    }
+
+    @Test
+    void aFloodUnderOnePolicyLeavesTheCallersOfASmallerOneAlone() {
+        try (Store store = budgeted()) {
+            RateLimiter limiter = Fixtures.limiter(store, "login.rate=1/min", "api.rate=1/month");
+            IntStream.range(0, 5000).forEach(i -> limiter.tryAcquire("login", "user" + i));
+            Local.race(
+                    4,
+                    thread -> IntStream.range(0, 50_000)
+                            .filter(i ->
+                                    limiter.tryAcquire("api", thread + "-" + i).allowed())
+                            .count());
+
+            assertThat(IntStream.range(0, 5000)
+                            .map(i -> admitted(limiter, "login", "user" + i, 1))
+                            .sum())
+                    .isZero();
+            assertThat(store.backend().health().warnings.list())
+                    .singleElement()
+                    .asString()
+                    .contains("\"api\"", "memory.budget");
+        }
+    }
+
+    @Test
+    void theIdleOfAnotherPolicyGoBeforeAnyUsage() {
+        try (Store store = budgeted()) {
+            RateLimiter limiter = Fixtures.limiter(store, "brief.rate=1/s", "long.rate=1/month");
+            IntStream.range(0, 35_000).forEach(i -> limiter.tryAcquire("brief", "user" + i));
+            clock.advance(Duration.ofSeconds(2));
+            IntStream.range(0, 35_000).forEach(i -> limiter.tryAcquire("long", "user" + i));
+
+            assertThat(store.backend().health().droppedCallers.sum()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1/day, sliding-window, 1, 0",
+        "'5/h, 9/day, 20/week', token-bucket, 1, 0",
+        "1/day, fixed-window, 1, 100",
+        "100/day, sliding-window, 30, 0"
+    })
+    void theHeapThatIsReallyTakenIsNearTheBudget(String rate, String algorithm, int calls, int padding) {
+        try (Store store = budgeted()) {
+            RateLimiter limiter = Fixtures.limiter(store, "p.rate=" + rate, "p.algorithm=" + algorithm);
+            long before = heapInUse();
+            for (int i = 0; i < 80_000; i++) {
+                for (int call = 0; call < calls; call++) {
+                    clock.advance(Duration.ofMillis(20));
+                    limiter.tryAcquire("p", "x".repeat(padding) + i);
+                }
+            }
+            long taken = heapInUse() - before;
+            assertThat(taken).isBetween(BUDGET * 7 / 10, BUDGET * 13 / 10);
+        }
+    }
+
+    private static long heapInUse() {
+        System.gc();
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+}
