@@ -36,7 +36,8 @@ class LimitsTest extends WithBank {
     @Test
     void aRepositoryAnHttpInterfaceAndAnAsyncMethodAreLimited() throws Exception {
         assertThat(statuses(3, get("/products/search?text=pot"))).containsExactly(200, 200, 429);
-        assertThat(statuses(3, get("/api/rates/usd").with(jwt()))).containsExactly(200, 200, 429);
+        assertThat(statuses(3, get("/api/rates/usd").with(jwt().jwt(token -> token.claim("tenant", "acme")))))
+                .containsExactly(200, 200, 429);
         assertThat(statuses(2, post("/api/receipts").with(user("alice")).with(csrf())))
                 .containsExactly(200, 429);
     }
