@@ -71,7 +71,7 @@ final class AccountTable {
     }
 
     private Account findOrAdd(CallerId caller) {
-        if (added.incrementAndGet() % MEASURED_EVERY == ACCOUNTS_MEASURED) {
+        if (Math.floorMod(added.incrementAndGet(), MEASURED_EVERY) == ACCOUNTS_MEASURED) {
             measure();
         }
         return accounts.computeIfAbsent(caller, unused -> blank());
