@@ -97,8 +97,17 @@ final class Browser implements AutoCloseable {
         return last[0];
     }
 
-    void signIn(String base, String user) {
+    void openExample(String base) {
         driver.get(base + "/");
+        // These two lines push the buttons down when they arrive, and a click at that moment would miss.
+        Local.await(
+                "the page's first answers",
+                ofSeconds(20),
+                () -> !text("#who").isEmpty() && !text("#store").isEmpty());
+    }
+
+    void signIn(String base, String user) {
+        openExample(base);
         choose("[name=username]", user);
         press("Sign in");
         awaitText("#who", "Signed in as " + user);

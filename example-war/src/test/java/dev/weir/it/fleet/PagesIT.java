@@ -427,10 +427,10 @@ class PagesIT {
 
         @Test
         void aBudgetDrainsOutlivesAReloadAndReturns() {
-            browser.driver.get(demos.first.http.base() + "/");
+            browser.openExample(demos.first.http.base());
             browser.awaitText("header", "counted in Redis");
             demos.first.http.statuses("/api/hello", 5);
-            browser.driver.navigate().refresh();
+            browser.openExample(demos.first.http.base());
             browser.awaitText(HELLO, "0 of 5 left");
             browser.press("Say hello");
             browser.awaitText(HELLO, "429 Too many requests. Try again in");
@@ -445,7 +445,7 @@ class PagesIT {
 
         @Test
         void callsThatAreSentTogetherArriveTogether() {
-            browser.driver.get(demos.first.http.base() + "/");
+            browser.openExample(demos.first.http.base());
             browser.press("Start four");
             browser.awaitText("form[action='api/archive']", "429 Too many calls are in progress");
         }
@@ -456,7 +456,7 @@ class PagesIT {
             browser.signIn(demos.second.http.base(), "alice");
             browser.press("Export");
             browser.awaitText(EXPORT, "9 of 10 left");
-            browser.driver.get(demos.first.http.base() + "/");
+            browser.openExample(demos.first.http.base());
             browser.press("Export");
             browser.awaitText(EXPORT, "8 of 10 left");
 
@@ -469,7 +469,7 @@ class PagesIT {
 
         @Test
         void aLockedAccountAndAServerThatIsGoneAreSaidInWords() {
-            browser.driver.get(demos.first.http.base() + "/");
+            browser.openExample(demos.first.http.base());
             browser.choose("[name=username]", "carol");
             for (int left = 4; left >= 0; left--) {
                 browser.enter("[name=password]", "wrong");
