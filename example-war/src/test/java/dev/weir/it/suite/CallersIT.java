@@ -49,6 +49,10 @@ class CallersIT extends ServerTest {
                 ratelimit.policy.late.rate=2/h
                 ratelimit.policy.late.max-concurrent=9
                 ratelimit.policy.late.refund-on=5xx
+                ratelimit.policy.moved.paths=/page/late-redirect
+                ratelimit.policy.moved.rate=2/h
+                ratelimit.policy.moved.max-concurrent=9
+                ratelimit.policy.moved.refund-on=301, 302
                 ratelimit.policy.geocoder.rate=2/s
                 ratelimit.policy.partner.rate=2/s
                 ratelimit.policy.partner.key=user
@@ -138,5 +142,10 @@ class CallersIT extends ServerTest {
     @Test
     void anErrorThatComesAfterA200HasGoneOutEarnsNoRefund() {
         assertThat(Wars.client(url).statuses("/page/late-error", 3)).containsExactly(200, 200, 429);
+    }
+
+    @Test
+    void norDoesARedirectThatComesTooLate() {
+        assertThat(Wars.client(url).statuses("/page/late-redirect", 3)).containsExactly(200, 200, 429);
     }
 }

@@ -122,6 +122,14 @@ public final class OwnLogins {
                     return;
                 }
             }
+            if ("/late-redirect".equals(request.getPathInfo())) {
+                response.flushBuffer();
+                try {
+                    response.sendRedirect("elsewhere");
+                } catch (IllegalStateException tooLate) {
+                    return;
+                }
+            }
             if ("/throw".equals(request.getPathInfo())) {
                 throw new SecurityException();
             }
