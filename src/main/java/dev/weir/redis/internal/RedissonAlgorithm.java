@@ -35,7 +35,6 @@ final class RedissonAlgorithm {
         this.settler = settler;
     }
 
-    /** Where {@code RRateLimiter} is too old to be exact, the script's sliding window stands in for it. */
     static boolean decides(PermitRequest asked) {
         return asked.rates.length == 1 && asked.rates[0].algorithm == Algorithm.REDISSON;
     }
