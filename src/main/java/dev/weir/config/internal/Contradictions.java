@@ -94,17 +94,15 @@ final class Contradictions {
     private void checkPaths(Settings.Fixed fixed) {
         for (PathPattern path : policy.paths()) {
             if (policy.stage() != Stage.EARLY && fixed.isWithinAdmin(path)) {
-                errors.add(about(path) + " is the operator's page, which only a policy with stage=early can limit.");
+                errors.add(policy.about(path)
+                        + " is the operator's page, which only a policy with stage=early can limit.");
             }
         }
         for (PolicyRoutes.Cost cost : policy.callers().routes().costs()) {
             if (policy.paths().stream().noneMatch(cost.path()::overlaps)) {
-                errors.add(about(cost.path()) + " has a cost, and is outside the policy's paths. Add it to them.");
+                errors.add(
+                        policy.about(cost.path()) + " has a cost, and is outside the policy's paths. Add it to them.");
             }
         }
-    }
-
-    private String about(PathPattern path) {
-        return "the path " + Text.quote(path.text()) + " of " + subject;
     }
 }

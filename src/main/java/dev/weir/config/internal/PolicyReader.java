@@ -184,8 +184,7 @@ final class PolicyReader {
                             countsGuesses ? CallerSettings.UnknownCaller.SKIP : CallerSettings.UnknownCaller.ADDRESS),
                     routes);
             boolean beforeSignIn = stage.isEmpty() && callers.areKnownBeforeSignIn(definition);
-            return new PolicySettings(
-                    definition, callers, routes.paths(), excluded, stage.orElse(Stage.FILTER), beforeSignIn, from);
+            return new PolicySettings(definition, callers, excluded, stage.orElse(Stage.FILTER), beforeSignIn, from);
         });
     }
 

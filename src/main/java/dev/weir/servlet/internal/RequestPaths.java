@@ -68,11 +68,11 @@ public final class RequestPaths {
             return route;
         }
         String mapping = requireNonNullElse(request.getHttpServletMapping().getPattern(), "");
-        try {
-            return mapping.length() > 1 ? PathPattern.parseAll(mapping).get(0) : PathPattern.below("/");
-        } catch (IllegalArgumentException notOurSyntax) {
-            return PathPattern.below("/");
-        }
+        return Stream.of(mapping)
+                .filter(pattern -> pattern.length() > 1)
+                .flatMap(DeclaredFilter::asPath)
+                .findFirst()
+                .orElseGet(() -> PathPattern.below("/"));
     }
 
     static boolean asksForUsage(HttpServletRequest request, Settings.Fixed settings) {

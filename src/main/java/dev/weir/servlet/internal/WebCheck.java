@@ -47,8 +47,7 @@ final class WebCheck {
         for (PolicySettings policy : active.settings.policiesInForce()) {
             check.checkCostSource(policy, active.isAnnotated(policy));
             for (PathPattern path : policy.paths()) {
-                String subject = "the path " + Text.quote(path.text()) + " of policy "
-                        + Text.quote(policy.definition().name());
+                String subject = policy.about(path);
                 if (policy.stage() == Stage.FILTER && !automatic) {
                     check.checkMapping(subject, path, declared);
                 }

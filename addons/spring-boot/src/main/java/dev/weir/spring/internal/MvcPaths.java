@@ -1,7 +1,6 @@
 package dev.weir.spring.internal;
 
 import dev.weir.internal.path.PathPattern;
-import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.Weir;
 import java.util.Optional;
 import java.util.Set;
@@ -26,9 +25,7 @@ record MvcPaths(Weir weir, Environment environment, ObjectProvider<RequestMappin
                 });
         weir.settings.checkStart(weir.settings.active().settings.policiesInForce().stream()
                 .flatMap(policy -> policy.paths().stream()
-                        .flatMap(path -> faultOf(path).stream()
-                                .map(fault -> "the path " + Text.quote(path.text()) + " of policy "
-                                        + Text.quote(policy.definition().name()) + " " + fault)))
+                        .flatMap(path -> faultOf(path).stream().map(fault -> policy.about(path) + " " + fault)))
                 .toList());
     }
 
