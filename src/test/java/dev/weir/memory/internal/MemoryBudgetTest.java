@@ -33,7 +33,7 @@ class MemoryBudgetTest {
         }
     }
 
-    private Store budgeted() {
+    private static Store budgeted(TestClock clock) {
         return new Budgeted(new MemoryBackend(clock, new MemoryLimits(BUDGET, null), new StoreHealth("memory")));
     }
 
@@ -92,7 +92,7 @@ class MemoryBudgetTest {
 
     @Test
     void aFloodUnderOnePolicyLeavesTheCallersOfASmallerOneAlone() {
-        try (Store store = budgeted()) {
+        try (Store store = budgeted(clock)) {
             RateLimiter limiter = Fixtures.limiter(store, "login.rate=1/min", "api.rate=1/month");
             IntStream.range(0, 5000).forEach(i -> limiter.tryAcquire("login", "user" + i));
             Local.race(
@@ -115,7 +115,7 @@ class MemoryBudgetTest {
 
     @Test
     void theIdleOfAnotherPolicyGoBeforeAnyUsage() {
-        try (Store store = budgeted()) {
+        try (Store store = budgeted(clock)) {
             RateLimiter limiter = Fixtures.limiter(store, "brief.rate=1/s", "long.rate=1/month");
             IntStream.range(0, 35_000).forEach(i -> limiter.tryAcquire("brief", "user" + i));
             clock.advance(Duration.ofSeconds(2));
@@ -132,23 +132,38 @@ class MemoryBudgetTest {
         "1/day, fixed-window, 1, 100",
         "100/day, sliding-window, 30, 0"
     })
-    void theHeapThatIsReallyTakenIsNearTheBudget(String rate, String algorithm, int calls, int padding) {
-        try (Store store = budgeted()) {
-            RateLimiter limiter = Fixtures.limiter(store, "p.rate=" + rate, "p.algorithm=" + algorithm);
-            long before = heapInUse();
-            for (int i = 0; i < 80_000; i++) {
-                for (int call = 0; call < calls; call++) {
-                    clock.advance(Duration.ofMillis(20));
-                    limiter.tryAcquire("p", "x".repeat(padding) + i);
-                }
-            }
-            long taken = heapInUse() - before;
-            assertThat(taken).isBetween(BUDGET * 7 / 10, BUDGET * 13 / 10);
-        }
+    void theHeapThatIsReallyTakenIsNearTheBudget(String rate, String algorithm, String calls, String padding) {
+        String taken = Local.run(ChildJvm.command("128m", Weighed.class, rate, algorithm, calls, padding));
+
+        assertThat(Long.parseLong(taken.replaceAll("(?s).*taken: (\\d+).*", "$1")))
+                .isBetween(BUDGET * 7 / 10, BUDGET * 13 / 10);
     }
 
-    private static long heapInUse() {
-        System.gc();
-        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    /** It has a JVM of its own, where no other test's objects come and go. */
+    public static final class Weighed {
+        public static void main(String[] arguments) {
+            TestClock clock = new TestClock();
+            try (Store store = budgeted(clock)) {
+                RateLimiter limiter = Fixtures.limiter(store, "p.rate=" + arguments[0], "p.algorithm=" + arguments[1]);
+                String padding = "x".repeat(Integer.parseInt(arguments[3]));
+                long before = heapInUse();
+                for (int i = 0; i < 120_000; i++) {
+                    for (int call = 0; call < Integer.parseInt(arguments[2]); call++) {
+                        clock.advance(Duration.ofMillis(15));
+                        limiter.tryAcquire("p", padding + i);
+                    }
+                }
+                // This ends the eviction that may be under way, with its list of all accounts.
+                store.backend().close();
+                System.out.println("taken: " + (heapInUse() - before));
+            }
+        }
+
+        private static long heapInUse() {
+            System.gc();
+            return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        }
+
+        private Weighed() {}
     }
 }
