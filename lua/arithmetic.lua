@@ -1,13 +1,10 @@
 -- Exact arithmetic on Lua's doubles, which hold whole numbers up to 2^53. The twin of Arithmetic.java.
 -- Keys, arguments, reply: none.
 
-local pack, unpack_at, sub = struct.pack, struct.unpack, string.sub
-local floor, fmod, max, min = math.floor, math.fmod, math.max, math.min
-
 -- The whole part of (a * b + c) / d, or the longest wait if that is less; and what it leaves over.
 local function divide(a, b, c, d)
   local LONGEST_WAIT = 3155760000000000
-  local product = a * b + c
+  local fmod, product = math.fmod, a * b + c
   if product < 9007199254740992 then
     local left = fmod(product, d)
     local whole = (product - left) / d
@@ -24,5 +21,5 @@ local function divide(a, b, c, d)
     a_whole, a_left, b = a_whole * 2, a_left * 2, b / 2
     if a_left >= d then a_whole, a_left = a_whole + 1, a_left - d end
   end
-  return min(whole, LONGEST_WAIT), left
+  return math.min(whole, LONGEST_WAIT), left
 end

@@ -1,10 +1,12 @@
 -- Posts entries on one topic of the board, or reads a part of that topic.
 -- Key: <namespace>:v1:{board:<topic>}, a hash from an entry's name to "<until>\n<text>".
 --   <until> is in milliseconds since the epoch. The key lasts as long as its last entry.
--- Arguments: a cursor, to read. To post: the most entries that the topic may have, and then names and values in turn.
---   A value that has ended removes its entry.
--- Reply: to a read, the next cursor, then names and values in turn. To a post, now in milliseconds.
+-- Arguments: none, to count; a cursor, to read. To post: the most entries that the topic may have, and then names and
+--   values in turn. A value that has ended removes its entry.
+-- Reply: the count, with ended entries that no read has dropped yet. To a read, the next cursor, then names and values
+--   in turn. To a post, now in milliseconds.
 
+if #ARGV == 0 then return { string.format('%.0f', redis.call('HLEN', KEYS[1])) } end
 if #ARGV == 1 then
   local part = redis.call('HSCAN', KEYS[1], ARGV[1], 'COUNT', 1000)
   return add_live({ part[1] }, part[2])

@@ -1,86 +1,90 @@
--- The kinds of operation other than spending, by their codes. Each takes one request.
+-- The kinds of operation other than spending, by their codes. Each reads its first figures, and returns what it does to
+-- the parts of an account. A step returns nothing if it changes nothing.
+--   counter(value, used, rate, notice_key)  the new value
+--   ban(banned_until, open_log, open_rate)  when the ban now ends, and perhaps a new log of open charges
+--   slots(entries)                          the new entries
 -- Keys, arguments, reply: those of decide.lua.
 
-local LARGEST_COUNT = 1e12
+local changes = has_changes == 1 and {}
 
-local function read_receipt()
-  local receipt = {}
-  receipt.generation, receipt.mark, receipt.drained, at = unpack_at('>ddd', input, at)
-  return receipt
-end
+if changes then
+  local SETTLE, BAN, RESET, ADD_UNSENT, RELEASE, RENEW = 3, 4, 5, 6, 7, 8
+  local LARGEST_COUNT = 1e12
 
-local function look()
-end
+  local function figure()
+    local number
+    number, figure_at = unpack_at('>d', input, figure_at)
+    return number
+  end
 
--- The request is followed by d permits given back, d overrun, the receipt of its open charge, and that of each counter.
--- An overrun is charged whether or not it fits.
-local function settle(request)
-  local given_back, overrun
-  given_back, overrun, at = unpack_at('>dd', input, at)
-  local open_receipt = read_receipt()
-  for index = 1, #request do
-    local counter = request[index]
-    local receipt = read_receipt()
-    if given_back > 0 and counter.used > 0 and receipt.generation == counter.generation then
-      counter.rate.algorithm.remove(counter, given_back, receipt)
-      store(counter)
-    elseif overrun > 0 and counter.used < LARGEST_COUNT then
-      counter.rate.algorithm.add(counter, min(overrun, LARGEST_COUNT - counter.used))
-      store(counter)
+  -- Reads a receipt, and takes its charge out of a value of the same generation.
+  local function give_back(value, rate, cost)
+    local generation, mark, drained = figure(), figure(), figure()
+    if cost > 0 and value ~= '' and unpack_at('>I5', value, 2) == generation then
+      return remove[rate.add](value, rate, cost, mark, drained)
     end
   end
-  if has_flag(request, CLOSE) then
-    use('ban-state').close(request, open_receipt)
-    store_ban_state(request)
+
+  -- Figures: the permits given back, the overrun, and the permits of an open charge that ends. Then the receipt of each
+  -- counter, and that of the open charge. An overrun is charged whether or not it fits.
+  changes[SETTLE] = function()
+    local given_back, overrun, closed = figure(), figure(), figure()
+    return {
+      counter = function(value, used, rate)
+        local rest = give_back(value, rate, given_back)
+        if overrun == 0 or used >= LARGEST_COUNT then return rest end
+        return (rate.add(value, rate, math.min(overrun, LARGEST_COUNT - used)))
+      end,
+      ban = closed > 0 and function(banned_until, log, rate) return banned_until, give_back(log, rate, closed) end
+    }
   end
-end
 
-local function ban(request)
-  request.banned_until = request.ban > 0 and now + request.ban or 0
-  store_ban_state(request)
-end
-
-local function reset(request)
-  for index = 1, #request do
-    local counter = request[index]
-    counter.used = 0
-    put(counter.key, false, 0)
-    if request.percents and counter.notice_key > 0 then put(counter.notice_key, false, 0) end
+  -- Figures: its length, or zero to lift it.
+  changes[BAN] = function()
+    local length = figure()
+    return { ban = function() return length > 0 and now + length or 0 end }
   end
-  request.banned_until = 0
-  put(request.ban_key, false, 0)
-  if request.open_log then put(request.open_key, false, 0) end
-end
 
--- Adds what a node admitted while Redis did not answer, whether or not it fits. The request is followed, for each
--- counter, by d charges, and then d permits and d lifetime for each of those.
-local function add_unsent(request)
-  local charges, permits, lifetime
-  for index = 1, #request do
-    local counter = request[index]
-    charges, at = unpack_at('>d', input, at)
-    for _ = 1, charges do
-      permits, lifetime, at = unpack_at('>dd', input, at)
-      permits = min(permits, LARGEST_COUNT - counter.used)
-      if permits > 0 then counter.rate.algorithm.add_earlier(counter, permits, lifetime) end
+  changes[RESET] = function()
+    return {
+      counter = function(_, _, _, notice_key)
+        if notice_key > 0 then put(notice_key, '', 0) end
+        return ''
+      end,
+      ban = function() return 0, '' end
+    }
+  end
+
+  -- Adds what a node admitted while Redis did not answer, whether or not it fits. Figures: what is left of a ban that
+  -- the node started. Then for each counter the number of charges, and the permits and the lifetime of each.
+  changes[ADD_UNSENT] = function()
+    local length = figure()
+    return {
+      counter = function(value, used, rate)
+        for _ = 1, figure() do
+          local permits, lifetime = math.min(figure(), LARGEST_COUNT - used), figure()
+          if permits > 0 then
+            value, used = rate.add(add_earlier[rate.add](value, rate, permits, lifetime), rate, 0)
+          end
+        end
+        return value
+      end,
+      ban = function(banned_until) return length > 0 and now + length > banned_until and now + length or nil end
+    }
+  end
+
+  -- Figures: the holder of each of its `times`, in 7 bytes.
+  changes[RELEASE] = function(times)
+    return { slots = function(entries) return slots.release(entries, times) end }
+  end
+
+  -- Figures: the number of holders, and then each of them and its lease.
+  changes[RENEW] = function()
+    local leases = {}
+    for _ = 1, figure() do
+      local holder = figure()
+      leases[holder] = figure()
     end
-    store(counter)
+    return { slots = function(entries) return slots.renew(entries, leases) end }
   end
-  if request.ban > 0 and now + request.ban > request.banned_until then ban(request) end
 end
-
--- The request is followed by d holder for each of its `times`.
-local function release(request, times)
-  for _, holder in ipairs(read_numbers(times)) do request.holders = use('slots').release(request.holders, holder) end
-  use('slots').write(request.slots_key, request.holders)
-end
-
--- The request is followed by d holders, and then d holder and d lease for each of those.
-local function renew(request)
-  local numbers, leases = read_numbers(2 * read_numbers(1)[1]), {}
-  for index = 1, #numbers, 2 do leases[numbers[index]] = numbers[index + 1] end
-  request.holders = use('slots').renew(request.holders, leases)
-  use('slots').write(request.slots_key, request.holders)
-end
-
-return { [2] = look, [3] = settle, [4] = ban, [5] = reset, [6] = add_unsent, [7] = release, [8] = renew }

@@ -1,7 +1,7 @@
 -- Reads the fleet's live overrides, after changing one if asked.
 -- Key: <namespace>:v1:overrides, a hash from policy to "<until>\n<rate>\n<mode>\n<author>".
 --   <until> is in milliseconds since the epoch, or 0 for "until reverted".
--- The two keys of caller-overrides.lua follow.
+-- The first two keys of caller-overrides.lua follow.
 -- Arguments: none to read; a policy to revert it; a policy and its value to set it.
 -- Reply: the version of the overrides for single callers, or zeros. Then policies and values in turn, without those
 -- that have ended.

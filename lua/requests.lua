@@ -1,114 +1,78 @@
--- Reads a batch's requests, stores their counters and reports their state. The head of decide.lua describes the bytes.
+-- Reads a batch's rates, and goes through one request. The head of decide.lua describes the bytes.
 -- Keys, arguments, reply: those of decide.lua.
 
-local SHADOW, SLOTS, CLOSE, NOTICES, NEEDS_ONE = 1, 2, 4, 8, 16
-local ALGORITHMS = { 'sliding-window', 'fixed-window', 'token-bucket', 'fixed-window' }
-local CALENDAR = 4
-local NO_BAN_STATE = pack('>Bddd', 0, 0, 0, 0)
-
-local input, at = ARGV[1], 1
-local rates, reply = {}, { pack('>d', now) }
-
-local function has_flag(request, flag)
-  return request.flags % (2 * flag) >= flag
-end
-
-local function read_numbers(count)
-  local numbers = {}
-  for index = 1, count do numbers[index], at = unpack_at('>d', input, at) end
-  return numbers
-end
-
--- Lua knows no time zones, so Java offers a moment and the two calendar boundaries after it. Returns nothing if
--- Redis's clock lies outside them.
-local function read_rate()
-  local kind, permits, capacity, period, from, boundary, next_boundary
+local rates = { nil }
+for index = 1, rate_count do
+  local BUCKET, CALENDAR = 3, 4
+  local kind, permits, capacity, period
   kind, permits, capacity, period, at = unpack_at('>Bddd', input, at)
-  local rate = { algorithm = use(ALGORITHMS[kind]), permits = permits, capacity = capacity, period = period }
+  local add = kind == 1 and sliding_window or kind == BUCKET and token_bucket or fixed_window
+  rates[index] = { add = add, permits = permits, capacity = capacity, period = period }
   if kind == CALENDAR then
+    -- Lua knows no time zones, so Java offers a moment and the two calendar boundaries after it.
+    local from, boundary, next_boundary
     from, boundary, next_boundary, at = unpack_at('>ddd', input, at)
-    if now < from or now >= next_boundary then return end
-    rate.calendar_end = now < boundary and boundary or next_boundary
+    if now < from or now >= next_boundary then return reply[1] end
+    rates[index].calendar_end = now < boundary and boundary or next_boundary
   end
-  return rate
 end
 
--- A request holds its caller's ban state, and its counters as a list. The nil makes room for the first, which spares
--- Lua rebuilding the table.
-local function read_request()
-  local ban_key, open_key, flags, cost, ban, counters, key, rate
-  ban_key, open_key, flags, cost, ban, counters, at = unpack_at('>HHBddH', input, at)
-  local request = { nil, ban_key = ban_key, open_key = open_key, flags = flags, cost = cost, ban = ban,
-    needed = flags >= NEEDS_ONE and 1 or cost, banned_until = 0, open = 0, open_until = 0 }
-  if values[ban_key] or open_key > 0 then use('ban-state').read(request) end
-  for index = 1, counters do
-    key, rate, at = unpack_at('>HH', input, at)
-    local counter = rates[rate].algorithm.advance(values[key], rates[rate])
-    counter.key, request[index] = key, counter
-  end
-  if flags >= SLOTS and has_flag(request, SLOTS) then
-    request.slots_key, request.slots, request.lease, at = unpack_at('>Hdd', input, at)
-    request.holders = use('slots').read(values[request.slots_key])
-  end
-  if flags >= NOTICES and has_flag(request, NOTICES) then
-    for index = 1, counters do request[index].notice_key, at = unpack_at('>H', input, at) end
-    request.percents = read_numbers(read_numbers(1)[1])
-  end
-  return request
-end
+-- Charges the next request for `times` calls, whether or not they fit, or makes a change to it, or with neither only
+-- looks. Adds its state to the reply. Returns how many of the calls fit, and how many slots were free. If that is too
+-- few, whoever called this undoes it.
+local function visit(times, change, may_ban)
+  local request_at, written_before, replied_before = at, written, replied
+  local ban_key, open_key, slots_key, is_shadow, cost, needed, ban, counters, percent_count, next_at =
+    unpack_at('>HHHBdddHB', input, at)
+  local percents = percent_count > 0 and sub(input, next_at, next_at + percent_count - 1)
+  local charge, fits, free_slots, missing, usage_lifetime = cost * times, times, 2 ^ 53, 0, 0
+  at, replied = next_at + percent_count, replied + 1
 
-local function free_slots(request)
-  return request.holders and request.slots - #request.holders / 14 or math.huge
-end
+  for _ = 1, counters do
+    local key, rate, notice_key
+    key, rate, notice_key, at = unpack_at('>HHH', input, at)
+    rate = rates[rate]
+    local value, used, lifetime = rate.add(values[key], rate, charge)
+    local changed = change and change.counter and change.counter(value, used, rate, notice_key)
+    if changed then value, used, lifetime = rate.add(changed, rate, 0) end
+    if changed or charge > 0 then put(key, value, lifetime) end
+    if lifetime > usage_lifetime then usage_lifetime = lifetime end
 
--- How long until so many permits have returned, or all that are in use if those are fewer.
-local function wait_for(counter, permits)
-  if permits <= 0 or counter.used == 0 or counter.rate.capacity == 0 then return 0 end
-  return counter.rate.algorithm.wait_for(counter, permits < counter.used and permits or counter.used)
-end
+    local capacity = rate.capacity
+    local free = capacity - used + charge
+    if cost > capacity or capacity == 0 then
+      fits, may_ban = 0, false
+    elseif needed > 0 and needed > free then
+      fits, missing = 0, math.max(missing, needed - free)
+    elseif cost > 0 and cost * fits > free then
+      fits = floor(free / cost)
+    end
 
-local function shortfall(counter, cost)
-  return cost > 0 and counter.used + cost - counter.rate.capacity or 0
-end
-
-local function store(counter)
-  put(counter.key, counter.rate.algorithm.value(counter), wait_for(counter, counter.used))
-end
-
-local function store_ban_state(request)
-  local usage_lifetime = 0
-  for index = 1, #request do usage_lifetime = max(usage_lifetime, wait_for(request[index], request[index].used)) end
-  use('ban-state').write(request, usage_lifetime)
-end
-
-local function is_behind_open_charges(request, cost)
-  local most = 0
-  for index = 1, #request do most = max(most, shortfall(request[index], cost)) end
-  return most > 0 and most <= request.open
-end
-
--- Adds a request's state to the reply, with the notices that are due.
--- `cost` is what the retry is for: zero after a charge.
-local function report(request, cost, ban_started, took_slot)
-  local log, ban_left = request.open_log, request.banned_until - now
-  if log or ban_left > 0 then
-    local verdict = ban_started and 1 or is_behind_open_charges(request, cost) and 2 or 0
-    reply[#reply + 1] = pack('>Bddd', verdict, max(0, ban_left), log and log.generation or 0, log and log.mark or 0)
-  else
-    reply[#reply + 1] = NO_BAN_STATE
+    -- Of a long log, an admitted call needs to know only the first entry and the last.
+    if times > 0 and #value > 38 and used <= capacity then value = sub(value, 1, 23) .. sub(value, -12) end
+    replied = replied + 1
+    reply[replied] = pack('>Hc0', #value, value)
+    if notice_key > 0 then reply[replied] = reply[replied] .. notice(notice_key, percents, used, capacity, lifetime) end
   end
-  for index = 1, #request do
-    local counter = request[index]
-    local used, capacity = counter.used, counter.rate.capacity
-    reply[#reply + 1] = pack('>ddddddd', used, cost > 0 and wait_for(counter, shortfall(counter, cost)) or 0,
-      wait_for(counter, used > capacity and used - capacity + 1 or 1), wait_for(counter, used),
-      counter.generation, counter.mark or 0, counter.drained or 0)
+
+  local state = times > 0 and '\1\0' or '\0\0'
+  if values[ban_key] or open_key > 0 or change or may_ban and ban > 0 then
+    local is_banned, ban_state =
+      visit_ban_state(ban_key, open_key, charge, change, may_ban and ban or 0, missing, usage_lifetime)
+    fits, state = is_banned and 0 or fits, sub(state, 1, 1) .. ban_state
   end
-  if request.holders then
-    reply[#reply + 1] = pack('>dB', #request.holders / 14, not took_slot and free_slots(request) <= 0 and 1 or 0)
+  if slots_key > 0 then
+    local in_use
+    free_slots, in_use = slots.visit(slots_key, times, change)
+    fits, state = math.max(0, math.min(fits, free_slots)), state .. pack('>d', in_use)
   end
-  for index = 1, request.percents and #request or 0 do
-    local counter = request[index]
-    reply[#reply + 1] = counter.notice_key > 0 and pack('BB', use('notices')(counter, request.percents)) or '\0\0'
+  reply[replied_before + 1] = state
+  if is_shadow == 0 then return fits, free_slots end
+
+  -- A shadow request refuses nothing, and is charged only if it fits.
+  if fits < times then
+    at, written, replied = request_at, written_before, replied_before
+    visit(0)
   end
+  return times, 2 ^ 53
 end

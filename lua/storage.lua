@@ -3,34 +3,36 @@
 
 -- MGET takes a key of another type for a missing one, and SET replaces it: such a key heals and harms nobody.
 local values = redis.call('MGET', unpack(KEYS))
-local lifetimes = {}
+
+-- Threes of a key, its new value and its lifetime. Setting `written` back undoes the writes that came after.
+local writes, written = { nil, nil, nil }, 0
 
 -- Keeps a value for so many microseconds; zero deletes the key.
 local function put(key, value, lifetime)
-  values[key], lifetimes[key] = lifetime > 0 and value, lifetime
+  writes[written + 1], writes[written + 2], writes[written + 3] = key, lifetime > 0 and value, lifetime
+  written = written + 3
+end
+
+-- Lets later steps read what was written since then.
+local function commit(since)
+  for index = since + 1, written, 3 do values[writes[index]] = writes[index + 1] end
 end
 
 -- Deletions come last: a full Redis refuses only a script's first write, and never refuses a deletion.
 local function write_all()
-  local call, lifetime, expiry = redis.call, nil, nil
-  for key = 1, #KEYS do
-    if lifetimes[key] and values[key] then
+  local call, keys, lifetime, expiry = redis.call, KEYS, nil, nil
+  for index = 1, written, 3 do
+    local key, value = writes[index], writes[index + 1]
+    if value and value == values[key] then
       -- Keys of one rate mostly last equally long, and writing a number is slow.
-      if lifetimes[key] ~= lifetime then
-        lifetime = lifetimes[key]
+      if writes[index + 2] ~= lifetime then
+        lifetime = writes[index + 2]
         expiry = string.format('%d', floor((now + lifetime) / 1000) + 1)
       end
-      call('SET', KEYS[key], values[key], 'PXAT', expiry)
+      call('SET', keys[key], value, 'PXAT', expiry)
     end
   end
-  for key = 1, #KEYS do
-    if lifetimes[key] == 0 then redis.call('DEL', KEYS[key]) end
+  for index = 1, written, 3 do
+    if not values[writes[index]] then call('DEL', keys[writes[index]]) end
   end
-end
-
--- Java sends a random number, so that no two batches draw the same generations.
-local last_generation = 0
-local function new_generation()
-  last_generation = last_generation + 1
-  return last_generation
 end

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The package rules of docs/architecture.md. */
 class ArchitectureTest {
     private static final JavaClasses WEIR = new ClassFileImporter().importPath("target/classes");
-    private static final List<String> INNER = List.of("support", "path", "key", "policy", "store", "engine");
+    private static final List<String> INNER = List.of("support", "path", "key", "policy", "account", "store", "engine");
     private static final List<String> OUTER = List.of(
             "memory", "redis", "caller", "config", "runtime", "http", "method", "servlet", "rest", "cdi", "admin");
     private static final List<String> ROWS =

@@ -7,21 +7,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.weir.config.Policies;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyMetrics;
-import dev.weir.internal.store.CallerOverrides;
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.store.Overrides;
 import dev.weir.internal.support.Warnings;
 import dev.weir.testing.Local;
 import java.time.LocalDate;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -120,7 +120,7 @@ public abstract class CustomerContract extends CallEndContract {
                         .definition(),
                 new PolicyMetrics(),
                 new Warnings());
-        store.backend().usage().read(policy, LocalDate.parse(day), totals::putAll);
+        store.backend().shared().usage().read(policy, LocalDate.parse(day), totals::putAll);
         return totals;
     }
 
@@ -144,28 +144,29 @@ public abstract class CustomerContract extends CallEndContract {
 
     @Test
     void overridesOfSingleCallersAreKeptUntilTheyEnd() {
-        CallerOverrides overrides = store.backend().callerOverrides();
+        Overrides overrides = store.backend().shared().overrides();
         PolicyCaller ana = new PolicyCaller("p", CallerId.of("user", "ana: {x}", false));
         PolicyCaller bob = new PolicyCaller("p", CallerId.of("header:x-key", "secret", true));
         LiveOverride lasting = new LiveOverride("5/h", "", 0, "operator");
         LiveOverride ending =
                 new LiveOverride("9/h", "", clock.instant().plusSeconds(60).toEpochMilli(), "operator");
-        Set<Long> versions = new HashSet<>();
-        Runnable noteVersion = () -> {
-            store.backend().overrides().join();
-            versions.add(overrides.version());
+        LongFunction<Overrides.Update> since = version -> {
+            overrides.ofPolicies();
+            return overrides.ofCallersSince(version);
         };
-        noteVersion.run();
         overrides.write(ana, lasting);
-        noteVersion.run();
+        long first = since.apply(0).version();
         overrides.write(bob, ending);
-        noteVersion.run();
-        assertThat(overrides.readAll()).isEqualTo(Map.of(ana, lasting, bob, ending));
+        Overrides.Update second = since.apply(first);
+        assertThat(second.overrides()).as("only what has changed").isEqualTo(Map.of(bob, Optional.of(ending)));
+        assertThat(second.isWhole()).isFalse();
+        assertThat(since.apply(second.version()).overrides()).isEmpty();
+        assertThat(since.apply(0).overrides()).isEqualTo(Map.of(ana, Optional.of(lasting), bob, Optional.of(ending)));
         clock.advance(ofDays(200));
-        noteVersion.run();
-        assertThat(versions).hasSize(3);
-        assertThat(overrides.readAll()).isEqualTo(Map.of(ana, lasting));
+        assertThat(since.apply(0).overrides()).isEqualTo(Map.of(ana, Optional.of(lasting)));
         overrides.write(ana, null);
-        assertThat(overrides.readAll()).isEmpty();
+        assertThat(since.apply(second.version()).overrides().getOrDefault(ana, Optional.empty()))
+                .isEmpty();
+        assertThat(since.apply(0).overrides()).isEmpty();
     }
 }

@@ -11,6 +11,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.internal.policy.LiveOverride;
+import dev.weir.testing.Local;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,6 +48,18 @@ public abstract class StoreContract extends CustomerContract {
     void racingThreadsGetExactlyTheLimit(Algorithm algorithm) {
         given("p.rate=100/h", "p.algorithm=" + algorithm);
         assertThat(admittedInRace(64, 7, thread -> take(1))).isEqualTo(100);
+    }
+
+    @Test
+    void racingThreadsGetExactlyTheLimitOfEachCaller() {
+        given("p.rate=10/h");
+        List<Long> admitted = Local.race(
+                16,
+                thread -> IntStream.range(0, 100)
+                        .filter(call -> limiter.tryAcquire("p", "caller" + (call + 7 * thread) % 100)
+                                .allowed())
+                        .count());
+        assertThat(admitted.stream().mapToLong(Long::longValue).sum()).isEqualTo(1000);
     }
 
     @ParameterizedTest
@@ -456,12 +469,13 @@ public abstract class StoreContract extends CustomerContract {
         LiveOverride brief =
                 new LiveOverride("1/s", "", clock.instant().plusSeconds(5).toEpochMilli(), "a\nb");
         LiveOverride lasting = new LiveOverride("", "off", 0, "é");
-        store.backend().override("brief", brief).join();
-        store.backend().override("lasting", lasting).join();
-        assertThat(store.backend().overrides().join()).isEqualTo(Map.of("brief", brief, "lasting", lasting));
+        store.backend().shared().overrides().write("brief", brief);
+        store.backend().shared().overrides().write("lasting", lasting);
+        assertThat(store.backend().shared().overrides().ofPolicies())
+                .isEqualTo(Map.of("brief", brief, "lasting", lasting));
         clock.advance(ofSeconds(5));
-        assertThat(store.backend().overrides().join()).containsOnlyKeys("lasting");
-        store.backend().override("lasting", null).join();
-        assertThat(store.backend().overrides().join()).isEmpty();
+        assertThat(store.backend().shared().overrides().ofPolicies()).containsOnlyKeys("lasting");
+        store.backend().shared().overrides().write("lasting", null);
+        assertThat(store.backend().shared().overrides().ofPolicies()).isEmpty();
     }
 }

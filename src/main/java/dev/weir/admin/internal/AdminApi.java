@@ -3,12 +3,12 @@ package dev.weir.admin.internal;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.Rate;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.RateSyntax;
-import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;

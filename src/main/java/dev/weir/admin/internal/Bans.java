@@ -4,13 +4,13 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.RateLimiterUnavailableException;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.Board;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;

@@ -2,13 +2,13 @@ package dev.weir.admin.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
+import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.Observer;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyCaller;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.runtime.internal.Weir;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -38,7 +38,7 @@ final class Fleet implements Observer {
 
     Fleet(Weir weir) {
         this.engine = weir.engine;
-        this.outbox = new Outbox(engine.backend().board());
+        this.outbox = new Outbox(engine.backend().shared().board());
         this.nodes = new Nodes(engine, outbox);
         this.bans = new Bans(engine, outbox);
         this.changes = new ChangeLog(outbox);

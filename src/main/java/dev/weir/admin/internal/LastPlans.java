@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
 import dev.weir.RateLimiterUnavailableException;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.List;

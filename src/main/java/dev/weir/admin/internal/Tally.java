@@ -1,8 +1,8 @@
 package dev.weir.admin.internal;
 
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.PolicyMetrics;
-import dev.weir.internal.store.PolicyCaller;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;

@@ -1,6 +1,6 @@
 package dev.weir.admin.internal;
 
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.account.PolicyCaller;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;

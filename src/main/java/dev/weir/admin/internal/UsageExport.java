@@ -24,7 +24,7 @@ final class UsageExport {
 
     /** A wrong request is an {@link IllegalArgumentException}. */
     UsageExport(Engine engine, Command command) {
-        this.book = engine.backend().usage();
+        this.book = engine.backend().shared().usage();
         this.policy = engine.policy(command.require("policy"));
         if (!policy.keepsUsage) {
             throw new IllegalArgumentException(

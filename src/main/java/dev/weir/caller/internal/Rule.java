@@ -2,12 +2,12 @@ package dev.weir.caller.internal;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.KeyResolver;
+import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
-import dev.weir.internal.store.PermitRequest;
 import dev.weir.internal.support.Warnings;
 import java.util.ArrayList;
 import java.util.List;

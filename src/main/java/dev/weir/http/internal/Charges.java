@@ -1,8 +1,8 @@
 package dev.weir.http.internal;
 
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.weir.http.internal;
 
 import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.Rule;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.runtime.internal.Weir;

@@ -3,12 +3,12 @@ package dev.weir.http.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PolicyCaller;
+import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.TrueCosts;
 import dev.weir.internal.policy.CostSource;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PolicyCaller;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.Futures;
 import java.util.ArrayList;
 import java.util.HashMap;

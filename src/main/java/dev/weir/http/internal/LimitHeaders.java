@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Decision;
 import dev.weir.config.internal.Settings;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.RateResult;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;

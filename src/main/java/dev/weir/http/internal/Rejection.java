@@ -7,7 +7,7 @@ import dev.weir.RateLimitExceededException;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.store.CallResult;
+import dev.weir.internal.account.CallResult;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import java.util.List;

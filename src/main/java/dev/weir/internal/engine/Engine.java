@@ -6,16 +6,17 @@ import dev.weir.Algorithm;
 import dev.weir.Decision;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiterUnavailableException;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.Change;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
+import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyCaller;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
@@ -30,6 +31,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -37,7 +39,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts requests for permits to a store, and reports what it decided. The Java API, the filter and the interceptor all
@@ -102,16 +103,14 @@ public final class Engine {
         installed = new Installed(List.copyOf(all), byName);
     }
 
-    public synchronized void replaceCallerOverrides(Map<PolicyCaller, LiveOverride> all) {
-        callerOverrides.clear();
-        all.forEach((whose, override) -> callerOverridesOf(whose.policyId()).put(whose.caller(), override));
+    /** An empty value reverts one. With {@code areAll}, the others are reverted too. */
+    public synchronized void overrideCallers(Map<PolicyCaller, Optional<LiveOverride>> changed, boolean areAll) {
+        if (areAll) {
+            callerOverrides.clear();
+        }
+        changed.forEach((whose, override) ->
+                callerOverridesOf(whose.policyId()).compute(whose.caller(), (same, before) -> override.orElse(null)));
         policies().forEach(policy -> policy.callerOverrides = callerOverrides.getOrDefault(policy.id, Map.of()));
-    }
-
-    /** With null, reverts one. */
-    public synchronized void overrideCaller(String policyId, CallerId caller, @Nullable LiveOverride override) {
-        callerOverridesOf(policyId).compute(caller, (same, before) -> override);
-        policy(policyId).callerOverrides = callerOverridesOf(policyId);
     }
 
     private Map<CallerId, LiveOverride> callerOverridesOf(String policyId) {
@@ -255,7 +254,7 @@ public final class Engine {
             PermitRequest asked = policyResult.permitRequest;
             if (asked.policy.keepsUsage && result.allowed()) {
                 LocalDate day = asked.policy.today(backend.clock());
-                policyResult.billTo(permits -> backend.usage().add(asked.policy, day, asked.caller, permits));
+                policyResult.billTo(permits -> backend.shared().usage().add(asked.policy, day, asked.caller, permits));
             }
         }
         return result;
@@ -293,7 +292,8 @@ public final class Engine {
         if (override != null) {
             policy.ownRates.learnPeriods(override.rate());
         }
-        Futures.join(backend.reset(policy, caller).whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
+        Futures.join(backend.apply(new Change.Reset(PermitRequest.forAllPlans(policy, caller)))
+                .whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
         reporter.observer.banned(policy, caller, 0);
     }
 
@@ -301,9 +301,10 @@ public final class Engine {
         if (policy.definition.algorithm() == Algorithm.REDISSON) {
             throw new IllegalArgumentException("the redisson algorithm takes no bans");
         }
-        Futures.join(backend.ban(policy, caller, Durations.micros(Bounds.span("a ban", length)))
+        long micros = Durations.micros(Bounds.span("a ban", length));
+        Futures.join(backend.apply(new Change.Ban(PermitRequest.forAllPlans(policy, caller), micros))
                 .whenComplete((done, failure) -> waitingRoom.wake(policy, caller)));
-        reporter.observer.banned(policy, caller, Durations.micros(length));
+        reporter.observer.banned(policy, caller, micros);
         if (!length.isZero()) {
             reporter.reportBan(policy, caller, length);
         }

@@ -1,6 +1,6 @@
 package dev.weir.internal.engine;
 
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.support.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package dev.weir.internal.engine;
 
+import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.store.PolicyResult;
 
 /** Sees what an engine decides, for the operator's page. It runs on the deciding thread, so it must be quick. */
 public interface Observer {

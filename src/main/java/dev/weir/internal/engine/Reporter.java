@@ -4,13 +4,13 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 
 import dev.weir.Policy;
 import dev.weir.RateLimitListener;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.Notices;
 import dev.weir.internal.policy.PolicyMetrics;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

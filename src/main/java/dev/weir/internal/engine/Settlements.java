@@ -1,10 +1,10 @@
 package dev.weir.internal.engine;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.Slot;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.Slot;
 import dev.weir.internal.support.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

@@ -1,10 +1,10 @@
 package dev.weir.internal.engine;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.RateResult;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;

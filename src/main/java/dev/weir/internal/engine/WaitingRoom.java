@@ -3,13 +3,13 @@ package dev.weir.internal.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.CallResult;
 import dev.weir.internal.store.Changes;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyCaller;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;

@@ -71,6 +71,10 @@ public final class CompiledRate {
         return cost > capacity || capacity == 0;
     }
 
+    public boolean fits(long used, long cost) {
+        return !neverFits(cost) && shortfall(used, cost) <= 0;
+    }
+
     /** How many permits must return before this cost fits. */
     public long shortfall(long used, long cost) {
         return cost == 0 ? 0 : used + cost - capacity;

@@ -1,13 +1,14 @@
 package dev.weir.internal.store;
 
-import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.Change;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.Settlement;
+import dev.weir.internal.account.Settler;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.MicroClock;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the engine needs of a store. Thread-safe, and no method of its own blocks. A future always completes, perhaps on
@@ -27,25 +28,18 @@ public interface Backend extends Settler {
     /** Decides requests, each of a different policy. */
     CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, Intent intent);
 
-    CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller);
+    /** Makes a settlement, a ban or a reset. Only the last two can fail, if the store does not answer. */
+    CompletableFuture<?> apply(Change change);
 
-    /** Bans a caller from now on, for the given time; zero lifts a ban. */
-    CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros);
-
-    /** The live overrides that have not ended, by policy id. */
-    CompletableFuture<Map<String, LiveOverride>> overrides();
-
-    /** Keeps an override for the whole fleet, or with null removes it. */
-    CompletableFuture<?> override(String policyId, @Nullable LiveOverride override);
+    @Override
+    default CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
+        return apply(new Change.Settle(charge, settlement));
+    }
 
     /** Throws {@link IllegalArgumentException} if this store cannot count as a policy says. */
     default void requireSupportFor(PolicyDefinition policy) {}
 
-    CallerOverrides callerOverrides();
-
-    UsageBook usage();
-
-    Board board();
+    Shared shared();
 
     /** The clock by which the waits that this store names pass on this node. */
     MicroClock clock();

@@ -28,5 +28,13 @@ public interface Board {
      *
      * @throws RateLimiterUnavailableException if the store does not answer
      */
-    Map<String, Entry> read(String topic);
+    default Map<String, Entry> read(String topic) {
+        return read(topic, Integer.MAX_VALUE);
+    }
+
+    /** The same, but it may stop once it has so many. Their order is arbitrary, and changes little. */
+    Map<String, Entry> read(String topic, int enough);
+
+    /** How many entries a topic has, with ended ones that no read has dropped yet. It blocks. */
+    int size(String topic);
 }

@@ -1,5 +1,6 @@
 package dev.weir.internal.store;
 
+import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import java.util.concurrent.atomic.AtomicIntegerArray;

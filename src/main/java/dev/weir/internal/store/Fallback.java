@@ -4,10 +4,22 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.Policy;
 import dev.weir.RateLimiterUnavailableException;
+import dev.weir.internal.account.Account;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.OwnCharges;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.RateResult;
+import dev.weir.internal.account.Receipt;
+import dev.weir.internal.account.Settlement;
+import dev.weir.internal.account.Settler;
+import dev.weir.internal.account.UnsentUsage;
 import dev.weir.internal.support.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -26,7 +38,7 @@ final class Fallback {
     /** Bounds what a live call finds ahead of it in the queue. */
     private static final int MOST_SENT_AT_ONCE = 256;
 
-    private final LocalCounters local;
+    private final LocalAccounts local;
     private final StoreHealth health;
     private final Slots slots;
 
@@ -35,15 +47,18 @@ final class Fallback {
 
     private volatile long sentVersion;
 
-    Fallback(LocalCounters local, Slots slots) {
+    Fallback(LocalAccounts local, Slots slots) {
         this.slots = slots;
         this.local = local;
-        this.health = local.backend().health();
+        this.health = local.health();
     }
 
     void learn(PolicyResult answer) {
         if (answer.permitRequest.policy.onStoreFailure() != Policy.OnStoreFailure.DENY) {
-            local.learn(answer);
+            if (answer.banMicros > 0 || answer.hasUsage()) {
+                local.addWithoutWaiting(answer.permitRequest);
+            }
+            local.withAccount(answer.permitRequest, (account, now) -> OwnCharges.learn(account, answer, now));
         }
     }
 
@@ -71,7 +86,14 @@ final class Fallback {
     }
 
     private CallResult count(PermitRequest[] permitRequests, boolean spend, StoreFailure failure) {
-        return local.decide(permitRequests, spend, !failure.mayHaveRun, settlerAfter(failure));
+        return local.withAccounts(permitRequests, spend, (accounts, now) -> {
+            PolicyResult[] before = Account.decide(accounts, permitRequests, false, now, local);
+            PolicyResult[] after = Account.decide(accounts, permitRequests, spend, now, settlerAfter(failure));
+            for (int i = 0; spend && i < accounts.length; i++) {
+                OwnCharges.of(accounts[i]).note(before[i], after[i], !failure.mayHaveRun, now);
+            }
+            return CallResult.of(after, false);
+        });
     }
 
     /** An overrun is known to this node alone, even where the estimate's reply was lost. */
@@ -80,7 +102,13 @@ final class Fallback {
     }
 
     private CompletableFuture<?> settle(PolicyResult charge, Settlement settlement, boolean unsent) {
-        local.settle(charge, settlement, unsent);
+        PermitRequest asked = charge.permitRequest;
+        local.withAccounts(new PermitRequest[] {asked}, settlement.overrun() > 0, (accounts, now) -> {
+            PolicyResult before = accounts[0].look(asked, now);
+            accounts[0].settle(charge, settlement, now);
+            OwnCharges.of(accounts[0]).note(before, accounts[0].look(asked, now), unsent, now);
+            return true;
+        });
         unsentVersion.incrementAndGet();
         return completedFuture(true);
     }
@@ -118,7 +146,10 @@ final class Fallback {
         if (version == sentVersion) {
             return;
         }
-        List<PermitRequest> callers = local.callersWithUnsent().toList();
+        List<PermitRequest> callers = local.accounts()
+                .map(OwnCharges::unsentCallerOf)
+                .filter(Objects::nonNull)
+                .toList();
         for (int from = 0; from < callers.size(); from += MOST_SENT_AT_ONCE) {
             CompletableFuture<?>[] sent =
                     callers.subList(from, Math.min(callers.size(), from + MOST_SENT_AT_ONCE)).stream()
@@ -135,12 +166,17 @@ final class Fallback {
     }
 
     private CompletableFuture<?> send(PermitRequest caller, RemoteStore remote) {
-        UnsentUsage usage = local.takeUnsent(caller);
+        UnsentUsage usage = local.withAccounts(
+                        new PermitRequest[] {caller},
+                        false,
+                        (accounts, now) -> Optional.ofNullable(OwnCharges.take(accounts[0], now)))
+                .orElse(null);
         return usage == null
                 ? completedFuture(true)
-                : remote.add(usage).whenComplete((done, failure) -> {
+                : remote.apply(usage).whenComplete((done, failure) -> {
                     if (failure != null && !StoreFailure.of(failure).mayHaveRun) {
-                        local.restore(usage);
+                        local.withAccount(
+                                caller, (account, now) -> OwnCharges.of(account).restore(usage));
                         unsentVersion.incrementAndGet();
                     }
                 });

@@ -2,6 +2,9 @@ package dev.weir.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.internal.account.Change;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.Slot;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
@@ -76,7 +79,7 @@ final class Leases {
     private CompletableFuture<?> release(Unreleased slot) {
         return backstop.guard(
                 requireNonNull(remote)
-                        .release(slot.taker, slot.holder)
+                        .apply(new Change.Release(slot.taker, slot.holder))
                         .handle((done, failure) -> failure == null || unreleased.offer(slot)),
                 () -> true);
     }
@@ -100,15 +103,19 @@ final class Leases {
         Map<Long, Long> leases = new HashMap<>();
         ofCaller.forEach(slot ->
                 leases.put(slot.holder, Math.max(1, Math.min(Durations.micros(lease), slot.endMicros - now))));
-        requireNonNull(remote).renew(ofCaller.get(0).taker, leases).whenComplete((done, failure) -> {
-            if (failure != null) {
-                renewSoon();
-            }
-            // A release may have reached the store first, and the renewal has then put its slot back.
-            if (failure == null || StoreFailure.of(failure).mayHaveRun) {
-                ofCaller.stream().filter(slot -> !slot.isHeld()).forEach(slot -> release(slot.taker, slot.holder));
-            }
-        });
+        requireNonNull(remote)
+                .apply(new Change.Renew(ofCaller.get(0).taker, leases))
+                .whenComplete((done, failure) -> {
+                    if (failure != null) {
+                        renewSoon();
+                    }
+                    // A release may have reached the store first, and the renewal has then put its slot back.
+                    if (failure == null || StoreFailure.of(failure).mayHaveRun) {
+                        ofCaller.stream()
+                                .filter(slot -> !slot.isHeld())
+                                .forEach(slot -> release(slot.taker, slot.holder));
+                    }
+                });
     }
 
     void close() {

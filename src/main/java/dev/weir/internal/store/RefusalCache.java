@@ -1,5 +1,7 @@
 package dev.weir.internal.store;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ConcurrentHashMap;

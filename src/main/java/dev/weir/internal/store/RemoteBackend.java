@@ -3,9 +3,12 @@ package dev.weir.internal.store;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.LiveOverride;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.Change;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.Settler;
+import dev.weir.internal.account.Slot;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
@@ -13,16 +16,13 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A remote store with what it needs around it. A decision tries the refusal cache, the store, and the fallback. */
 @SuppressWarnings("FutureReturnValueIgnored") // Releasing a slot never fails.
@@ -43,22 +43,20 @@ public final class RemoteBackend implements Backend {
     /**
      * Opens the store.
      *
-     * @param counters where the fallback counts; their health is this store's too
+     * @param local where the fallback counts; its health is this store's too
      * @param open is given what settles the remote store's charges, and what it must tell of each answer, in their
      *     order
      */
     public RemoteBackend(
-            StoreOptions options,
-            LocalCounters counters,
-            BiFunction<Settler, Consumer<PolicyResult>, RemoteStore> open) {
+            StoreOptions options, LocalAccounts local, BiFunction<Settler, Consumer<PolicyResult>, RemoteStore> open) {
         this.options = options;
-        this.local = counters.backend();
+        this.local = local;
         this.health = local.health();
         this.refusals = new RefusalCache(options.refusalCache());
         this.backstop =
                 new Backstop(options.longestBacklog().plus(options.timeout().multipliedBy(2)));
         this.leases = new Leases(local.clock(), health.warnings, options.lease(), backstop);
-        this.fallback = new Fallback(counters, leases.slots);
+        this.fallback = new Fallback(local, leases.slots);
         this.summary = new DegradedSummary(health);
 
         this.remote = open.apply(this, fallback::learn);
@@ -172,73 +170,36 @@ public final class RemoteBackend implements Backend {
     }
 
     @Override
-    public CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
-        PermitRequest charged = charge.permitRequest;
-        // A lost refund leaves a charge that lapses in time. It must not fail the request that earned it.
-        return backstop.guard(
-                change(charged.policy, charged.caller, () -> remote.settle(charge, settlement))
-                        .handle((done, failure) -> {
-                            if (failure != null && settlement.overrun() > 0) {
-                                fallback.keepOverrun(charge, settlement.overrun(), StoreFailure.of(failure));
-                            }
-                            return true;
-                        }),
-                () -> true);
-    }
-
-    @Override
-    public CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller) {
-        local.reset(policy, caller).join();
-        return orUnavailable(change(policy, caller, () -> remote.reset(policy, caller)));
-    }
-
-    @Override
-    public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
-        if (micros == 0) {
-            local.ban(policy, caller, 0).join();
+    public CompletableFuture<?> apply(Change change) {
+        if (change instanceof Change.Reset || (change instanceof Change.Ban ban && ban.micros() == 0)) {
+            local.apply(change).join();
         }
-        return orUnavailable(change(policy, caller, () -> remote.ban(policy, caller, micros)));
-    }
-
-    /**
-     * Ends cached refusals before the change, for calls that do not wait for it, and after, for those that crossed it.
-     */
-    private CompletableFuture<?> change(CompiledPolicy policy, CallerId caller, Supplier<CompletableFuture<?>> step) {
-        refusals.changes.note(policy, caller);
-        return step.get().whenComplete((done, failure) -> refusals.changes.note(policy, caller));
-    }
-
-    @Override
-    public CompletableFuture<Map<String, LiveOverride>> overrides() {
-        return orUnavailable(remote.overrides());
-    }
-
-    @Override
-    public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
-        return orUnavailable(remote.override(policyId, override));
-    }
-
-    private <T> CompletableFuture<T> orUnavailable(CompletableFuture<T> step) {
+        // Cached refusals end before the change, for calls that do not wait for it, and after, for those that crossed
+        // it.
+        PermitRequest asked = change.caller();
+        refusals.changes.note(asked.policy, asked.caller);
         return backstop.guard(
-                step.exceptionallyCompose(failure -> failedFuture(Fallback.unavailable(StoreFailure.of(failure)))),
-                () -> {
-                    throw Fallback.unavailable(lost());
-                });
+                remote.apply(change).handle((done, failure) -> {
+                    refusals.changes.note(asked.policy, asked.caller);
+                    return failure == null || giveUp(change, StoreFailure.of(failure));
+                }),
+                () -> change instanceof Change.Settle || giveUp(change, lost()));
+    }
+
+    /** A lost refund leaves a charge that lapses in time. It must not fail the request that earned it. */
+    private boolean giveUp(Change change, StoreFailure failure) {
+        if (!(change instanceof Change.Settle settle)) {
+            throw Fallback.unavailable(failure);
+        }
+        if (settle.settlement().overrun() > 0) {
+            fallback.keepOverrun(settle.charge(), settle.settlement().overrun(), failure);
+        }
+        return true;
     }
 
     @Override
-    public CallerOverrides callerOverrides() {
-        return remote.callerOverrides();
-    }
-
-    @Override
-    public UsageBook usage() {
-        return remote.usage();
-    }
-
-    @Override
-    public Board board() {
-        return remote.board();
+    public Shared shared() {
+        return remote.shared();
     }
 
     @Override

@@ -2,6 +2,12 @@ package dev.weir.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyCaller;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.Slot;
+import dev.weir.internal.account.SlotResult;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.MicroClock;

@@ -1,5 +1,6 @@
 package dev.weir.memory.internal;
 
+import dev.weir.internal.account.Account;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.support.MicroClock;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,22 +30,27 @@ final class AccountTable {
     private static final int ACCOUNTS_MEASURED = 64;
     private static final int MEASURED_EVERY = 1024;
 
-    /** The map's node and slot, the caller's record, and a string without its characters. */
-    private static final int ENTRY_BYTES = 108;
+    /** The map's node and slot, and a string without its characters. */
+    private static final int ENTRY_BYTES = 84;
 
-    private final Map<CallerId, Account> accounts = new ConcurrentHashMap<>();
-    private final int lockOrder;
+    private static final int CALLER_ID_BYTES = 24;
+    private static final int USUAL_ACCOUNT_BYTES = 80;
+
+    /** By {@link #keyOf}. */
+    private final Map<Object, Account> accounts = new ConcurrentHashMap<>();
+
+    private final AtomicReference<@Nullable String> usualKind = new AtomicReference<>();
     private final int maxKeys;
     private final int share;
     private final AtomicBoolean roomIsWanted = new AtomicBoolean();
     private final MicroClock clock;
     private final IntConsumer onUsageDropped;
     private final AtomicInteger added = new AtomicInteger();
-    private volatile int bytesEach = ENTRY_BYTES + Account.BLANK_BYTES;
+    private volatile int bytesEach = ENTRY_BYTES + USUAL_ACCOUNT_BYTES;
 
     /** {@code onUsageDropped} is told how many callers were forgotten who were not idle. */
-    AccountTable(int lockOrder, int maxKeys, MicroClock clock, IntConsumer onUsageDropped) {
-        this.lockOrder = lockOrder;
+    AccountTable(int maxKeys, MicroClock clock, IntConsumer onUsageDropped) {
+
         this.maxKeys = maxKeys;
         this.share = Math.max(1, maxKeys / SHARE_FREED);
         this.clock = clock;
@@ -64,31 +71,39 @@ final class AccountTable {
         accounts.entrySet().stream()
                 .limit(ACCOUNTS_MEASURED)
                 .mapToInt(entry -> ENTRY_BYTES
-                        + entry.getKey().value().length()
+                        + (entry.getKey() instanceof CallerId id
+                                ? CALLER_ID_BYTES + id.value().length()
+                                : entry.getKey().toString().length())
                         + entry.getValue().bytes())
                 .average()
                 .ifPresent(mean -> bytesEach = (int) mean);
     }
 
+    /** Callers of one kind are kept under their bare values, which saves each an object and each lookup a step. */
+    private Object keyOf(CallerId caller) {
+        return caller.kind().equals(usualKind.get()) ? caller.value() : caller;
+    }
+
     private Account findOrAdd(CallerId caller) {
+        usualKind.compareAndSet(null, caller.kind());
         if (Math.floorMod(added.incrementAndGet(), MEASURED_EVERY) == ACCOUNTS_MEASURED) {
             measure();
         }
-        return accounts.computeIfAbsent(caller, unused -> blank());
+        return accounts.computeIfAbsent(keyOf(caller), unused -> blank());
     }
 
     @Nullable
     Account find(CallerId caller) {
-        return accounts.get(caller);
+        return accounts.get(keyOf(caller));
     }
 
     /** An account that is not in the table, for a look or a refund, which must not push anyone out. */
     Account blank() {
-        return new Account(lockOrder, clock);
+        return new Account(clock);
     }
 
     synchronized Account add(CallerId caller) {
-        if (accounts.size() >= maxKeys && !accounts.containsKey(caller)) {
+        if (accounts.size() >= maxKeys && !accounts.containsKey(keyOf(caller))) {
             shrinkTo(maxKeys - share);
         }
         return findOrAdd(caller);
@@ -123,12 +138,12 @@ final class AccountTable {
     void forget(CallerId caller) {
         Account account = find(caller);
         if (account != null) {
-            evict(caller, account, Double.POSITIVE_INFINITY, 0);
+            evict(keyOf(caller), account, Double.POSITIVE_INFINITY, clock.now());
         }
     }
 
     void dropIdle(long now) {
-        accounts.forEach((caller, account) -> evict(caller, account, 0, now));
+        accounts.forEach((key, account) -> evict(key, account, 0, now));
         measure();
     }
 
@@ -136,7 +151,7 @@ final class AccountTable {
     private void shrinkTo(int wanted) {
         long now = clock.now();
         do {
-            List<Map.Entry<CallerId, Account>> all = new ArrayList<>(accounts.entrySet());
+            List<Map.Entry<Object, Account>> all = new ArrayList<>(accounts.entrySet());
             double[] worths = all.stream()
                     .mapToDouble(entry -> entry.getValue().worth(now))
                     .toArray();
@@ -153,8 +168,7 @@ final class AccountTable {
     }
 
     /** Stops when the table is down to a size, and returns how many of the evicted were not idle. */
-    private int evictUpTo(
-            List<Map.Entry<CallerId, Account>> all, double[] worths, double mostWorth, int size, long now) {
+    private int evictUpTo(List<Map.Entry<Object, Account>> all, double[] worths, double mostWorth, int size, long now) {
         int dropped = 0;
         for (int i = 0; i < worths.length && accounts.size() > size; i++) {
             if (worths[i] <= mostWorth && evict(all.get(i).getKey(), all.get(i).getValue(), mostWorth, now)) {
@@ -165,13 +179,13 @@ final class AccountTable {
     }
 
     /** Evicts an account unless it is worth more, and tells whether usage or a ban went with it. */
-    private boolean evict(CallerId caller, Account account, double mostWorth, long now) {
+    private boolean evict(Object key, Account account, double mostWorth, long now) {
         synchronized (account) {
             double worth = account.worth(now);
             if (account.evicted || worth > mostWorth) {
                 return false;
             }
-            accounts.remove(caller, account);
+            accounts.remove(key, account);
             account.evicted = true;
             return worth > 0 && !account.isCopy;
         }

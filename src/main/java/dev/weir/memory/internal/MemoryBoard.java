@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.weir.internal.store.Board;
 import dev.weir.internal.support.MicroClock;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -37,10 +38,17 @@ final class MemoryBoard implements Board {
     }
 
     @Override
-    public synchronized Map<String, Entry> read(String topic) {
+    public synchronized Map<String, Entry> read(String topic, int enough) {
         Map<String, Entry> kept = topics.getOrDefault(topic, new HashMap<>());
         long now = nowMillis();
         kept.values().removeIf(entry -> entry.untilMillis() <= now);
-        return new HashMap<>(kept);
+        Map<String, Entry> found = new LinkedHashMap<>();
+        kept.entrySet().stream().limit(enough).forEach(entry -> found.put(entry.getKey(), entry.getValue()));
+        return found;
+    }
+
+    @Override
+    public synchronized int size(String topic) {
+        return topics.getOrDefault(topic, Map.of()).size();
     }
 }

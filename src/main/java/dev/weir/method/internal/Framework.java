@@ -1,7 +1,6 @@
 package dev.weir.method.internal;
 
 import dev.weir.caller.internal.Request;
-import dev.weir.internal.store.CallResult;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

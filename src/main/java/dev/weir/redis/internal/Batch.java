@@ -1,9 +1,9 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.policy.Notices;
-import dev.weir.internal.store.PermitRequest;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class Batch {
     /** These bound how long one call can block Redis. */
-    private static final int MOST_GROUPS = 128;
+    static final int MOST_GROUPS = 128;
 
     private static final int MOST_KEYS = 512;
     private static final int MOST_IN_A_GROUP = 1024;
@@ -37,7 +37,10 @@ final class Batch {
     private final Map<String, Integer> keyIndexes = new HashMap<>();
     private final Map<CompiledRate, Integer> rateIndexes = new LinkedHashMap<>();
     private int mostKeys;
-    private int figures;
+    private int figureBytes;
+    private boolean hasChanges;
+    private boolean hasSlots;
+    private boolean hasNotices;
     private boolean keepsOrder;
     /** The last group of each caller's releases. */
     private final Map<String, List<Operation>> releases = new HashMap<>();
@@ -51,17 +54,17 @@ final class Batch {
         boolean isRelease = operation.kind == Operation.Kind.RELEASE;
         List<Operation> group =
                 isRelease ? releases.get(operation.stem()) : mergeKey == null ? null : joinable.get(mergeKey);
-        figures++;
+        figureBytes += operation.figures.length;
+        hasChanges |= operation.kind.isChange();
         if (group == null || group.size() == MOST_IN_A_GROUP) {
             group = new ArrayList<>(1);
             // Releases go first where they can, so that the calls on either side of one still merge.
             boolean goesFirst = isRelease && !keepsOrder;
             groups.add(goesFirst ? 0 : groups.size(), group);
-            for (Operation.Part part : operation.parts) {
-                mostKeys += 3 + part.asked().rates.length * (part.has(Operation.NOTICES) ? 2 : 1);
-                figures += 3
-                        + part.figures().size()
-                        + part.asked().policy.notices.percents.size();
+            for (PermitRequest asked : operation.requests) {
+                int percents = asked.policy.notices.percents.size();
+                mostKeys += 3 + asked.rates.length * (percents > 0 ? 2 : 1);
+                figureBytes += percents;
             }
             if (mergeKey != null) {
                 joinable.put(mergeKey, group);
@@ -86,18 +89,24 @@ final class Batch {
 
     /** Fills {@link #keys}, and returns the script's one argument. Both moments are in Redis's time. */
     byte[] encode(long nowMicros, long deadlineMicros, long leaseMicros) {
-        ByteBuffer body = ByteBuffer.allocate(5 * groups.size() + 12 * mostKeys + 8 * figures);
+        ByteBuffer body = ByteBuffer.allocate(9 * groups.size() + 17 * mostKeys + figureBytes);
         for (List<Operation> group : groups) {
             Operation first = group.get(0);
-            body.put((byte) first.kind.code).putShort((short) group.size()).putShort((short) first.parts.size());
-            first.parts.forEach(part -> write(part, leaseMicros, body));
-            if (first.hasHolder()) {
-                group.forEach(operation -> put(body, operation.holder));
+            body.put((byte) first.kind.code)
+                    .putShort((short) group.size())
+                    .putShort((short) first.requests.length)
+                    .putInt(group.size() * first.figures.length);
+            group.forEach(operation -> body.put(operation.figures));
+            for (int i = 0; i < first.requests.length; i++) {
+                write(first, first.requests[i], first.stems[i], leaseMicros, body);
             }
-            first.parts.forEach(part -> part.figures().forEach(figure -> put(body, figure)));
         }
-        ByteBuffer out = ByteBuffer.allocate(18 + 49 * rateIndexes.size() + body.position());
-        put(out, deadlineMicros, ThreadLocalRandom.current().nextLong(1L << 39)).putShort((short) rateIndexes.size());
+        ByteBuffer out = ByteBuffer.allocate(21 + 49 * rateIndexes.size() + body.position());
+        put(out, deadlineMicros, ThreadLocalRandom.current().nextLong(1L << 39))
+                .put(flag(hasChanges))
+                .put(flag(hasSlots))
+                .put(flag(hasNotices))
+                .putShort((short) rateIndexes.size());
         for (CompiledRate rate : rateIndexes.keySet()) {
             put(out.put(code(rate.algorithm)), rate.permits, rate.capacity, rate.periodMicros);
             if (rate.algorithm == Algorithm.CALENDAR) {
@@ -110,31 +119,33 @@ final class Batch {
         return Arrays.copyOf(out.array(), out.position());
     }
 
-    private void write(Operation.Part part, long leaseMicros, ByteBuffer body) {
-        PermitRequest asked = part.asked();
-        body.putShort(keyIndex(part.stem() + RedisKeys.BAN))
-                .putShort(asked.policy.opensCharges ? keyIndex(part.stem() + RedisKeys.OPEN) : 0)
-                .put((byte) part.flags());
-        put(body, asked.cost, part.banMicros()).putShort((short) asked.rates.length);
+    private void write(Operation operation, PermitRequest asked, String stem, long leaseMicros, ByteBuffer body) {
+        CompiledPolicy policy = asked.policy;
+        body.putShort(keyIndex(stem + RedisKeys.BAN))
+                .putShort(policy.opensCharges ? keyIndex(stem + RedisKeys.OPEN) : 0)
+                .putShort(asked.takesSlot() ? keyIndex(stem + RedisKeys.HOLDERS) : 0)
+                .put(flag(policy.shadow));
+        put(body, asked.cost, asked.needed, asked.mayBan ? policy.banMicros : 0)
+                .putShort((short) asked.rates.length)
+                .put((byte) policy.notices.percents.size());
+        policy.notices.percents.forEach(percent -> body.put(percent.byteValue()));
         for (CompiledRate rate : asked.rates) {
-            body.putShort(keyIndex(part.stem() + rate.shape))
+            boolean notices = operation.notices(asked, rate);
+            hasNotices |= notices;
+            body.putShort(keyIndex(stem + rate.shape))
                     .putShort(rateIndexes
                             .computeIfAbsent(rate, unused -> rateIndexes.size() + 1)
-                            .shortValue());
+                            .shortValue())
+                    .putShort(notices ? keyIndex(stem + rate.shape + RedisKeys.NOTICED) : 0);
         }
-        if (part.has(Operation.SLOTS)) {
-            put(
-                    body.putShort(keyIndex(part.stem() + RedisKeys.HOLDERS)),
-                    asked.slots,
-                    Math.min(leaseMicros, asked.policy.maxHoldMicros));
+        if (asked.takesSlot()) {
+            hasSlots = true;
+            put(body, asked.slots, Math.min(leaseMicros, policy.maxHoldMicros));
         }
-        if (part.has(Operation.NOTICES)) {
-            for (CompiledRate rate : asked.rates) {
-                body.putShort(Notices.areFor(rate) ? keyIndex(part.stem() + rate.shape + RedisKeys.NOTICED) : 0);
-            }
-            put(body, asked.policy.notices.percents.size());
-            asked.policy.notices.percents.forEach(percent -> put(body, percent));
-        }
+    }
+
+    private static byte flag(boolean isSet) {
+        return (byte) (isSet ? 1 : 0);
     }
 
     private static ByteBuffer put(ByteBuffer out, long... numbers) {

@@ -8,11 +8,13 @@ import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.ThrottledLog;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -24,9 +26,10 @@ import java.util.function.Function;
 import org.redisson.api.RScript;
 
 /**
- * Group commit. An operation leaves at once if few calls are in flight for its hash slot. Otherwise it queues, and
- * leaves with all the others when a call returns. There is no timer, so a lone caller never waits for company, and the
- * batches grow just as fast as the load. Outside a Cluster all keys count as one hash slot.
+ * Group commit. An operation leaves at once if few rounds are in flight to its server. Otherwise it queues, and leaves
+ * with all the others when a round returns. There is no timer, so a lone caller never waits for company, and the rounds
+ * grow just as fast as the load. A round is one write. It is also one script, except where callers' keys must stay
+ * apart, as on a Cluster; there it has a script for each caller.
  *
  * <p>Time in this queue is the node's own, and never counts against Redis. All but {@link #add} runs on the
  * connection's thread.
@@ -36,22 +39,28 @@ final class Batcher {
     private static final int MOST_IN_FLIGHT = 8;
 
     /**
-     * A second call keeps Redis busy while the first is answered. A longer trip has room for one more for each of
+     * A second round keeps Redis busy while the first is answered. A longer trip has room for one more for each of
      * these.
      */
     private static final long TRIP_MICROS_FOR_EACH_CALL = 200;
 
     private static final long MOVING_PAUSE_MILLIS = 10;
 
-    private static final class HashSlot {
+    /** The way to one server. */
+    private static final class Lane {
         final Deque<Operation> queue = new ArrayDeque<>();
 
-        /** The calls, not their number: a count would stay too high for good if a full heap cost one callback. */
-        final List<Flight> inFlight = new ArrayList<>();
+        /**
+         * The first call of each round in flight, whose answer shows that the server has got to that round. A mere count
+         * would stay too high for good if a full heap cost one callback.
+         */
+        final List<CompletableFuture<?>> rounds = new ArrayList<>();
+
+        final List<Flight> corrections = new ArrayList<>();
 
         /** Leaves the operation with a call that it must not overtake, if there is one. */
         boolean queueBehindFlight(Operation operation) {
-            for (Flight flight : inFlight) {
+            for (Flight flight : corrections) {
                 if (flight.mustPrecede(operation)) {
                     flight.queuedBehind.add(operation);
                     return true;
@@ -65,10 +74,12 @@ final class Batcher {
 
     private final Script script;
     private final ThrottledLog faults = new ThrottledLog();
-    private final Function<ByteBuffer, ScriptReply> replies;
+    private final Function<byte[], ScriptReply> replies;
     private final long longestBacklogMicros;
     private final long leaseMicros;
-    private final Map<Integer, HashSlot> hashSlots = new HashMap<>();
+
+    /** By server. */
+    private final Map<String, Lane> lanes = new HashMap<>();
 
     /** Where other threads leave their operations. */
     private final Queue<Operation> inbox = new ConcurrentLinkedQueue<>();
@@ -78,7 +89,7 @@ final class Batcher {
     /** While nothing more can leave, the call whose answer will make room, and collect the inbox. */
     private volatile CompletableFuture<?> awaited = completedFuture(true);
 
-    Batcher(Calls calls, Script script, Function<ByteBuffer, ScriptReply> replies, StoreOptions options) {
+    Batcher(Calls calls, Script script, Function<byte[], ScriptReply> replies, StoreOptions options) {
         this.calls = calls;
         this.script = script;
         this.leaseMicros = Durations.micros(options.lease());
@@ -107,67 +118,55 @@ final class Batcher {
         collectionIsDue.set(false);
         calls.keepTime();
         long now = calls.now();
-        List<Integer> touched = new ArrayList<>();
         for (Operation next; (next = inbox.poll()) != null; ) {
             next.queuedMicros = now;
-            int number = calls.connection.hashSlotOf(next.stem());
-            Deque<Operation> queue = hashSlots.computeIfAbsent(number, unused -> new HashSlot()).queue;
-            if (queue.isEmpty()) {
-                touched.add(number);
-            }
-            queue.add(next);
+            laneOf(next).queue.add(next);
         }
-        touched.forEach(this::sendIfRoom);
+        lanes.values().forEach(this::sendIfRoom);
         return completedFuture(true);
     }
 
+    private Lane laneOf(Operation operation) {
+        return lanes.computeIfAbsent(calls.connection.serverOf(operation.stem()), unused -> new Lane());
+    }
+
     /** After a call has ended. */
-    private void goOn(int number) {
+    private void goOn() {
         awaited = completedFuture(true);
         collect();
-        sendIfRoom(number);
     }
 
-    private void addAgain(List<Operation> operations, int number) {
-        putFirst(operations, number);
-        sendIfRoom(number);
-    }
-
-    private void putFirst(List<Operation> operations, int number) {
-        HashSlot hashSlot = hashSlots.computeIfAbsent(number, unused -> new HashSlot());
+    private void putFirst(List<Operation> operations) {
         for (int i = operations.size() - 1; i >= 0; i--) {
-            hashSlot.queue.addFirst(operations.get(i));
+            laneOf(operations.get(i)).queue.addFirst(operations.get(i));
         }
     }
 
-    private void sendIfRoom(int number) {
-        HashSlot hashSlot = hashSlots.get(number);
-        if (hashSlot == null) {
-            return;
-        }
-        calls.keepTime();
+    private void sendIfRoom(Lane lane) {
         long most = Math.min(MOST_IN_FLIGHT, 2 + calls.fastestTripMicros() / TRIP_MICROS_FOR_EACH_CALL);
-        hashSlot.inFlight.removeIf(flight -> flight.call.isDone());
-        while (hashSlot.inFlight.size() < most && !hashSlot.queue.isEmpty()) {
-            Batch batch = nextBatch(hashSlot);
-            if (!batch.groups.isEmpty()) {
-                send(batch, hashSlot, number);
+        lane.rounds.removeIf(CompletableFuture::isDone);
+        lane.corrections.removeIf(flight -> flight.call.isDone());
+        while (lane.rounds.size() < most && !lane.queue.isEmpty()) {
+            Iterator<Batch> round = nextRound(lane).iterator();
+            if (round.hasNext()) {
+                calls.connection.inOneWrite(() -> {
+                    lane.rounds.add(send(round.next(), lane));
+                    round.forEachRemaining(batch -> send(batch, lane));
+                });
             }
         }
-        if (hashSlot.inFlight.isEmpty()) {
-            hashSlots.remove(number, hashSlot);
-        } else if (hashSlot.inFlight.size() >= most && !calls.connection.slotted) {
-            awaited = hashSlot.inFlight.get(0).call;
+        // A silent master must not keep the calls to the others in the inbox.
+        if (lane.rounds.size() >= most && !calls.connection.knowsMasters()) {
+            awaited = lane.rounds.get(0);
         }
     }
 
-    private Batch nextBatch(HashSlot hashSlot) {
-        Deque<Operation> queue = hashSlot.queue;
-        StoreFailure down = calls.outageFor(queue.element().stem());
+    private Collection<Batch> nextRound(Lane lane) {
         long now = calls.now();
-        Batch batch = new Batch();
-        while (!batch.isFull() && !queue.isEmpty()) {
-            Operation next = queue.remove();
+        Map<String, Batch> batches = new LinkedHashMap<>();
+        while (!lane.queue.isEmpty() && batches.size() < Batch.MOST_GROUPS) {
+            Operation next = lane.queue.remove();
+            StoreFailure down = calls.outageFor(next.stem());
             if (down != null || now - next.queuedMicros > longestBacklogMicros) {
                 next.results.completeExceptionally(
                         down != null
@@ -176,54 +175,69 @@ final class Batcher {
                                         StoreFailure.Kind.ONE_CALL,
                                         "more calls are queued than Redis has time for",
                                         false));
-            } else if (!hashSlot.queueBehindFlight(next)) {
+            } else if (!lane.queueBehindFlight(next)) {
+                Batch batch =
+                        batches.computeIfAbsent(calls.connection.slotted ? next.stem() : "", unused -> new Batch());
                 batch.add(next);
+                if (batch.isFull()) {
+                    break;
+                }
             }
         }
-        return batch;
+        return batches.values();
     }
 
-    private void send(Batch batch, HashSlot hashSlot, int number) {
-        String stem = batch.groups.get(0).get(0).stem();
-        RedisClock clock = calls.clockFor(stem);
+    private CompletableFuture<?> send(Batch batch, Lane lane) {
+        RedisClock clock = calls.clockFor(batch.groups.get(0).get(0).stem());
         long sentMicros = MicroClock.SYSTEM.now();
         Object argument = batch.encode(clock.at(sentMicros), clock.at(sentMicros + calls.timeoutMicros), leaseMicros);
         CompletableFuture<byte[]> call = calls.eval(script, RScript.ReturnType.VALUE, batch.keys, argument);
         Flight flight = new Flight(call, batch, calls.connection.keepsOrder);
-        hashSlot.inFlight.add(flight);
-        call.whenComplete((reply, failure) -> {
-            putFirst(flight.queuedBehind, number);
-            try {
-                if (failure == null) {
-                    ByteBuffer bytes = ByteBuffer.wrap(reply);
-                    clock.observe((long) bytes.getDouble(), sentMicros);
-                    deliver(batch, bytes, number);
-                } else {
-                    fail(batch, RedisErrors.of(failure), number);
-                }
-            } catch (RuntimeException e) {
-                // The future would swallow it, and leave the callers to wait for the backstop.
-                faults.warn("A reply of Redis could not be handled, so its calls were decided without it", e);
-                StoreFailure unhandled = new StoreFailure(StoreFailure.Kind.ONE_CALL, e.toString(), true);
-                batch.operations().forEach(operation -> operation.results.completeExceptionally(unhandled));
-                goOn(number);
-            }
-        });
+        if (flight.corrects()) {
+            lane.corrections.add(flight);
+        }
+        // Handling an answer sends more, which must not overtake the rest of this round. So one that is here already
+        // waits.
+        call.whenCompleteAsync(
+                (bytes, failure) -> {
+                    putFirst(flight.queuedBehind);
+                    try {
+                        if (failure == null) {
+                            ScriptReply reply = replies.apply(bytes);
+                            clock.observe(reply.now(), sentMicros);
+                            deliver(batch, reply);
+                        } else {
+                            fail(batch, RedisErrors.of(failure));
+                        }
+                    } catch (RuntimeException e) {
+                        // The future would swallow it, and leave the callers to wait for the backstop.
+                        faults.warn("A reply of Redis could not be handled, so its calls were decided without it", e);
+                        StoreFailure unhandled = new StoreFailure(StoreFailure.Kind.ONE_CALL, e.toString(), true);
+                        batch.operations().forEach(operation -> operation.results.completeExceptionally(unhandled));
+                        goOn();
+                    }
+                },
+                call.isDone() ? calls.connection.thread : Runnable::run);
+        return call;
     }
 
-    private void deliver(Batch batch, ByteBuffer reply, int number) {
-        if (reply.hasRemaining()) {
-            // Waking the callers is slow, so Redis gets its next batch first.
-            goOn(number);
-            batch.groups.forEach(replies.apply(reply)::complete);
-        } else {
+    private void deliver(Batch batch, ScriptReply reply) {
+        if (reply.isEmpty()) {
             // Redis says that the batch came too late and did nothing, so it is safe to go again.
-            addAgain(batch.operations(), number);
-            goOn(number);
+            sendAgain(batch.operations());
+        } else {
+            // Waking the callers is slow, so Redis gets its next round first.
+            goOn();
+            reply.complete(batch.groups);
         }
     }
 
-    private void fail(Batch batch, StoreFailure failure, int number) {
+    private void sendAgain(List<Operation> operations) {
+        putFirst(operations);
+        goOn();
+    }
+
+    private void fail(Batch batch, StoreFailure failure) {
         long now = calls.now();
         List<Operation> again = new ArrayList<>();
         List<Operation> failed = new ArrayList<>();
@@ -240,8 +254,8 @@ final class Batcher {
             failed.forEach(operation -> operation.results.completeExceptionally(failure));
         }
         if (!again.isEmpty()) {
-            calls.connection.thread.schedule(() -> addAgain(again, number), MOVING_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+            calls.connection.thread.schedule(() -> sendAgain(again), MOVING_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         }
-        goOn(number);
+        goOn();
     }
 }

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * A batch on its way to Redis. Where a later call could arrive first, the operations of each caller whose counters it
@@ -28,15 +29,18 @@ final class Flight {
         Set<String> stems = new HashSet<>();
         for (List<Operation> group : batch.groups) {
             Operation first = group.get(0);
-            if (first.kind != Operation.Kind.SPEND && first.kind != Operation.Kind.LOOK) {
+            if (first.kind.isChange()) {
                 stems.add(first.stem());
             }
         }
         return stems;
     }
 
+    boolean corrects() {
+        return !correctedStems.isEmpty();
+    }
+
     boolean mustPrecede(Operation operation) {
-        return !correctedStems.isEmpty()
-                && operation.parts.stream().anyMatch(part -> correctedStems.contains(part.stem()));
+        return !call.isDone() && Stream.of(operation.stems).anyMatch(correctedStems::contains);
     }
 }

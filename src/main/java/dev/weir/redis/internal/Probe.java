@@ -1,5 +1,6 @@
 package dev.weir.redis.internal;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.weir.internal.store.StoreFailure;
@@ -7,15 +8,18 @@ import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RScript;
 
 /** Finds out whether a server can make decisions, by {@code probe.lua}. */
 final class Probe {
+    /** If a proxy has two servers, all of so many keys are on one of them once in four billion times. */
+    private static final int MARKS = 32;
+
     private final Script script;
     private final RedisKeys keys;
 
@@ -59,21 +63,46 @@ final class Probe {
 
     /** It names keys of several hash slots until a refusal shows that the server is a Cluster. */
     private CompletableFuture<Boolean> send(Calls calls, String key) {
-        List<Object> named = new ArrayList<>(List.of(keys.probeBeside(key)));
-        boolean slotted = calls.connection.slotted;
-        named.addAll(slotted ? List.of() : spreadKeys);
+        String own = keys.probeBeside(key);
+        if (calls.connection.slotted) {
+            return eval(calls, List.of(own)).thenApply(removed -> true);
+        }
+        return findsShards(calls, own)
+                .exceptionallyCompose(failure -> RedisErrors.says(failure, RedisErrors.CROSS_SLOT)
+                        ? completedFuture(true)
+                        : failedFuture(failure))
+                .thenCompose(found -> {
+                    calls.connection.slotted |= found;
+                    return found ? send(calls, key) : completedFuture(true);
+                });
+    }
+
+    /**
+     * A proxy such as twemproxy sends a script to the server of its first key, and checks nothing. So one script leaves
+     * marks under many keys, and a script for each key removes it. Those that are still there belong on another server.
+     */
+    private CompletableFuture<Boolean> findsShards(Calls calls, String own) {
+        List<Object> marks = Stream.<Object>generate(() -> keys.probeBeside(
+                        Long.toHexString(ThreadLocalRandom.current().nextLong())))
+                .limit(MARKS)
+                .toList();
+        List<Object> all = Stream.concat(Stream.of(own), marks.stream()).toList();
+        return eval(calls, all, "leave")
+                .thenCompose(left -> Futures.all(marks.stream()
+                        .<CompletableFuture<?>>map(mark -> eval(calls, List.of(mark)))
+                        .toList()))
+                .thenCompose(done -> eval(calls, all))
+                .thenApply(removed -> removed > 0);
+    }
+
+    /** Tells how many marks the script removed. */
+    private CompletableFuture<Long> eval(Calls calls, List<Object> named, Object... arguments) {
         long sentMicros = MicroClock.SYSTEM.now();
-        return calls.<byte[]>eval(script, RScript.ReturnType.VALUE, named)
-                .thenApply(reply -> {
-                    calls.clockFor(key).observe((long) ByteBuffer.wrap(reply).getDouble(), sentMicros);
-                    return true;
-                })
-                .exceptionallyCompose(failure -> {
-                    if (slotted || !RedisErrors.says(failure, RedisErrors.CROSS_SLOT)) {
-                        return failedFuture(failure);
-                    }
-                    calls.connection.slotted = true;
-                    return send(calls, key);
+        return calls.<byte[]>eval(script, RScript.ReturnType.VALUE, named, Script.arguments(arguments))
+                .thenApply(bytes -> {
+                    ByteBuffer reply = ByteBuffer.wrap(bytes);
+                    calls.clockFor((String) named.get(0)).observe((long) reply.getDouble(), sentMicros);
+                    return (long) reply.getDouble();
                 });
     }
 }

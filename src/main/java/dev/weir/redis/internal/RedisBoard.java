@@ -3,7 +3,7 @@ package dev.weir.redis.internal;
 import dev.weir.internal.store.Board;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -38,13 +38,18 @@ final class RedisBoard implements Board {
     }
 
     @Override
-    public Map<String, Entry> read(String topic) {
-        Map<String, Entry> entries = new HashMap<>();
-        SideScripts.scan(cursor -> run(topic, cursor), (name, value) -> {
+    public Map<String, Entry> read(String topic, int enough) {
+        Map<String, Entry> entries = new LinkedHashMap<>();
+        SideScripts.scan(cursor -> run(topic, cursor), enough, (name, value) -> {
             int end = value.indexOf('\n');
             entries.put(name, new Entry(Long.parseLong(value, 0, end, 10), value.substring(end + 1)));
         });
         return entries;
+    }
+
+    @Override
+    public int size(String topic) {
+        return Integer.parseInt(SideScripts.await(run(topic)).get(0));
     }
 
     private CompletableFuture<List<String>> run(String topic, Object... arguments) {

@@ -9,6 +9,8 @@ import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -43,13 +45,19 @@ final class RedisConnection {
     final boolean keepsOrder;
 
     /**
-     * Whether one script's keys must share a hash slot. A Cluster behind one address shows that only by refusing them.
+     * Whether one script's keys must share a hash tag. {@link Probe} finds that out for a Cluster or a proxy behind one
+     * address.
      */
     volatile boolean slotted;
 
     private final RedissonClient client;
     private final Duration callTimeout;
     private final Runnable closer;
+    private final Map<InetSocketAddress, String> masterNames = new ConcurrentHashMap<>();
+
+    /** Null for the application's own client. */
+    private final @Nullable HeldFlushes flushes;
+
     private volatile @Nullable Thread running;
 
     /** Null unless the client knows the masters of a Cluster. */
@@ -59,9 +67,10 @@ final class RedisConnection {
             RedissonClient client,
             ScheduledExecutorService thread,
             Duration timeout,
-            boolean keepsOrder,
+            @Nullable HeldFlushes flushes,
             Runnable closer) {
-        this.keepsOrder = keepsOrder;
+        this.flushes = flushes;
+        this.keepsOrder = flushes != null;
         this.client = client;
         this.thread = thread;
         this.closer = closer;
@@ -78,8 +87,9 @@ final class RedisConnection {
 
     /** The calling thread is the client's own event loop, so a decision changes threads only once each way. */
     static RedisConnection owning(Config config, Duration timeout) {
-        Redisson client = (Redisson) Redisson.create(config);
-        return new RedisConnection(client, client.getServiceManager().getGroup().next(), timeout, true, () -> {
+        HeldFlushes flushes = new HeldFlushes(config.getNettyHook());
+        Redisson client = (Redisson) Redisson.create(new Config(config).setNettyHook(flushes));
+        return new RedisConnection(client, client.getServiceManager().getGroup().next(), timeout, flushes, () -> {
             client.shutdown(0, 2, TimeUnit.SECONDS);
             // Netty's allocator needs this class in a finalizer, when Tomcat would refuse to load it and log that.
             Resources.hasClass("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap$EntryIterator");
@@ -94,7 +104,7 @@ final class RedisConnection {
                 client,
                 thread,
                 timeout,
-                false,
+                null,
                 () -> thread.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly(3, TimeUnit.SECONDS));
     }
 
@@ -112,8 +122,13 @@ final class RedisConnection {
         }
     }
 
-    int hashSlotOf(String key) {
-        return slotted ? RedisKeys.hashSlot(key) : 0;
+    /** Call it on {@link #thread}. */
+    void inOneWrite(Runnable commands) {
+        if (flushes == null) {
+            commands.run();
+        } else {
+            flushes.during(commands);
+        }
     }
 
     boolean knowsMasters() {
@@ -127,7 +142,10 @@ final class RedisConnection {
         }
         MasterSlaveEntry master = masters.getEntry(RedisKeys.hashSlot(key));
         InetSocketAddress address = master == null ? null : master.getClient().getAddr();
-        return address == null ? NO_MASTER : "The Redis master " + address.getHostString() + ":" + address.getPort();
+        return address == null
+                ? NO_MASTER
+                : masterNames.computeIfAbsent(
+                        address, at -> "The Redis master " + at.getHostString() + ":" + at.getPort());
     }
 
     /** Call it on {@link #thread}. */

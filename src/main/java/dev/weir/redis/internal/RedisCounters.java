@@ -1,31 +1,24 @@
 package dev.weir.redis.internal;
 
 import dev.weir.Algorithm;
+import dev.weir.internal.account.Change;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.Settler;
+import dev.weir.internal.account.UnsentUsage;
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.Board;
 import dev.weir.internal.store.Breaker;
-import dev.weir.internal.store.CallerOverrides;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.internal.store.RemoteBackend;
 import dev.weir.internal.store.RemoteStore;
-import dev.weir.internal.store.Settlement;
-import dev.weir.internal.store.Settler;
+import dev.weir.internal.store.Shared;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
-import dev.weir.internal.store.UnsentUsage;
-import dev.weir.internal.store.UsageBook;
 import dev.weir.internal.support.Text;
-import dev.weir.memory.internal.FallbackCounters;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +28,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The counters in Redis: turns what a store is asked into operations, for whichever connection is current. */
 public final class RedisCounters implements RemoteStore {
@@ -45,9 +37,8 @@ public final class RedisCounters implements RemoteStore {
     private final Consumer<PolicyResult> learner;
     private final ConnectionKeeper keeper;
     private final RedissonAlgorithm redisson;
-    private final SharedOverrides overrides;
     private final RedisUsage usage;
-    private final RedisBoard board;
+    private final Shared shared;
     private final SideScripts side;
 
     private RedisCounters(
@@ -70,9 +61,9 @@ public final class RedisCounters implements RemoteStore {
         this.keeper = new ConnectionKeeper(
                 connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, health, options);
         this.side = new SideScripts(keeper, health.warnings);
-        this.overrides = new SharedOverrides(side, scripts, keys);
         this.usage = new RedisUsage(side, scripts.usage(), keys, options, local);
-        this.board = new RedisBoard(side, scripts.board(), keys);
+        this.shared = new Shared(
+                new SharedOverrides(side, scripts, keys), usage, new RedisBoard(side, scripts.board(), keys));
         RedisErrors.prepare();
         keeper.start();
     }
@@ -86,12 +77,12 @@ public final class RedisCounters implements RemoteStore {
         MemoryBackend local = new MemoryBackend(localClock, options.memory(), new StoreHealth("redis"));
         return new RemoteBackend(
                 options,
-                new FallbackCounters(local),
+                local,
                 (settler, learner) -> new RedisCounters(connector, options, scripts, local, settler, learner));
     }
 
     /**
-     * Scripted requests go first, a hash slot at a time, and of them the shared counters last, where a give-back harms
+     * Scripted requests go first, and of them the shared counters last, where a give-back harms
      * most.
      */
     @Override
@@ -109,9 +100,7 @@ public final class RedisCounters implements RemoteStore {
                         .thenComparing(asked -> asked.policy.shadow)
                         .thenComparing(asked -> asked.caller.equals(CallerId.GLOBAL)))
                 .forEach(asked -> turns.computeIfAbsent(
-                                RedissonAlgorithm.decides(asked)
-                                        ? asked
-                                        : batcher.calls.connection.hashSlotOf(keys.stem(asked)),
+                                RedissonAlgorithm.decides(asked) || batcher.calls.connection.slotted ? asked : "",
                                 unused -> new ArrayList<>())
                         .add(asked));
         return turns.values().stream()
@@ -129,69 +118,24 @@ public final class RedisCounters implements RemoteStore {
                         return new PolicyResult[] {result};
                     }));
         }
-        List<Operation.Part> parts = new ArrayList<>(turn.length);
-        for (PermitRequest asked : turn) {
-            parts.add(part(
-                    asked,
-                    (asked.policy.shadow ? Operation.SHADOW : 0)
-                            | (asked.needed > asked.cost ? Operation.NEEDS_ONE : 0)
-                            | (asked.takesSlot() ? Operation.SLOTS : 0)
-                            | (spend ? noticesOf(asked) : 0),
-                    asked.mayBan ? asked.policy.banMicros : 0,
-                    List.of()));
-        }
-        return run(new Operation(spend ? Operation.Kind.SPEND : Operation.Kind.LOOK, parts, holder));
+        return run(Operation.deciding(keys, turn, spend, holder));
     }
 
     @Override
-    public CompletableFuture<?> settle(PolicyResult charge, Settlement settlement) {
-        if (RedissonAlgorithm.decides(charge.permitRequest)) {
-            return runRedisson(charge.permitRequest, limiter -> limiter.release(charge));
+    public CompletableFuture<?> apply(Change change) {
+        Operation operation = Operation.of(keys, change);
+        PermitRequest asked = operation.requests[0];
+        if (!RedissonAlgorithm.decides(asked)) {
+            return run(operation);
         }
-        List<Long> figures = new ArrayList<>(List.of(settlement.givenBack(), settlement.overrun()));
-        Stream.concat(
-                        Stream.of(charge.openReceipt),
-                        Stream.of(charge.rateResults).map(rate -> settlement.receiptFor(charge, rate)))
-                .forEach(receipt ->
-                        Collections.addAll(figures, receipt.generation(), receipt.mark(), receipt.drained()));
-        return run(
-                Operation.Kind.SETTLE,
-                part(
-                        charge.permitRequest,
-                        (settlement.closes() ? Operation.CLOSE : 0) | noticesOf(charge.permitRequest),
-                        0,
-                        figures));
-    }
-
-    @Override
-    public CompletableFuture<?> release(PermitRequest taker, long holder) {
-        return run(new Operation(Operation.Kind.RELEASE, List.of(slotsOf(taker, List.of())), holder));
-    }
-
-    @Override
-    public CompletableFuture<?> renew(PermitRequest taker, Map<Long, Long> leases) {
-        List<Long> figures = new ArrayList<>(List.of((long) leases.size()));
-        leases.forEach((holder, micros) -> Collections.addAll(figures, holder, micros));
-        return run(Operation.Kind.RENEW, slotsOf(taker, figures));
-    }
-
-    private Operation.Part slotsOf(PermitRequest taker, List<Long> figures) {
-        return part(taker.withRates(new CompiledRate[0]), Operation.SLOTS, 0, figures);
-    }
-
-    @Override
-    public CompletableFuture<?> add(UnsentUsage unsent) {
-        PermitRequest asked =
-                unsent.caller().withCost(0).withRates(unsent.charges().keySet().toArray(CompiledRate[]::new));
-        if (RedissonAlgorithm.decides(asked)) {
-            return runRedisson(asked, limiter -> limiter.add(unsent.permits(asked.rates[0])));
+        if (change instanceof Change.Settle settle) {
+            return runRedisson(asked, limiter -> limiter.release(settle.charge()));
         }
-        List<Long> figures = new ArrayList<>();
-        for (List<UnsentUsage.Charge> charges : unsent.charges().values()) {
-            figures.add((long) charges.size());
-            charges.forEach(charge -> Collections.addAll(figures, charge.permits(), charge.lifetimeMicros()));
-        }
-        return run(Operation.Kind.ADD_UNSENT, part(asked, noticesOf(asked), unsent.banMicros(), figures));
+        return runRedisson(
+                asked,
+                limiter -> change instanceof UnsentUsage unsent
+                        ? limiter.add(unsent.permits(asked.rates[0]))
+                        : limiter.reset());
     }
 
     @Override
@@ -201,53 +145,8 @@ public final class RedisCounters implements RemoteStore {
     }
 
     @Override
-    public CompletableFuture<?> reset(CompiledPolicy policy, CallerId caller) {
-        PermitRequest all = PermitRequest.forAllPlans(policy, caller);
-        return RedissonAlgorithm.decides(all)
-                ? runRedisson(all, RedissonAlgorithm.Limiter::reset)
-                : run(Operation.Kind.RESET, part(all, noticesOf(all), 0, List.of()));
-    }
-
-    @Override
-    public CompletableFuture<?> ban(CompiledPolicy policy, CallerId caller, long micros) {
-        return run(Operation.Kind.BAN, part(PermitRequest.forAllPlans(policy, caller), 0, micros, List.of()));
-    }
-
-    @Override
-    public CompletableFuture<Map<String, LiveOverride>> overrides() {
-        return overrides.ofPolicies();
-    }
-
-    @Override
-    public CompletableFuture<?> override(String policyId, @Nullable LiveOverride override) {
-        return overrides.overridePolicy(policyId, override);
-    }
-
-    @Override
-    public CallerOverrides callerOverrides() {
-        return overrides;
-    }
-
-    @Override
-    public UsageBook usage() {
-        return usage;
-    }
-
-    @Override
-    public Board board() {
-        return board;
-    }
-
-    private static int noticesOf(PermitRequest asked) {
-        return asked.policy.notices.percents.isEmpty() ? 0 : Operation.NOTICES;
-    }
-
-    private Operation.Part part(PermitRequest asked, int flags, long banMicros, List<Long> figures) {
-        return new Operation.Part(asked, keys.stem(asked), flags, banMicros, figures);
-    }
-
-    private CompletableFuture<PolicyResult[]> run(Operation.Kind kind, Operation.Part part) {
-        return run(new Operation(kind, List.of(part), 0));
+    public Shared shared() {
+        return shared;
     }
 
     private CompletableFuture<PolicyResult[]> run(Operation operation) {

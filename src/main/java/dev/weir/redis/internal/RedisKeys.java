@@ -2,7 +2,7 @@ package dev.weir.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.internal.store.PermitRequest;
+import dev.weir.internal.account.PermitRequest;
 import java.time.LocalDate;
 import org.redisson.connection.CRC16;
 

@@ -156,11 +156,12 @@ final class RedisUsage implements UsageBook {
         for (int number = 0; number < PAGES; number++) {
             List<Object> key = keyOf(new PageId(policy.id, day, number));
             Map<String, Long> totals = new TreeMap<>();
-            SideScripts.scan(cursor -> scripts.run(FEATURE, script, key, cursor), (field, permits) -> {
-                if (!field.startsWith(" ")) {
-                    totals.put(field, Long.parseLong(permits));
-                }
-            });
+            SideScripts.scan(
+                    cursor -> scripts.run(FEATURE, script, key, cursor), Integer.MAX_VALUE, (field, permits) -> {
+                        if (!field.startsWith(" ")) {
+                            totals.put(field, Long.parseLong(permits));
+                        }
+                    });
             parts.accept(totals);
         }
     }

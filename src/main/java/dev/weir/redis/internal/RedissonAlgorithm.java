@@ -4,12 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.weir.Algorithm;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.RateResult;
+import dev.weir.internal.account.Receipt;
+import dev.weir.internal.account.Settler;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.RateResult;
-import dev.weir.internal.store.Receipt;
-import dev.weir.internal.store.Settler;
 import dev.weir.internal.support.MicroClock;
 import java.time.Duration;
 import java.util.List;
@@ -120,8 +120,7 @@ final class RedissonAlgorithm {
         private RateResult[] results(long used, long retryMicros) {
             long reset = used > 0 ? rate.periodMicros : 0;
             long more = retryMicros > 0 ? Math.min(retryMicros, reset) : reset;
-            return new RateResult[] {
-                new RateResult(rate, used, retryMicros, more, reset, new Receipt(0, MicroClock.SYSTEM.now(), 0))
+            return new RateResult[] {new RateResult(rate, used, retryMicros, more, reset, 0, MicroClock.SYSTEM.now(), 0)
             };
         }
 

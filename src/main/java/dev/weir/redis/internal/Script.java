@@ -7,14 +7,10 @@ import dev.weir.internal.support.Resources;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** A Lua script, joined from files of {@code lua/}, with the digest that Redis knows it by. */
 record Script(String source, String sha) {
-    /** See {@code modules.lua}. */
-    private static final Set<String> MODULES =
-            Set.of("sliding-window", "fixed-window", "token-bucket", "ban-state", "slots", "notices", "changes");
 
     /** The scripts of a store. */
     record Library(
@@ -34,9 +30,9 @@ record Script(String source, String sha) {
             return new Library(
                     join(
                             clock,
+                            "input",
                             "arithmetic",
                             "storage",
-                            "modules",
                             "sliding-window",
                             "fixed-window",
                             "token-bucket",
@@ -60,7 +56,7 @@ record Script(String source, String sha) {
     }
 
     private static Script join(String clock, String... names) {
-        String source = Stream.of(names).map(Script::part).collect(joining("\n", clock + "\n", ""));
+        String source = Stream.of(names).map(Script::read).collect(joining("\n", clock + "\n", ""));
         try {
             return new Script(
                     source,
@@ -68,10 +64,6 @@ record Script(String source, String sha) {
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    private static String part(String name) {
-        return MODULES.contains(name) ? "modules['" + name + "'] = function()\n" + read(name) + "end\n" : read(name);
     }
 
     private static String read(String name) {

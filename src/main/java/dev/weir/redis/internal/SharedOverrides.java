@@ -1,20 +1,22 @@
 package dev.weir.redis.internal;
 
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.store.CallerOverrides;
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.store.Overrides;
 import dev.weir.internal.support.Text;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet's live overrides: of policies by {@code overrides.lua}, and of callers by {@code caller-overrides.lua}. */
-final class SharedOverrides implements CallerOverrides {
+final class SharedOverrides implements Overrides {
     private static final Pattern VALUE = Pattern.compile("(\\d{1,18})\n([^\n]*)\n([^\n]*)\n(.*)", Pattern.DOTALL);
     private static final String OF_CALLERS = "overrides for single callers";
 
@@ -22,48 +24,51 @@ final class SharedOverrides implements CallerOverrides {
     private final Script.Library library;
     private final List<Object> keysOfCallers;
     private final List<Object> allKeys;
-    private volatile long version;
+    private volatile long latest;
 
     SharedOverrides(SideScripts scripts, Script.Library library, RedisKeys keys) {
         this.scripts = scripts;
         this.library = library;
-        this.keysOfCallers = List.of(keys.besideOverrides("callers"), keys.besideOverrides("version"));
+        this.keysOfCallers = List.of(
+                keys.besideOverrides("callers"), keys.besideOverrides("version"), keys.besideOverrides("changes"));
         this.allKeys = List.of(keys.overrides(), keysOfCallers.get(0), keysOfCallers.get(1));
     }
 
-    CompletableFuture<Map<String, LiveOverride>> ofPolicies() {
-        return run().thenApply(reply -> {
-            Map<String, LiveOverride> overrides = new HashMap<>();
-            for (int i = 1; i + 1 < reply.size(); i += 2) {
-                String policyId = reply.get(i);
-                parse(reply.get(i + 1)).ifPresent(override -> overrides.put(policyId, override));
-            }
-            version = Long.parseLong(reply.get(0));
-            return overrides;
-        });
-    }
-
-    CompletableFuture<?> overridePolicy(String policyId, @Nullable LiveOverride override) {
-        return override == null ? run(policyId) : run(policyId, format(override));
-    }
-
-    private CompletableFuture<List<String>> run(Object... arguments) {
-        return scripts.run("live overrides", library.overrides(), allKeys, arguments);
-    }
-
     @Override
-    public long version() {
-        return version;
-    }
-
-    @Override
-    public Map<PolicyCaller, LiveOverride> readAll() {
-        Map<PolicyCaller, LiveOverride> overrides = new HashMap<>();
-        SideScripts.scan(
-                cursor -> runOnCallers("page", cursor),
-                (field, value) ->
-                        parse(value).ifPresent(override -> overrides.put(PolicyCaller.parse(field), override)));
+    public Map<String, LiveOverride> ofPolicies() {
+        Map<String, LiveOverride> overrides = new HashMap<>();
+        latest = Long.parseLong(SideScripts.forEachPair(
+                run(), (policyId, value) -> parse(value).ifPresent(override -> overrides.put(policyId, override))));
         return overrides;
+    }
+
+    @Override
+    public void write(String policyId, @Nullable LiveOverride override) {
+        run(override == null ? new Object[] {policyId} : new Object[] {policyId, format(override)});
+    }
+
+    private List<String> run(Object... arguments) {
+        return SideScripts.await(scripts.run("live overrides", library.overrides(), allKeys, arguments));
+    }
+
+    @Override
+    public Update ofCallersSince(long version) {
+        long wanted = latest;
+        Map<PolicyCaller, Optional<LiveOverride>> found = new HashMap<>();
+        BiConsumer<String, String> keep = (field, value) -> found.put(PolicyCaller.parse(field), parse(value));
+        long reached = version;
+        for (long before = 0; before < reached && reached < wanted; ) {
+            before = reached;
+            reached = Long.parseLong(SideScripts.forEachPair(
+                    SideScripts.await(runOnCallers("since", String.format(Locale.ROOT, "%016d", reached))), keep));
+        }
+        // A Redis that has lost changes is at an earlier version than this node.
+        if (version == wanted || (version < wanted && reached >= wanted)) {
+            return new Update(reached, false, found);
+        }
+        found.clear();
+        SideScripts.scan(cursor -> runOnCallers("page", cursor), Integer.MAX_VALUE, keep);
+        return new Update(wanted, true, found);
     }
 
     @Override
@@ -72,7 +77,7 @@ final class SharedOverrides implements CallerOverrides {
         return SideScripts.await(
                         override == null
                                 ? runOnCallers("revert", field)
-                                : runOnCallers("set", field, format(override), MOST))
+                                : runOnCallers("set", field, format(override), MOST_CALLERS))
                 .contains("done");
     }
 

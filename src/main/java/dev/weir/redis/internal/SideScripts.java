@@ -59,15 +59,23 @@ final class SideScripts {
         return reply.join();
     }
 
-    /** Reads a whole hash. A page is the next cursor, and then fields and values in turn. A field may come twice. */
-    static void scan(Function<String, CompletableFuture<List<String>>> pageAt, BiConsumer<String, String> found) {
+    /** Reads a hash, until it has enough. A page is the next cursor, and then fields and values. A field may come twice. */
+    static void scan(
+            Function<String, CompletableFuture<List<String>>> pageAt, int enough, BiConsumer<String, String> found) {
         String cursor = "0";
+        long fields = 0;
         do {
             List<String> page = await(pageAt.apply(cursor));
-            cursor = page.get(0);
-            for (int i = 1; i + 1 < page.size(); i += 2) {
-                found.accept(page.get(i), page.get(i + 1));
-            }
-        } while (!cursor.equals("0"));
+            cursor = forEachPair(page, found);
+            fields += page.size() / 2;
+        } while (!cursor.equals("0") && fields < enough);
+    }
+
+    /** Hands over the fields and values that follow a reply's first item, and returns that item. */
+    static String forEachPair(List<String> reply, BiConsumer<String, String> found) {
+        for (int i = 1; i + 1 < reply.size(); i += 2) {
+            found.accept(reply.get(i), reply.get(i + 1));
+        }
+        return reply.get(0);
     }
 }

@@ -1,10 +1,10 @@
 package dev.weir.runtime.internal;
 
 import dev.weir.caller.internal.Request;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
-import dev.weir.internal.store.Slot;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.Slot;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;

@@ -14,7 +14,6 @@ import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.support.Errors;
-import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Warnings;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -122,7 +121,7 @@ public final class LiveSettings {
     synchronized void refreshOverrides() {
         Map<String, LiveOverride> overrides;
         try {
-            overrides = Futures.join(engine.backend().overrides());
+            overrides = engine.backend().shared().overrides().ofPolicies();
         } catch (RateLimiterUnavailableException e) {
             long now = System.currentTimeMillis();
             overrides = new HashMap<>(lastOverrides);
@@ -143,7 +142,7 @@ public final class LiveSettings {
         if (override != null) {
             read(goodEntries, Map.of(policy.id, override));
         }
-        Futures.join(engine.backend().override(policy.id, override));
+        engine.backend().shared().overrides().write(policy.id, override);
         refreshOverrides();
     }
 

@@ -6,7 +6,7 @@ import dev.weir.http.internal.ChargesAhead;
 import dev.weir.http.internal.EarlyAnswers;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
-import dev.weir.internal.store.CallResult;
+import dev.weir.internal.account.CallResult;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

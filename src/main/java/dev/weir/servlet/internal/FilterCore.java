@@ -11,7 +11,7 @@ import dev.weir.http.internal.HttpExchange;
 import dev.weir.http.internal.PasswordCheck;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
-import dev.weir.internal.store.CallResult;
+import dev.weir.internal.account.CallResult;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Application;

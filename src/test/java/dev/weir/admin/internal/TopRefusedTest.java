@@ -2,7 +2,7 @@ package dev.weir.admin.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.account.PolicyCaller;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

@@ -126,10 +126,10 @@ class UsageExportTest {
             try (Store store = RedisStore.builder().timeout(ofSeconds(10)).connect(redis.url())) {
                 CompiledPolicy policy = engine(store, "api").policy("api");
                 for (int i = 0; i < 1_000_000; i++) {
-                    store.backend().usage().add(policy, today, CallerId.of("user", "customer" + i, false), 1);
+                    store.backend().shared().usage().add(policy, today, CallerId.of("user", "customer" + i, false), 1);
                     if (i % 50_000 == 0) {
                         // A reading first sends what is unsent, which keeps that below memory.max-keys.
-                        store.backend().usage().read(policy, LocalDate.EPOCH, part -> {});
+                        store.backend().shared().usage().read(policy, LocalDate.EPOCH, part -> {});
                     }
                 }
             }

@@ -11,7 +11,7 @@ import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
 import dev.weir.config.internal.Settings;
-import dev.weir.internal.store.CallResult;
+import dev.weir.internal.account.CallResult;
 import dev.weir.memory.InMemoryStore;
 import jakarta.json.Json;
 import java.io.ByteArrayInputStream;

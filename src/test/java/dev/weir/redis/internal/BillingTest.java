@@ -13,10 +13,11 @@ import dev.weir.RateLimiter;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.Store;
 import dev.weir.TestClock;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.store.Overrides;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.testing.FaultyProxy;
 import dev.weir.testing.Local;
@@ -83,6 +84,7 @@ class BillingTest extends FaultFixture {
         Map<String, Long> rows = new HashMap<>();
         firstDay.datesUntil(firstDay.plusDays(2))
                 .forEach(day -> node.backend()
+                        .shared()
                         .usage()
                         .read(
                                 policy,
@@ -150,8 +152,10 @@ class BillingTest extends FaultFixture {
         Local.sleep(ofSeconds(2));
         assertThat(export(reader)).isEqualTo(tally);
         PolicyCaller whose = new PolicyCaller("api", CallerId.GLOBAL);
-        writer.backend().callerOverrides().write(whose, new LiveOverride("1/s", "", 0, "operator"));
-        assertThat(reader.backend().callerOverrides().readAll()).containsOnlyKeys(whose);
+        writer.backend().shared().overrides().write(whose, new LiveOverride("1/s", "", 0, "operator"));
+        Overrides read = reader.backend().shared().overrides();
+        read.ofPolicies();
+        assertThat(read.ofCallersSince(0).overrides()).containsOnlyKeys(whose);
     }
 
     @Test

@@ -27,6 +27,19 @@ final class ClockedRedis implements Store {
             end }
             """;
 
+    /**
+     * Redis expires keys by the real clock, which is decades behind the test's, so this does it. A key with under ten
+     * years to go was given a length and not a date, and is left to Redis.
+     */
+    private static final String MOVE_CLOCK = """
+            redis.call('SET', KEYS[1], ARGV[1], 'EX', 3600)
+            local time = redis.call('TIME')
+            for _, key in ipairs(redis.call('KEYS', ARGV[2])) do
+              local left = redis.call('PTTL', key)
+              if left > 3e11 and (time[1] * 1000 + left) * 1000 + time[2] < tonumber(ARGV[1]) then redis.call('DEL', key) end
+            end
+            """;
+
     final String namespace;
 
     private final List<RedisCli> masters;
@@ -56,25 +69,20 @@ final class ClockedRedis implements Store {
 
     private void tell(Instant moment) {
         for (int i = 0; i < masters.size(); i++) {
-            masters.get(i).call("SET", CLOCK_KEYS.get(i), ChronoUnit.MICROS.between(Instant.EPOCH, moment), "EX", 3600);
+            masters.get(i)
+                    .call(
+                            "EVAL",
+                            MOVE_CLOCK,
+                            1,
+                            CLOCK_KEYS.get(i),
+                            ChronoUnit.MICROS.between(Instant.EPOCH, moment),
+                            namespace + ":*");
         }
         now = moment;
     }
 
     private List<String> keys(RedisCli master) {
         return master.list("KEYS", namespace + ":*");
-    }
-
-    /** Redis expires keys by the real clock, which is decades behind the test's. */
-    void dropExpiredKeys() {
-        for (RedisCli master : masters) {
-            for (String key : keys(master)) {
-                long left = Long.parseLong(master.call("PTTL", key));
-                if (left >= 0 && Instant.now().plusMillis(left).isBefore(now)) {
-                    master.call("DEL", key);
-                }
-            }
-        }
     }
 
     List<String> keysWithoutExpiry() {

@@ -23,7 +23,7 @@ class LostStateTest extends FaultFixture {
         limiter.tryAcquire("p", "ana");
         for (int i = 0; i < 4; i++) {
             clock.advance(Duration.ofSeconds(25));
-            store.dropExpiredKeys();
+
             limiter.settle(limiter.tryAcquire("p", "ana"), 401);
         }
 

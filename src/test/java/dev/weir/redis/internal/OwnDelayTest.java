@@ -13,7 +13,7 @@ import dev.weir.Fixtures;
 import dev.weir.Key;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
-import dev.weir.internal.store.CallResult;
+import dev.weir.internal.account.CallResult;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.redis.RedisStore;

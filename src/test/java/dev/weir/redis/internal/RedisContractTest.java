@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.Store;
 import dev.weir.StoreContract;
 import dev.weir.testing.RedisFleet;
+import dev.weir.testing.ShardingProxy;
 import dev.weir.testing.SharedRedis;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 
@@ -76,6 +78,21 @@ class RedisContractTest {
         @Override
         ClockedRedis connect() {
             return connect(RedisFleet.cluster(), 3);
+        }
+    }
+
+    @Nested
+    class BehindAShardingProxy extends OnRedis {
+        @AutoClose
+        private ShardingProxy proxy;
+
+        @Override
+        ClockedRedis connect() {
+            proxy = new ShardingProxy();
+            return new ClockedRedis(
+                    Connector.toUrl(proxy.url()),
+                    proxy.servers.stream().map(server -> server.port).toList(),
+                    "contract");
         }
     }
 

@@ -223,8 +223,8 @@ class RedisFaultsTest extends FaultFixture {
         RedisProcess redis =
                 keep(new RedisProcess("user weir on >pw ~* +@all -hgetall")).start();
         RedisStore store = keep(RedisStore.connect(redis.url().replace("//", "//weir:pw@")));
-        assertThatThrownBy(() -> store.backend().overrides().join())
-                .hasCauseInstanceOf(RateLimiterUnavailableException.class);
+        assertThatThrownBy(() -> store.backend().shared().overrides().ofPolicies())
+                .isInstanceOf(RateLimiterUnavailableException.class);
         assertThat(store.backend().health().outages()).isZero();
         assertThat(log.lines).singleElement().asString().contains("live overrides");
     }

@@ -13,10 +13,11 @@ import dev.weir.Key;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Board;
-import dev.weir.internal.store.PolicyCaller;
+import dev.weir.internal.store.Overrides;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -106,20 +108,22 @@ class RedisFormatTest {
         assertThat(limiter.tryAcquire("login", "pending"))
                 .matches(decision -> !decision.allowed() && !decision.banned());
         assertThat(limiter.peek("rr", "192.0.2.1").remaining()).isEqualTo(5);
-        assertThat(store.backend().overrides().join())
+        assertThat(store.backend().shared().overrides().ofPolicies())
                 .isEqualTo(Map.of("sliding", new LiveOverride("20/min", "shadow", 0, "operator")));
 
         limiter.tryAcquire("notices", "told");
         assertThat(notices).containsExactly(90);
-        assertThat(store.backend().callerOverrides().version()).isEqualTo(3977631687654321L);
-        assertThat(store.backend().callerOverrides().readAll())
-                .isEqualTo(Map.of(
-                        new PolicyCaller("notices", CallerId.parse("user=billed")),
-                        new LiveOverride("50/month", "", 0, "operator")));
-        assertThat(store.backend().board().read("bans"))
+        assertThat(store.backend().shared().overrides().ofCallersSince(0))
+                .isEqualTo(new Overrides.Update(
+                        3977631687654321L,
+                        true,
+                        Map.of(
+                                new PolicyCaller("notices", CallerId.parse("user=billed")),
+                                Optional.of(new LiveOverride("50/month", "", 0, "operator")))));
+        assertThat(store.backend().shared().board().read("bans"))
                 .isEqualTo(Map.of("login:user=mallory", new Board.Entry(4009254087654L, "3977631687654 operator")));
         Map<String, Long> usage = new HashMap<>();
-        store.backend().usage().read(Fixtures.compiled("notices"), LocalDate.of(2096, 1, 17), usage::putAll);
+        store.backend().shared().usage().read(Fixtures.compiled("notices"), LocalDate.of(2096, 1, 17), usage::putAll);
         assertThat(usage).isEqualTo(Map.of("user=billed", 12L));
 
         assertThat(limiter.tryAcquire("login", "lapsed").banned()).isFalse();

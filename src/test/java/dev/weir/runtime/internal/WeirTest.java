@@ -105,7 +105,7 @@ class WeirTest {
         try {
             weir.settings.override(weir.engine.policy("api"), new LiveOverride("9/s", "", 0, "operator"));
             Path away = Files.move(file, folder.resolve("away"));
-            weir.engine.backend().override("api", null).join();
+            weir.engine.backend().shared().overrides().write("api", null);
             assertThatIllegalArgumentException()
                     .isThrownBy(weir.settings::refreshOverrides)
                     .withMessageContaining("no such file");

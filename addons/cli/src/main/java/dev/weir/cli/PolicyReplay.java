@@ -1,9 +1,10 @@
 package dev.weir.cli;
 
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyDefinition;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,9 @@
 package dev.weir.cli;
 
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.caller.internal.BadCallException;
@@ -9,9 +13,6 @@ import dev.weir.cli.log.LogCounts;
 import dev.weir.cli.log.LoggedRequest;
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.store.CallResult;
-import dev.weir.internal.store.PermitRequest;
-import dev.weir.internal.store.PolicyResult;
 import dev.weir.runtime.internal.ActiveSettings;
 import java.io.IOException;
 import java.time.Instant;

@@ -1,4 +1,4 @@
-package dev.weir.internal.store;
+package dev.weir.internal.account;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -78,8 +78,19 @@ public final class PolicyResult {
         return new PolicyResult(asked, rateResults, banMicros, banStarted, false, Receipt.NONE, null, null);
     }
 
+    /** This uncharged result, for a caller with so many permits in open charges. */
+    public PolicyResult withOpenPermits(long open) {
+        return open > 0 && !fitsWithout(0) && fitsWithout(open) ? behindOpenCharges() : this;
+    }
+
+    /** Whether the request's cost would fit if so many permits returned. */
+    boolean fitsWithout(long permits) {
+        return Stream.of(rateResults)
+                .allMatch(result -> result.rate().shortfall(result.used() - permits, permitRequest.needed) <= 0);
+    }
+
     /** This uncharged result, for a request that only open charges stand in the way of. */
-    public PolicyResult behindOpenCharges() {
+    private PolicyResult behindOpenCharges() {
         boolean awaits = permitRequest.policy.expectsRefunds && banMicros == 0 && !permitRequest.neverFits();
         return new PolicyResult(permitRequest, rateResults, banMicros, banStarted, awaits, Receipt.NONE, slots, null);
     }
@@ -125,7 +136,7 @@ public final class PolicyResult {
     }
 
     /** Whether asking the store to spend could start a ban. */
-    boolean mayEarnBan() {
+    public boolean mayEarnBan() {
         return refuses() && permitRequest.mayBan && banMicros == 0 && !permitRequest.neverFits();
     }
 
@@ -221,7 +232,7 @@ public final class PolicyResult {
     }
 
     /** This result as it reads once its charge has been given back. */
-    PolicyResult givenBack() {
+    public PolicyResult givenBack() {
         return rewritten(permitRequest.cost, RateResult::retryMicros)
                 .withSlots(slots == null ? null : new SlotResult(slots.used() - 1, false, null));
     }
@@ -246,7 +257,9 @@ public final class PolicyResult {
                         retryMicros.applyAsLong(was),
                         was.moreMicros(),
                         was.resetMicros(),
-                        Receipt.NONE))
+                        0,
+                        0,
+                        0))
                 .toArray(RateResult[]::new);
         return uncharged(permitRequest, rewritten, banMicros, false);
     }

@@ -1,4 +1,4 @@
-package dev.weir.internal.store;
+package dev.weir.internal.account;
 
 import org.jspecify.annotations.Nullable;
 

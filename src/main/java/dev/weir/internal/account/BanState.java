@@ -1,10 +1,9 @@
-package dev.weir.memory.internal;
+package dev.weir.internal.account;
 
 import dev.weir.Algorithm;
 import dev.weir.Rate;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.Receipt;
 import dev.weir.internal.support.Bounds;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -13,22 +12,22 @@ import java.time.ZoneOffset;
  * A caller's ban, and its open charges: those that may still be refunded, and so may not start a ban. One that is
  * never settled turns final after a minute, which makes the open charges a sliding window of their own. The twin of
  * {@code ban-state.lua}.
- *
- * @param lastOpenedMicros when the latest charge was opened
  */
-record BanState(long bannedUntilMicros, long lastOpenedMicros, Counter openCharges) {
+final class BanState {
     private static final long NEVER = Long.MIN_VALUE;
     private static final CompiledRate OPEN = new CompiledRate(
             Rate.of(Bounds.MAX_COUNT, Duration.ofMinutes(1)), Algorithm.SLIDING_WINDOW, ZoneOffset.UTC);
 
-    static final BanState NONE = new BanState(NEVER, NEVER, SlidingWindow.EMPTY);
+    private final Counter openCharges = Counter.empty(OPEN);
+    private long bannedUntilMicros = NEVER;
+    private long lastOpenedMicros = NEVER;
 
     long banLeft(long now) {
         return bannedUntilMicros > now ? bannedUntilMicros - now : 0;
     }
 
-    BanState ban(long from, long micros) {
-        return new BanState(micros == 0 ? NEVER : from + micros, lastOpenedMicros, openCharges);
+    void ban(long from, long micros) {
+        bannedUntilMicros = micros == 0 ? NEVER : from + micros;
     }
 
     /** Where only failures count, a ban runs from the last of them, so that trying again late does not prolong it. */
@@ -37,18 +36,26 @@ record BanState(long bannedUntilMicros, long lastOpenedMicros, Counter openCharg
     }
 
     long openPermits(long now) {
-        return openCharges.advance(OPEN, now).used();
+        return openCharges.seenBy(OPEN, now).used;
     }
 
-    BanState open(long now, long cost) {
-        Counter open = openCharges.advance(OPEN, now);
-        return new BanState(bannedUntilMicros, now, open.fits(OPEN, cost) ? open.add(OPEN, now, cost) : open);
+    Receipt open(long now, long cost) {
+        lastOpenedMicros = now;
+        openCharges.advance(now);
+        if (OPEN.fits(openCharges.used, cost)) {
+            openCharges.add(now, cost);
+        }
+        return new Receipt(openCharges.generation, openCharges.mark(), 0);
     }
 
-    BanState close(long now, long cost, Receipt receipt) {
-        Counter open = openCharges.advance(OPEN, now);
-        return open.honours(receipt)
-                ? new BanState(bannedUntilMicros, lastOpenedMicros, open.remove(OPEN, now, cost, receipt))
-                : this;
+    void close(long now, long cost, Receipt receipt) {
+        openCharges.advance(now);
+        if (openCharges.honours(receipt)) {
+            openCharges.remove(now, cost, receipt);
+        }
+    }
+
+    int bytes() {
+        return 32 + openCharges.bytes();
     }
 }

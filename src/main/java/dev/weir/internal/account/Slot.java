@@ -1,4 +1,4 @@
-package dev.weir.internal.store;
+package dev.weir.internal.account;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -11,16 +11,16 @@ import java.util.function.Function;
 public final class Slot {
     public final PermitRequest taker;
     /** Names the slot in a remote store. The node draws it, and so can release a slot whose reply it never got. */
-    final long holder;
+    public final long holder;
     /** When {@code max-hold} ends, by the store's clock. */
-    final long endMicros;
+    public final long endMicros;
 
     private final Function<Slot, CompletableFuture<?>> giveBack;
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
     /** The call that took it, and the methods within that call which name the same policy. */
     private final AtomicInteger users = new AtomicInteger(1);
 
-    Slot(PermitRequest taker, long holder, long endMicros, Function<Slot, CompletableFuture<?>> giveBack) {
+    public Slot(PermitRequest taker, long holder, long endMicros, Function<Slot, CompletableFuture<?>> giveBack) {
         this.taker = taker;
         this.holder = holder;
         this.endMicros = endMicros;
@@ -43,7 +43,7 @@ public final class Slot {
     }
 
     /** Releases the slot whoever still uses it. */
-    CompletableFuture<?> end() {
+    public CompletableFuture<?> end() {
         return users.getAndSet(0) > 0 ? release() : released;
     }
 
@@ -56,7 +56,7 @@ public final class Slot {
         return isHeld() ? completedFuture(true) : released;
     }
 
-    boolean isHeld() {
+    public boolean isHeld() {
         return users.get() > 0;
     }
 }

@@ -1,4 +1,4 @@
-package dev.weir.internal.store;
+package dev.weir.internal.account;
 
 /**
  * What a refund shows to a counter, so that it undoes its own charge and nobody else's.

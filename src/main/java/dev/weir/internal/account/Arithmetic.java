@@ -1,4 +1,4 @@
-package dev.weir.memory.internal;
+package dev.weir.internal.account;
 
 import dev.weir.internal.support.Bounds;
 import java.math.BigInteger;

@@ -1,0 +1,90 @@
+package dev.weir.bench;
+
+import dev.weir.redis.internal.Connector;
+import dev.weir.RateLimiter;
+import dev.weir.testing.Local;
+import java.util.stream.Stream;
+import java.time.Duration;
+import dev.weir.Algorithm;
+import dev.weir.Store;
+import dev.weir.internal.store.Backend;
+import java.nio.file.Path;
+import dev.weir.memory.InMemoryStore;
+import dev.weir.Policy;
+import java.util.function.Predicate;
+import dev.weir.redis.internal.RedisCounters;
+import dev.weir.internal.store.StoreOptions;
+import dev.weir.Decision;
+
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.io.File;
+
+/**
+ * Weir as it is in this tree or in the latest release. Each has a class loader of its own, so what crosses over is the
+ * JDK's types alone.
+ */
+enum Version {
+    TODAY,
+    RELEASED;
+
+    /** The system property in which bin/bench names the released JAR. */
+    static final String JAR = "released.jar";
+
+    /** Takes a permit for a caller. */
+    public static final class Node implements Predicate<String>, Runnable {
+        private final Store store;
+        private final RateLimiter limiter;
+
+        private record OnRedis(Backend backend) implements Store {
+            @Override
+            public void close() {
+                backend.close();
+            }
+        }
+
+        /** Without the text of a Redisson file, it counts in memory. */
+        public Node(String redisson, String rate, String algorithm) {
+            this.store = redisson.isEmpty()
+                    ? InMemoryStore.create()
+                    : new OnRedis(RedisCounters.open(
+                            Connector.toYaml(redisson, ""), StoreOptions.DEFAULTS.withTimeout(Duration.ofSeconds(3))));
+            this.limiter = Deployed.limiter(
+                    store, Policy.named("api").rate(rate).algorithm(Algorithm.valueOf(algorithm)).build());
+        }
+
+        @Override
+        public boolean test(String caller) {
+            Decision decision = limiter.tryAcquire("api", caller);
+            return decision.allowed() && !decision.degraded();
+        }
+
+        /** Closes it. */
+        @Override
+        public void run() {
+            limiter.close();
+            store.close();
+        }
+    }
+
+    /** A {@link Node} of this version. */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The other loader's Node is not this one's.
+    <T extends Predicate<String> & Runnable> T open(String redisson, String rate, String algorithm) {
+        return Local.io(() -> {
+            URLClassLoader loader = new URLClassLoader(classPath(), ClassLoader.getPlatformClassLoader());
+            Thread.currentThread().setContextClassLoader(loader);
+            return (T) loader.loadClass(Node.class.getName())
+                    .getConstructor(String.class, String.class, String.class)
+                    .newInstance(redisson, rate, algorithm);
+        });
+    }
+
+    private URL[] classPath() {
+        Path today = Path.of(Local.io(() -> Policy.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .map(entry -> Path.of(entry).toAbsolutePath())
+                .map(entry -> this == RELEASED && entry.equals(today) ? Path.of(System.getProperty(JAR)) : entry)
+                .map(entry -> Local.io(() -> entry.toUri().toURL()))
+                .toArray(URL[]::new);
+    }
+}

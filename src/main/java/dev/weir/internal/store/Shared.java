@@ -1,0 +1,4 @@
+package dev.weir.internal.store;
+
+/** What a store keeps for the fleet beside the accounts. No decision waits for any of it. */
+public record Shared(Overrides overrides, UsageBook usage, Board board) {}
