@@ -26,6 +26,10 @@ final class ModelRun {
     private final long period;
     private final long ban;
     private final boolean refunds;
+
+    /** A bucket's key ends when it is full under the plan that last charged it, which can be before this plan's wait. */
+    private final boolean hasTwoRefills;
+
     private final long[] capacities;
     private final IdentityHashMap<Decision, ReferenceModel.Grant> grants = new IdentityHashMap<>();
     private final IdentityHashMap<Decision, Integer> plans = new IdentityHashMap<>();
@@ -54,6 +58,7 @@ final class ModelRun {
         this.capacities = new long[] {random.nextLong(scale) + 1, random.nextLong(scale) + 1};
         long refill = random.nextLong(scale / 2, scale) + 1;
         long[] refills = {refill, random.nextInt(3) == 0 ? refill : random.nextLong(scale) + 1};
+        this.hasTwoRefills = algorithm == Algorithm.TOKEN_BUCKET && refills[0] != refills[1];
         IntFunction<String> rate = i -> algorithm == Algorithm.TOKEN_BUCKET
                 ? refills[i] + "/" + millis + "ms burst " + capacities[i]
                 : capacities[i] + "/" + millis + "ms";
@@ -172,9 +177,12 @@ final class ModelRun {
         if (wait.isPresent()) {
             pass(wait.get().toNanos() / 1000 - 1);
             // With a ban of its own, one try too early could start another.
-            assertThat(ban > 0 || !check(cost).allowed())
-                    .as(caller + ": the wait was longer than needed")
-                    .isTrue();
+            if (ban == 0 && check(cost).allowed()) {
+                assertThat(hasTwoRefills)
+                        .as(caller + ": the wait was longer than needed")
+                        .isTrue();
+                return;
+            }
             pass(1);
             assertThat(check(cost).allowed())
                     .as(caller + ": a punctual retry was refused")

@@ -19,8 +19,8 @@ public final class Bench {
         parts.put("network", RedisBench::acrossANetwork);
         parts.put("fleet", FleetBench::run);
         parts.put("release-redis", ReleaseBench::onRedis);
-parts.put("release-memory", ReleaseBench::inMemory);
-parts.put("slots", SlotBench::compare);
+        parts.put("release-memory", ReleaseBench::inMemory);
+        parts.put("slots", SlotBench::compare);
         parts.put("customers", ScaleBench::ownRates);
         parts.put("memory", MemoryBench::compare);
         parts.put("scale", ScaleBench::run);

@@ -1,8 +1,7 @@
 package dev.weir.bench;
 
-import java.util.Map;
-
 import dev.weir.testing.Local;
+import java.util.Map;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
@@ -16,22 +15,23 @@ final class Jmh {
 
     /** A row for each method and value of the parameter. */
     static Table measure(Class<?> benchmarks, int threads, String parameter, String... values) {
- return measure(benchmarks, threads, Map.of(), parameter, values);
-}
+        return measure(benchmarks, threads, Map.of(), parameter, values);
+    }
 
-/** The same, with these values for its other parameters. */
-static Table measure(Class<?> benchmarks, int threads, Map<String, String> fixed, String parameter, String... values) {
- Table table = new Table();
- for (int round = 0; round < Table.rounds(); round++) {
-  OptionsBuilder options = new OptionsBuilder();
-  fixed.forEach(options::param);
-  Runner runner = new Runner(options.include(benchmarks.getName())
+    /** The same, with these values for its other parameters. */
+    static Table measure(
+            Class<?> benchmarks, int threads, Map<String, String> fixed, String parameter, String... values) {
+        Table table = new Table();
+        for (int round = 0; round < Table.rounds(); round++) {
+            OptionsBuilder options = new OptionsBuilder();
+            fixed.forEach(options::param);
+            Runner runner = new Runner(options.include(benchmarks.getName())
                     .param(parameter, values)
                     .threads(threads)
                     .forks(1)
                     // Or a short run measures the kernel handing out fresh pages to those who allocate.
                     .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")
-.jvmArgsAppend("-D" + Version.JAR + "=" + System.getProperty(Version.JAR))
+                    .jvmArgsAppend("-D" + Version.JAR + "=" + System.getProperty(Version.JAR))
                     // With every core busy, the compiler needs seconds.
                     .warmupIterations(6)
                     .warmupTime(TimeValue.milliseconds(400))

@@ -1,20 +1,20 @@
 package dev.weir.bench;
 
-import java.util.List;
-import java.util.LinkedHashMap;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
 import dev.weir.testing.RedisFleet;
 import dev.weir.testing.RedisProcess;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
-import java.util.Locale;
-import org.openjdk.jmh.annotations.Benchmark;
 import java.util.function.Supplier;
+import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
 
 /** This tree beside the JAR of the latest release. */
 @State(Scope.Benchmark)
@@ -53,7 +53,8 @@ public class ReleaseBench {
             rounds.put(version.name(), () -> {
                 servers.forEach(server -> server.call("FLUSHALL"));
                 return ProcessorTime.of(
-                        servers, () -> Drive.measure(key -> node.test(callers.get(key)), KEYS, THREADS, Long.MAX_VALUE));
+                        servers,
+                        () -> Drive.measure(key -> node.test(callers.get(key)), KEYS, THREADS, Long.MAX_VALUE));
             });
         }
         Table table = Table.interleaved(rounds).print("On " + where + ": 10,000 keys, 200 threads", "RELEASED");

@@ -1,24 +1,23 @@
 package dev.weir.bench;
 
-import dev.weir.redis.internal.Connector;
-import dev.weir.RateLimiter;
-import dev.weir.testing.Local;
-import java.util.stream.Stream;
-import java.time.Duration;
 import dev.weir.Algorithm;
+import dev.weir.Decision;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
 import dev.weir.Store;
 import dev.weir.internal.store.Backend;
-import java.nio.file.Path;
-import dev.weir.memory.InMemoryStore;
-import dev.weir.Policy;
-import java.util.function.Predicate;
-import dev.weir.redis.internal.RedisCounters;
 import dev.weir.internal.store.StoreOptions;
-import dev.weir.Decision;
-
+import dev.weir.memory.InMemoryStore;
+import dev.weir.redis.internal.Connector;
+import dev.weir.redis.internal.RedisCounters;
+import dev.weir.testing.Local;
+import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Weir as it is in this tree or in the latest release. Each has a class loader of its own, so what crosses over is the
@@ -50,7 +49,11 @@ enum Version {
                     : new OnRedis(RedisCounters.open(
                             Connector.toYaml(redisson, ""), StoreOptions.DEFAULTS.withTimeout(Duration.ofSeconds(3))));
             this.limiter = Deployed.limiter(
-                    store, Policy.named("api").rate(rate).algorithm(Algorithm.valueOf(algorithm)).build());
+                    store,
+                    Policy.named("api")
+                            .rate(rate)
+                            .algorithm(Algorithm.valueOf(algorithm))
+                            .build());
         }
 
         @Override
@@ -80,7 +83,8 @@ enum Version {
     }
 
     private URL[] classPath() {
-        Path today = Path.of(Local.io(() -> Policy.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
+        Path today = Path.of(Local.io(() ->
+                Policy.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                 .map(entry -> Path.of(entry).toAbsolutePath())
                 .map(entry -> this == RELEASED && entry.equals(today) ? Path.of(System.getProperty(JAR)) : entry)

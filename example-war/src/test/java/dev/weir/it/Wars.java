@@ -39,10 +39,7 @@ public final class Wars {
                 + moreSettings);
     }
 
-    /** The example with the settings file of the first release, unchanged. */
-    public static WebArchive exampleAsReleased(String moreSettings) {
-        return exampleWith(read("src/test/resources/released.properties") + moreSettings);
-    }
+
 
     private static WebArchive exampleWith(String settings) {
         WebArchive war = ShrinkWrap.create(ZipImporter.class, "example.war")

@@ -2,11 +2,13 @@ package dev.weir.admin.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.Algorithm;
 import dev.weir.Rate;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.support.Durations;
@@ -15,6 +17,7 @@ import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.Weir;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +85,6 @@ final class AdminApi {
                     .filter(terms -> !terms.ownRates().isEmpty())
                     .ifPresent(terms -> policy.ownRates.learnPeriods(terms.ownRates()));
             engine.reset(policy, caller);
-            fleet.mostRefused.forget(new PolicyCaller(policy.id, caller));
         });
     }
 
@@ -150,12 +152,25 @@ final class AdminApi {
 
     /** What {@code rate} would do in place of {@code current} that is easily overlooked. It changes nothing. */
     private Object checkOverride(Command command) {
+        Algorithm algorithm = command.get("policy").isBlank()
+                ? Algorithm.AUTO
+                : policy(command).definition.algorithm();
+        Function<Rate, String> counterOf = rate -> new CompiledRate(rate, algorithm, ZoneOffset.UTC).shape;
+        List<Rate> current = RateSyntax.parse(command.require("current"));
         List<Rate> wanted = RateSyntax.parse(command.require("rate"));
+        List<String> counters = current.stream().map(counterOf).toList();
         return Json.object(
                 "dropped",
-                        RateSyntax.parse(command.require("current")).stream()
+                        current.stream()
                                 .filter(rate -> wanted.stream()
                                         .noneMatch(other -> other.period().equals(rate.period())))
+                                .toList(),
+                "startsAfresh",
+                        wanted.stream()
+                                .filter(rate -> !counters.contains(counterOf.apply(rate))
+                                        && current.stream()
+                                                .anyMatch(
+                                                        other -> other.period().equals(rate.period())))
                                 .toList(),
                 "admitsNobody", wanted.stream().anyMatch(rate -> rate.burst().orElse(rate.permits()) == 0));
     }

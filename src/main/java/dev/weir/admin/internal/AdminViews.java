@@ -51,8 +51,6 @@ final class AdminViews {
         Map<String, String> plans = new TreeMap<>();
         definition.plans().forEach((plan, rates) -> plans.put(plan, RateSyntax.format(rates)));
 
-        PolicyMetrics metrics = active.rule(definition.id()).policy.metrics;
-
         LiveOverride override = active.overrides.get(definition.id());
         return Json.object(
                 "name",
@@ -75,8 +73,6 @@ final class AdminViews {
                 definition.key(),
                 "paths",
                 settings.paths().stream().map(PathPattern::text).toList(),
-                "decisions",
-                byOutcome(outcome -> metrics.of(outcome).sum()),
                 "onStoreFailure",
                 Text.word(active.rule(definition.id()).policy.onStoreFailure()),
                 "keepsUsage",

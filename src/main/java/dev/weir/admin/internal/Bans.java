@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,13 @@ import org.jspecify.annotations.Nullable;
 final class Bans {
     private static final String TOPIC = "bans";
     private static final int PAGE = 20;
+
+    /** The store keeps them in no order, so sorting means reading them all. */
+    private static final int MOST_SORTED = 1000;
+
+    private static final Comparator<Ban> NEWEST_FIRST = Comparator.comparingLong(Ban::sinceMillis)
+            .reversed()
+            .thenComparing(ban -> ban.who.caller().value());
 
     /** {@code by} is "" unless an operator made it. */
     private record Ban(PolicyCaller who, long sinceMillis, String by) {}
@@ -60,25 +68,36 @@ final class Bans {
         }
     }
 
-    /** Newest first. {@code search} is a part of the caller or of the policy's name. */
+    /** {@code search} is a part of the caller or of the policy's name. */
     Object list(String search, int offset) {
         Map<String, CompiledPolicy> policies =
                 engine.policies().stream().collect(Collectors.toMap(policy -> policy.id, policy -> policy));
         String wanted = Text.lower(search.strip());
-        List<Ban> found = outbox.board.read(TOPIC).entrySet().stream()
+        int stored = outbox.board.size(TOPIC);
+        boolean readsAll = !wanted.isEmpty() || stored <= MOST_SORTED;
+        Stream<Ban> listed = outbox
+                .board
+                .read(TOPIC, readsAll ? Integer.MAX_VALUE : Math.min(offset, stored) + 2 * PAGE)
+                .entrySet()
+                .stream()
                 .map(entry -> read(entry.getKey(), Fields.split(entry.getValue().text())))
                 .filter(ban -> policies.containsKey(ban.who.policyId()))
                 .filter(ban ->
-                        wanted.isEmpty() || isNamedBy(search, requireNonNull(policies.get(ban.who.policyId())), ban))
-                .sorted(Comparator.comparingLong(Ban::sinceMillis)
-                        .reversed()
-                        .thenComparing(ban -> ban.who.caller().value()))
-                .toList();
+                        wanted.isEmpty() || isNamedBy(search, requireNonNull(policies.get(ban.who.policyId())), ban));
+        List<Ban> found = (readsAll ? listed.sorted(NEWEST_FIRST) : listed).toList();
         List<Ban> page = found.stream().skip(offset).limit(PAGE).toList();
         List<Object> inForce = page.stream()
                 .flatMap(ban -> viewIfInForce(requireNonNull(policies.get(ban.who.policyId())), ban).stream())
                 .toList();
-        return Json.object("total", found.size() - page.size() + inForce.size(), "pageSize", PAGE, "bans", inForce);
+        return Json.object(
+                "total",
+                (readsAll ? found.size() : stored) - page.size() + inForce.size(),
+                "pageSize",
+                PAGE,
+                "newestFirst",
+                readsAll,
+                "bans",
+                inForce);
     }
 
     private static Ban read(String name, List<String> fields) {

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 
 /** Gathers what this node sees for the operator's page, and shares it with the other nodes in the background. */
 final class Fleet implements Observer {
-    private static final Duration REFUSALS_HALVE_EVERY = Duration.ofMinutes(10);
     private static final Duration BANS_SWEPT_EVERY = Duration.ofMinutes(10);
     private static final Duration NODE_REPORTS_EVERY = Duration.ofSeconds(2);
 
@@ -29,8 +28,6 @@ final class Fleet implements Observer {
 
     /** This node's own, lately. */
     final Traffic traffic = new Traffic();
-
-    final TopRefused mostRefused = new TopRefused();
 
     private final Engine engine;
     private final Map<Timeline.Range, Timeline> timelines = new EnumMap<>(Timeline.Range.class);
@@ -50,14 +47,14 @@ final class Fleet implements Observer {
         engine.observe(this);
         weir.every(Traffic.STEP, this::sample);
         weir.every(NODE_REPORTS_EVERY, nodes::report);
-        weir.every(REFUSALS_HALVE_EVERY, mostRefused::fade);
+
         weir.every(BANS_SWEPT_EVERY, bans::sweep);
     }
 
     @Override
     public void decided(PolicyResult result) {
         PermitRequest asked = result.permitRequest;
-        lastPlans.note(asked);
+        lastPlans.note(result);
         if (result.refuses()) {
             refusedSinceSample.add(PolicyCaller.of(asked), 1);
         }
@@ -73,7 +70,6 @@ final class Fleet implements Observer {
         Tally latest = traffic.sample(engine.policies());
         for (TopRefused.Row row : refusedSinceSample.drain()) {
             latest.refused.add(row.who(), row.refusals());
-            mostRefused.add(row.who(), row.refusals());
         }
         if (!latest.isEmpty()) {
             timelines.values().forEach(timeline -> timeline.add(latest, outbox.board.nowMillis()));
@@ -84,13 +80,6 @@ final class Fleet implements Observer {
 
     Timeline timeline(Timeline.Range range) {
         return requireNonNull(timelines.get(range));
-    }
-
-    /** The latest refusals, which the next sample would bring, are part of the ranking already. */
-    Stream<TopRefused.Row> mostRefusedHere() {
-        TopRefused all = new TopRefused();
-        Stream.concat(mostRefused.rows(), refusedSinceSample.rows()).forEach(row -> all.add(row.who(), row.refusals()));
-        return all.rows();
     }
 
     void leave() {

@@ -8,8 +8,7 @@ import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -52,14 +51,12 @@ final class JmxMetrics implements RateLimiterMXBean {
     }
 
     private Map<String, Long> byPolicy(PolicyMetrics.Outcome outcome) {
-        return byPolicy(metrics -> metrics.of(outcome));
+        return byPolicy(metrics -> metrics.total(outcome));
     }
 
-    private Map<String, Long> byPolicy(Function<PolicyMetrics, LongAdder> figure) {
+    private Map<String, Long> byPolicy(ToLongFunction<PolicyMetrics> figure) {
         return engine.policies().stream()
-                .collect(Collectors.toMap(
-                        CompiledPolicy::name,
-                        policy -> figure.apply(policy.metrics).sum()));
+                .collect(Collectors.toMap(CompiledPolicy::name, policy -> figure.applyAsLong(policy.metrics)));
     }
 
     @Override
@@ -84,22 +81,22 @@ final class JmxMetrics implements RateLimiterMXBean {
 
     @Override
     public Map<String, Long> getSlotsHeld() {
-        return byPolicy(metrics -> metrics.slotsHeld);
+        return byPolicy(metrics -> metrics.slotsHeld.sum());
     }
 
     @Override
     public Map<String, Long> getSlotsOverdue() {
-        return byPolicy(metrics -> metrics.slotsOverdue);
+        return byPolicy(metrics -> metrics.slotsOverdue.sum());
     }
 
     @Override
     public Map<String, Long> getPermitsOverrun() {
-        return byPolicy(metrics -> metrics.permitsOverrun);
+        return byPolicy(metrics -> metrics.permitsOverrun.sum());
     }
 
     @Override
     public Map<String, Long> getPermitsUnused() {
-        return byPolicy(metrics -> metrics.permitsUnused);
+        return byPolicy(metrics -> metrics.permitsUnused.sum());
     }
 
     @Override

@@ -1,15 +1,17 @@
 package dev.weir.admin.internal;
 
+import dev.weir.Algorithm;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyCaller;
+import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.RateResult;
 import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,10 @@ final class LastPlans {
     /** Either is "" if the caller came with none. */
     record Terms(String plan, String ownRates) {}
 
-    private record Seen(Terms terms, long atNanos) {}
+    /** Among more callers than this, the fleet hears of one only at its second call, since most never make one. */
+    private static final int FEW_CALLERS = 1000;
+
+    private record Seen(Terms terms, long atNanos, boolean isPosted) {}
 
     private final Map<PolicyCaller, Seen> seen = new ConcurrentHashMap<>();
     private final int mostCallers;
@@ -37,7 +42,8 @@ final class LastPlans {
         this.outbox = outbox;
     }
 
-    void note(PermitRequest asked) {
+    void note(PolicyResult result) {
+        PermitRequest asked = result.permitRequest;
         if (!asked.policy.ratesVary() || seen.size() >= mostCallers) {
             return;
         }
@@ -45,11 +51,17 @@ final class LastPlans {
         Terms terms = new Terms(asked.plan(), asked.ownRates());
         Seen before = seen.get(who);
         long now = System.nanoTime();
+        boolean isDue = before == null
+                || result.banStarted
+                || !before.isPosted
+                || !before.terms.equals(terms)
+                || now - before.atNanos > REPOST_NANOS;
         // A flood of new callers must not double Redis's work. One that is passed over is noted when it comes again.
-        if ((before == null || !before.terms.equals(terms) || now - before.atNanos > REPOST_NANOS) && !isBusy()) {
-            seen.put(who, new Seen(terms, now));
-            if (outbox != null) {
-                outbox.add(topic(who), ENTRY, lifetime(asked), List.of(terms.plan, terms.ownRates));
+        if (isDue && !isBusy()) {
+            boolean posts = before != null || seen.size() < FEW_CALLERS;
+            seen.put(who, new Seen(terms, now, posts));
+            if (posts && outbox != null) {
+                outbox.add(topic(who), ENTRY, lifetime(result), List.of(terms.plan, terms.ownRates));
             }
         }
     }
@@ -58,13 +70,14 @@ final class LastPlans {
         return outbox != null && outbox.isBusy();
     }
 
-    /** For as long as the caller's usage can last; a month can be longer than its period says. */
-    private static Duration lifetime(PermitRequest asked) {
-        long micros = Stream.of(asked.rates)
-                .mapToLong(rate -> rate.periodMicros)
-                .max()
-                .orElse(0);
-        return Durations.ofMicros(micros + micros / 8).plusHours(1);
+    /** For as long as the caller's usage or ban can last, if it goes on calling until the next post. */
+    private static Duration lifetime(PolicyResult result) {
+        long micros = result.banMicros;
+        for (RateResult state : result.rateResults) {
+            long ofLaterCharge = state.rate().algorithm == Algorithm.CALENDAR ? 0 : state.rate().periodMicros;
+            micros = Math.max(micros, Math.max(state.resetMicros(), ofLaterCharge));
+        }
+        return Durations.ofMicros(micros).plusNanos(REPOST_NANOS);
     }
 
     /** Forgets the older half when the table is nearly full. */

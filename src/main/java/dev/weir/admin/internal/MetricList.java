@@ -39,7 +39,9 @@ final class MetricList {
         List<Series> all = new ArrayList<>();
         for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
             all.add(new Series(
-                    DECISIONS, List.of("policy", policy.name(), "outcome", outcome.label()), metrics.of(outcome)::sum));
+                    DECISIONS,
+                    List.of("policy", policy.name(), "outcome", outcome.label()),
+                    () -> metrics.total(outcome)));
         }
         if (policy.definition.concurrency().isLimited()) {
             all.add(new Series(SLOTS_HELD, labels, metrics.slotsHeld::sum));

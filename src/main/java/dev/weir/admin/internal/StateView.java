@@ -48,7 +48,6 @@ final class StateView {
                                 .toList(),
                 "traffic", fleet.traffic.series(chartedId),
                 "warnings", engine.warnings().list(),
-                "mostRefused", ranking(fleet.mostRefusedHere()),
                 "callerOverrides", callerOverrides(),
                 "fleet", ofFleet);
     }

@@ -37,7 +37,7 @@ final class TopRefused {
             return false;
         }
         try {
-            rows().skip(CAPACITY / 2).forEach(row -> forget(row.who));
+            rows().skip(CAPACITY / 2).forEach(row -> counts.remove(row.who));
             return true;
         } finally {
             trimming.unlock();
@@ -50,19 +50,6 @@ final class TopRefused {
         List<Row> rows = rows().toList();
         rows.forEach(row -> counts.getOrDefault(row.who, new LongAdder()).add(-row.refusals));
         return rows;
-    }
-
-    /** Halves each count, so that old trouble fades. */
-    void fade() {
-        counts.values().removeIf(count -> {
-            long refusals = count.sum();
-            count.add(refusals / 2 - refusals);
-            return refusals <= 1;
-        });
-    }
-
-    void forget(PolicyCaller who) {
-        counts.remove(who);
     }
 
     /** Most refused first. */

@@ -8,7 +8,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** This node's decisions in each of the last seconds. */
@@ -16,17 +15,19 @@ final class Traffic {
     static final Duration STEP = Duration.ofSeconds(1);
     private static final int STEPS = 180;
 
+    private record Series(PolicyMetrics metrics, PolicyMetrics.Outcome outcome) {}
+
     private final Deque<Tally> steps = new ArrayDeque<>();
-    private Map<LongAdder, Long> sampled = new HashMap<>();
+    private Map<Series, Long> sampled = new HashMap<>();
 
     /** Returns what was decided since the last sample. */
     synchronized Tally sample(List<CompiledPolicy> policies) {
         Tally latest = new Tally();
-        Map<LongAdder, Long> totals = new HashMap<>();
+        Map<Series, Long> totals = new HashMap<>();
         for (CompiledPolicy policy : policies) {
             for (PolicyMetrics.Outcome outcome : PolicyMetrics.Outcome.values()) {
-                LongAdder counter = policy.metrics.of(outcome);
-                long total = counter.sum();
+                Series counter = new Series(policy.metrics, outcome);
+                long total = policy.metrics.total(outcome);
                 totals.put(counter, total);
                 latest.add(policy.id, outcome, total - sampled.getOrDefault(counter, 0L));
             }

@@ -150,9 +150,7 @@ public final class Rule {
     }
 
     private BadCallException forbidden(String why) {
-        policy.metrics
-                .of(policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED)
-                .increment();
+        policy.metrics.count(policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED);
         return new BadCallException(403, why);
     }
 }

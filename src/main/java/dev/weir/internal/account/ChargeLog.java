@@ -1,7 +1,5 @@
 package dev.weir.internal.account;
 
-import java.util.Arrays;
-
 /**
  * A sliding window's entries before its newest, each a time and a count, oldest first.
  *
@@ -31,7 +29,7 @@ final class ChargeLog {
         this.lastTime = time;
     }
 
-    /** It shares the packed bytes, so only one of the two may be appended to. */
+    /** It shares the packed bytes, so it is only for reading, and only until this log is appended to. */
     ChargeLog copy() {
         ChargeLog copy = new ChargeLog(oldestTime, oldestCount);
         copy.total = total;
@@ -60,7 +58,12 @@ final class ChargeLog {
     void append(long time, long count) {
         if (packed.length - end < LONGEST_ENTRY_BYTES) {
             int length = end - start;
-            packed = Arrays.copyOfRange(packed, start, end + length / 4 + LONGEST_ENTRY_BYTES);
+            int wanted = length + length / 4 + LONGEST_ENTRY_BYTES;
+            // A steady caller's log drops as much as it gains, and keeps its array.
+            byte[] roomy =
+                    packed.length >= wanted - length / 8 && packed.length <= 2 * wanted ? packed : new byte[wanted];
+            System.arraycopy(packed, start, roomy, 0, length);
+            packed = roomy;
             start = 0;
             end = length;
         }

@@ -25,6 +25,9 @@ public final class PermitRequest {
     /** Whether a refusal may start the policy's ban: not for a look, nor while the caller may still wait. */
     public final boolean mayBan;
 
+    /** Whether this policy has admitted the call already, for a part of its cost. */
+    public final boolean isTopUp;
+
     /** As the call gave them. */
     private final @Nullable String givenPlan;
 
@@ -39,7 +42,9 @@ public final class PermitRequest {
             int slots,
             long cost,
             long needed,
-            boolean mayBan) {
+            boolean mayBan,
+            boolean isTopUp) {
+        this.isTopUp = isTopUp;
         this.givenPlan = givenPlan;
         this.givenRates = givenRates;
         this.slots = slots;
@@ -68,7 +73,8 @@ public final class PermitRequest {
                 allowance.slots(),
                 cost,
                 neededFor(policy, cost),
-                policy.banMicros > 0);
+                policy.banMicros > 0,
+                false);
     }
 
     private static long neededFor(CompiledPolicy policy, long cost) {
@@ -78,11 +84,11 @@ public final class PermitRequest {
     /** Asks for nothing, and names all the state that a caller can have. */
     public static PermitRequest forAllPlans(CompiledPolicy policy, CallerId caller) {
         return new PermitRequest(
-                policy, caller, null, null, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, 0, false);
+                policy, caller, null, null, policy.ratesOfAllPlans(), Allowance.ANY_NUMBER, 0, 0, false, false);
     }
 
     public PermitRequest withRates(CompiledRate[] others) {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, others, slots, cost, needed, mayBan);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, others, slots, cost, needed, mayBan, isTopUp);
     }
 
     /** The id of the caller's plan; empty if it is on none of the policy's. */
@@ -105,21 +111,30 @@ public final class PermitRequest {
 
     public PermitRequest withoutSlot() {
         return new PermitRequest(
-                policy, caller, givenPlan, givenRates, rates, Allowance.ANY_NUMBER, cost, needed, mayBan);
+                policy, caller, givenPlan, givenRates, rates, Allowance.ANY_NUMBER, cost, needed, mayBan, isTopUp);
     }
 
     public PermitRequest withoutBan() {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, cost, needed, false);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, cost, needed, false, isTopUp);
     }
 
     public PermitRequest withCost(long permits) {
         return new PermitRequest(
-                policy, caller, givenPlan, givenRates, rates, slots, permits, neededFor(policy, permits), mayBan);
+                policy,
+                caller,
+                givenPlan,
+                givenRates,
+                rates,
+                slots,
+                permits,
+                neededFor(policy, permits),
+                mayBan,
+                isTopUp);
     }
 
     /** For a call that this policy has admitted already. */
     public PermitRequest topUp(long permits) {
-        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, permits, permits, mayBan);
+        return new PermitRequest(policy, caller, givenPlan, givenRates, rates, slots, permits, permits, mayBan, true);
     }
 
     public boolean neverFits() {
@@ -141,6 +156,7 @@ public final class PermitRequest {
                 && cost == that.cost
                 && needed == that.needed
                 && mayBan == that.mayBan
+                && isTopUp == that.isTopUp
                 && caller.equals(that.caller);
     }
 

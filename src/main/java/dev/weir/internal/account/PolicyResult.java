@@ -103,7 +103,7 @@ public final class PolicyResult {
 
     /** Until the request fits; zero if it did. */
     public long retryMicros() {
-        return retryMicros(SlotResult.RETRY_MICROS);
+        return chargedIn != null && slots == null ? 0 : retryMicros(SlotResult.RETRY_MICROS);
     }
 
     /** The same, taking so long for another call to end and give back its slot or its charge. */

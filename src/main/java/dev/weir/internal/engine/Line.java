@@ -63,6 +63,10 @@ final class Line {
         return front;
     }
 
+    long firstDeadlineMicros() {
+        return byDeadline.first().deadlineMicros;
+    }
+
     /** Those whose patience ends before a moment. */
     List<Waiter> impatient(long micros) {
         return byDeadline.stream()

@@ -51,7 +51,11 @@ final class Reporter {
     }
 
     private void report(PermitRequest asked, PolicyMetrics.Outcome outcome, CallResult result) {
-        asked.policy.metrics.of(outcome).increment();
+        if (!asked.isTopUp) {
+            asked.policy.metrics.count(outcome);
+        } else if (outcome != PolicyMetrics.Outcome.ALLOWED) {
+            asked.policy.metrics.recount(outcome);
+        }
         String policy = asked.policy.name();
         boolean allowed = outcome == PolicyMetrics.Outcome.ALLOWED;
         if (allowed) {
@@ -72,7 +76,7 @@ final class Reporter {
     }
 
     void reportNotices(CompiledPolicy policy) {
-        if (policy.notices.percents.isEmpty()) {
+        if (!policy.notices.areWanted) {
             return;
         }
         for (Notices.Notice next; (next = policy.notices.due.poll()) != null; ) {
@@ -89,11 +93,7 @@ final class Reporter {
     void reportUnavailable(PermitRequest[] permitRequests) {
         for (PermitRequest permitRequest : permitRequests) {
             if (permitRequest.policy.onStoreFailure() == Policy.OnStoreFailure.DENY) {
-                permitRequest
-                        .policy
-                        .metrics
-                        .of(PolicyMetrics.Outcome.UNAVAILABLE)
-                        .increment();
+                permitRequest.policy.metrics.count(PolicyMetrics.Outcome.UNAVAILABLE);
             }
         }
     }

@@ -20,6 +20,8 @@ final class Waiter {
     /** A release or a refund on this node wakes the line. One on another node must be looked for. */
     private static final long POLL_MICROS = 25_000;
 
+    private static final long LONGEST_POLL_MICROS = 1_000_000;
+
     /** Long enough for a few dozen password checks, which are slow on purpose. */
     static final long REFUND_PATIENCE_MICROS = 5_000_000;
 
@@ -109,6 +111,17 @@ final class Waiter {
         return answer.retryMicros() == RateResult.NEVER
                 ? Long.MAX_VALUE
                 : answeredMicros + answer.retryMicros(POLL_MICROS);
+    }
+
+    /**
+     * When to ask again. Among many lines, one that has waited long looks less often, so that they all look about a
+     * thousand times a second.
+     */
+    long nextTryMicros(int lines, long latestMicros) {
+        long poll = Math.min(LONGEST_POLL_MICROS, Math.min(lines * 1000L, answeredMicros - arrivedMicros));
+        return poll <= POLL_MICROS || answer.retryMicros() == RateResult.NEVER
+                ? fitsAtMicros()
+                : Math.max(fitsAtMicros(), Math.min(latestMicros, answeredMicros + answer.retryMicros(poll)));
     }
 
     /** When its patience ends in one policy's line: every policy that refuses it must allow the wait too. */

@@ -142,14 +142,16 @@ final class WaitingRoom {
         waiter.line = line;
         if (isNew) {
             lines.put(line.place, line);
-            startTurnAt(line, nextTry(waiter), 0);
+            startTurnAt(line, nextTry(line, waiter), 0);
         }
         return true;
     }
 
     /** A refund that crossed the store's answer has found no line to wake, so it is looked for here. */
-    private long nextTry(Waiter waiter) {
-        return waiter.version == changes.version(waiter.permitRequests) ? waiter.fitsAtMicros() : clock.now();
+    private long nextTry(Line line, Waiter waiter) {
+        return waiter.version == changes.version(waiter.permitRequests)
+                ? waiter.nextTryMicros(lines.size(), line.firstDeadlineMicros())
+                : clock.now();
     }
 
     private void giveUp(Waiter waiter, @Nullable Line ahead) {
@@ -238,7 +240,7 @@ final class WaitingRoom {
                             .orElse(0));
             return List.of();
         }
-        startTurnAt(line, nextTry(first), 0);
+        startTurnAt(line, nextTry(line, first), 0);
         List<Waiter> impatient = line.impatient(line.turnMicros);
         impatient.forEach(this::leave);
         return impatient;

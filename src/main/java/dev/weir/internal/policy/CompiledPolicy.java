@@ -7,6 +7,7 @@ import dev.weir.Key;
 import dev.weir.Policy;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeyTerm;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
@@ -49,6 +50,8 @@ public final class CompiledPolicy {
     /** The operators' overrides for single callers. The engine owns the map. */
     public volatile Map<CallerId, LiveOverride> callerOverrides = Map.of();
 
+    private final KeyTerm firstTerm;
+    private final boolean hasKeyOfParts;
     private final Allowance own;
     private final Map<String, Allowance> plans = new HashMap<>();
     private final Warnings warnings;
@@ -63,6 +66,8 @@ public final class CompiledPolicy {
         this.expectsRefunds = !shadow && definition.countsFailures();
         this.opensCharges =
                 expectsRefunds || (banMicros > 0 && !definition.refundOn().isEmpty());
+        this.firstTerm = definition.key().first();
+        this.hasKeyOfParts = definition.key().alternatives().get(0).size() > 1;
         this.metrics = metrics;
         this.warnings = warnings;
         this.keepsUsage = !definition.keepUsage().isZero();
@@ -86,8 +91,11 @@ public final class CompiledPolicy {
 
     /** What a plan allows, or else the policy itself. */
     public Allowance allowanceOf(@Nullable String plan) {
+        if (plan == null) {
+            return own;
+        }
         Allowance found = plans.get(planNamed(plan));
-        if (found == null && plan != null && plan.length() <= LONGEST_PLAN_NAME) {
+        if (found == null && plan.length() <= LONGEST_PLAN_NAME) {
             warnOfLookalike(plan);
         }
         return requireNonNullElse(found, own);
@@ -154,10 +162,10 @@ public final class CompiledPolicy {
     /** The caller that code names with plain text. */
     public CallerId identify(String value) {
         KeyExpression key = definition.key();
-        if (!key.canBe(value)) {
-            warnOfUnusedKey(key.first().kind());
+        if (hasKeyOfParts && !key.canBe(value)) {
+            warnOfUnusedKey(firstTerm.kind());
         }
-        return key.identify(key.first(), value);
+        return key.identify(firstTerm, value);
     }
 
     /** The caller that code names in full. */

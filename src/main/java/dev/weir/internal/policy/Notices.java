@@ -24,10 +24,13 @@ public final class Notices {
     /** Ascending. */
     public final List<Integer> percents;
 
+    public final boolean areWanted;
+
     public final Queue<Notice> due = new ConcurrentLinkedQueue<>();
 
     Notices(List<Integer> percents) {
         this.percents = percents;
+        this.areWanted = !percents.isEmpty();
     }
 
     public static List<Integer> parse(String list) {

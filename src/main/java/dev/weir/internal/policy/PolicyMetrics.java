@@ -1,10 +1,7 @@
 package dev.weir.internal.policy;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.internal.support.Text;
-import java.util.EnumMap;
-import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
@@ -32,13 +29,28 @@ public final class PolicyMetrics {
     /** Whether {@code settle-from} has ever found a cost. */
     public volatile boolean hasFoundCost;
 
-    private final Map<Outcome, LongAdder> counts = new EnumMap<>(Outcome.class);
+    private final LongAdder[] counts =
+            Stream.of(Outcome.values()).map(outcome -> new LongAdder()).toArray(LongAdder[]::new);
+    private final AtomicLong mostAllowed = new AtomicLong();
 
-    public PolicyMetrics() {
-        Stream.of(Outcome.values()).forEach(outcome -> counts.put(outcome, new LongAdder()));
+    public void count(Outcome outcome) {
+        adder(outcome).increment();
     }
 
-    public LongAdder of(Outcome outcome) {
-        return requireNonNull(counts.get(outcome));
+    /** A call that was counted as allowed has ended otherwise. */
+    public void recount(Outcome outcome) {
+        adder(Outcome.ALLOWED).decrement();
+        count(outcome);
+    }
+
+    /** It never falls, since monitoring would take that for a restart. */
+    public long total(Outcome outcome) {
+        long sum = adder(outcome).sum();
+        return outcome == Outcome.ALLOWED ? mostAllowed.accumulateAndGet(sum, Math::max) : sum;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The array is made from the same enum.
+    private LongAdder adder(Outcome outcome) {
+        return counts[outcome.ordinal()];
     }
 }

@@ -176,7 +176,7 @@ public final class MemoryBackend implements LocalAccounts {
 
     /** The fallback never gets here: notices are its remote store's to give. */
     private void giveNotices(PolicyResult result) {
-        if (!result.permitRequest.policy.notices.percents.isEmpty()) {
+        if (result.permitRequest.policy.notices.areWanted) {
             withAccount(result.permitRequest, (account, now) -> account.giveNotices(result, now));
         }
     }

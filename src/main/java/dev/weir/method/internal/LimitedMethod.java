@@ -76,7 +76,7 @@ public record LimitedMethod(
             }
             long rest = Math.max(0, asked.cost - paid.permitRequest.cost);
             if (rest > 0 || (asked.takesSlot() && !asked.policy.shadow)) {
-                permitRequests.add(asked.neverFits() ? asked : asked.topUp(rest));
+                permitRequests.add(asked.topUp(asked.neverFits() ? asked.cost : rest));
                 toppedUp.add(paid);
             }
             if (asked.policy.definition.settleFrom() != null) {

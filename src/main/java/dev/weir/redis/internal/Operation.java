@@ -130,10 +130,7 @@ final class Operation {
 
     /** Whether the script looks for a notice that is due under one of its rates. */
     boolean notices(PermitRequest asked, CompiledRate rate) {
-        return !asked.policy.notices.percents.isEmpty()
-                && Notices.areFor(rate)
-                && kind != Kind.LOOK
-                && kind != Kind.BAN;
+        return asked.policy.notices.areWanted && Notices.areFor(rate) && kind != Kind.LOOK && kind != Kind.BAN;
     }
 
     /**

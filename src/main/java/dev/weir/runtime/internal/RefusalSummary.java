@@ -20,8 +20,8 @@ final class RefusalSummary {
     void log(List<CompiledPolicy> policies) {
         List<String> counts = new ArrayList<>();
         for (CompiledPolicy policy : policies) {
-            long total = policy.metrics.of(PolicyMetrics.Outcome.REFUSED).sum()
-                    + policy.metrics.of(PolicyMetrics.Outcome.SHADOW_REFUSED).sum();
+            long total = policy.metrics.total(PolicyMetrics.Outcome.REFUSED)
+                    + policy.metrics.total(PolicyMetrics.Outcome.SHADOW_REFUSED);
             long fresh = total - requireNonNullElse(reported.put(policy.id, total), 0L);
             if (fresh > 0 && counts.size() < MOST_POLICIES_NAMED) {
                 counts.add(policy.name() + " " + fresh + (policy.shadow ? " (shadow)" : ""));

@@ -28,7 +28,7 @@ export async function refreshBans() {
     if (error.status !== 503) throw error;
   });
   if (query.search !== byId('ban-search').value || query.offset !== offset) return;
-  const { total, pageSize, bans } = answer ?? { total: 0, bans: [] };
+  const { total, pageSize, newestFirst, bans } = answer ?? { total: 0, bans: [] };
   if (answer && offset && offset >= total) {
     offset = 0;
     return refreshBans();
@@ -36,9 +36,10 @@ export async function refreshBans() {
   update(byId('bans'), bans.map(row));
   const none = query.search ? 'No ban matches.' : 'No ban is listed.';
   say('ban-count', !answer ? 'Not known now: Redis does not answer.'
-    : total ? `${count(offset + 1)} to ${count(offset + bans.length)} of ${count(total)}, newest first` : none);
+    : total ? `${count(offset + 1)} to ${count(offset + bans.length)} of ${count(total)}${newestFirst ? ', newest first' : ', in no order'}` : none);
   update(byId('ban-pages'), total > pageSize && [
-    turn('Newer', offset - pageSize, offset > 0), turn('Older', offset + pageSize, offset + pageSize < total)]);
+    turn(newestFirst ? 'Newer' : 'Back', offset - pageSize, offset > 0),
+    turn(newestFirst ? 'Older' : 'Next', offset + pageSize, offset + pageSize < total)]);
 }
 
 let typing;

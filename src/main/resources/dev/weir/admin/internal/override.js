@@ -25,18 +25,19 @@ function open(title, rate, override, hasMode, apply) {
   dialog.showModal();
 }
 
-async function isMeant(current, rate) {
-  const { dropped, admitsNobody } = await post('override-check', { current, rate });
+async function isMeant(policy, current, rate) {
+  const { dropped, startsAfresh, admitsNobody } = await post('override-check', { policy, current, rate });
   const doubts = [
     admitsNobody && 'This rate refuses every call that it applies to.',
     dropped.length && `This drops ${dropped.join(' and ')}, which will no longer be counted or enforced.`,
+    startsAfresh.length && `${startsAfresh.join(' and ')} is counted in another way, so it starts with a whole new budget.`,
   ].filter(Boolean);
   return !doubts.length || confirmed(doubts.join(' '), 'Apply anyway');
 }
 
 export function openPolicyOverride({ name, rate: current, override }) {
   open(`Change ${name}`, current, override, true, async ({ rate, mode, until }) => {
-    if (rate && rate !== current && !await isMeant(current, rate)) return false;
+    if (rate && rate !== current && !await isMeant(name, current, rate)) return false;
     // A rate that was only shown for editing goes on following the settings.
     const changed = rate === current && !override?.rate ? '' : rate;
     if (changed || mode) return change('override', { policy: name, rate: changed, mode, until });
@@ -47,7 +48,7 @@ export function openPolicyOverride({ name, rate: current, override }) {
 export function openCallerOverride(caller, apply) {
   const rates = caller.limits.map(({ rate }) => rate).join(', ') || 'unlimited';
   open(`Own limit of ${caller.label} in ${caller.policy}`, rates, caller.override, false,
-    async ({ rate, until }) => await isMeant(rates, rate) && apply({ rate, until }));
+    async ({ rate, until }) => await isMeant(caller.policy, rates, rate) && apply({ rate, until }));
 }
 
 byId('override-cancel').onclick = () => dialog.close();

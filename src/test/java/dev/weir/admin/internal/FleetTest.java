@@ -16,10 +16,13 @@ import dev.weir.testing.RedisProcess;
 import dev.weir.testing.SharedRedis;
 import jakarta.json.JsonObject;
 import java.io.StringReader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -106,7 +109,7 @@ class FleetTest {
     }
 
     @Test
-    void theFirstReleasesPermissionsStillShareLimitsAndThePageSaysWhatItLacks() {
+    void thePermissionsForDecisionsAloneStillShareLimitsAndThePageSaysWhatItLacks() {
         try (RedisProcess redis = new RedisProcess(
                         "user weir on >secret ~ratelimit:* +ping +select +eval +evalsha +script|load +time +mget +set"
                                 + " +del +hgetall +hset +hdel +pttl +pexpire")
@@ -160,5 +163,59 @@ class FleetTest {
         assertThat(at(ask(node, "bans", "search", "api"), "/total")).isEqualTo("0");
         assertThat(at(ask(node, "bans", "search", "PAIR"), "/bans/0/by")).isEqualTo("\"ann\"");
         assertThat(at(ask(node, "lookup", "key", "eve"), "/callers/0/listedIn")).isEqualTo("\"block\"");
+    }
+
+    @Test
+    void theOperatorIsToldThatABurstStartsANewBudget() {
+        Weir node = node("policy.bucket.rate=2/h", "policy.bucket.algorithm=token-bucket");
+        BinaryOperator<String> afresh = (policy, rate) ->
+                at(ask(node, "override-check", "policy", policy, "current", "2/h", "rate", rate), "/startsAfresh");
+        assertThat(afresh.apply("api", "2/h burst 5")).isEqualTo("[\"2/h burst 5\"]");
+        assertThat(afresh.apply("api", "9/h, 1/s")).isEqualTo("[]");
+        assertThat(afresh.apply("bucket", "2/h burst 5")).isEqualTo("[]");
+    }
+
+    @Test
+    void aPageOfManyBansReadsOnlyItsShare() {
+        try (RedisProcess redis = new RedisProcess().start()) {
+            Weir node = node("redis.url=" + redis.url(), "redis.timeout=5s");
+            ask(node, "bans");
+            IntStream.range(0, 6000).parallel().forEach(i -> node.limiter.ban("api", "user" + i, Duration.ofHours(1)));
+            Local.await(
+                    "all are listed",
+                    ofSeconds(30),
+                    () -> at(ask(node, "bans"), "/total").equals("6000"));
+            redis.call("CONFIG", "RESETSTAT");
+            JsonObject first = ask(node, "bans");
+            assertThat(redis.call("INFO", "commandstats")).contains("cmdstat_hscan:calls=1,");
+            assertThat(first.getBoolean("newestFirst")).isFalse();
+            assertThat(first.getJsonArray("bans"))
+                    .hasSize(20)
+                    .doesNotContainAnyElementsOf(
+                            ask(node, "bans", "offset", "20").getJsonArray("bans"));
+            assertThat(ask(node, "bans", "offset", "5990").getJsonArray("bans")).hasSize(10);
+            assertThat(at(ask(node, "bans", "search", "user5999"), "/total")).isEqualTo("1");
+            node.stop();
+        }
+    }
+
+    @Test
+    void oneOffCallersLeaveFewPlansInRedisAndNoneForLong() {
+        try (RedisProcess redis = new RedisProcess().start()) {
+            Weir node = node("redis.url=" + redis.url(), "redis.timeout=5s");
+            ask(node, "state");
+            IntStream.range(0, 5000)
+                    .forEach(i -> node.limiter.tryAcquire(
+                            "api", Key.of("user", "user" + i).withPlan("pro")));
+            node.limiter.tryAcquire("api", Key.of("user", "user4999").withPlan("pro"));
+            Local.await(
+                    "a second call is told of",
+                    ofSeconds(20),
+                    () -> !redis.call("KEYS", "*board:caller:*user4999*").isEmpty());
+            List<String> plans = redis.call("KEYS", "*board:caller:*").lines().toList();
+            assertThat(plans).hasSize(1001);
+            assertThat(Long.parseLong(redis.call("TTL", plans.get(0)))).isBetween(3500L, 3660L);
+            node.stop();
+        }
     }
 }

@@ -106,7 +106,7 @@ class RuleTest {
     void blockBeatsExempt() {
         given("exempt=192.0.2.0/24", "block=user:ana");
         assertThat(List.of(counted(ANA), counted(ANONYMOUS))).containsExactly("403", "none");
-        assertThat(rule.policy.metrics.of(PolicyMetrics.Outcome.REFUSED).sum()).isEqualTo(1);
+        assertThat(rule.policy.metrics.total(PolicyMetrics.Outcome.REFUSED)).isEqualTo(1);
     }
 
     @Test

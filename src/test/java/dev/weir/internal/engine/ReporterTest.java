@@ -43,8 +43,8 @@ class ReporterTest {
         assertThat(admittedInRace(8, 200, thread -> limiter.tryAcquire("p", "ana")))
                 .isEqualTo(1000);
         PolicyMetrics metrics = engine.policy("p").metrics;
-        assertThat(metrics.of(PolicyMetrics.Outcome.ALLOWED).sum()).isEqualTo(1000);
-        assertThat(metrics.of(PolicyMetrics.Outcome.REFUSED).sum()).isEqualTo(600);
+        assertThat(metrics.total(PolicyMetrics.Outcome.ALLOWED)).isEqualTo(1000);
+        assertThat(metrics.total(PolicyMetrics.Outcome.REFUSED)).isEqualTo(600);
     }
 
     @ParameterizedTest

@@ -19,6 +19,9 @@ import dev.weir.testing.RedisProcess;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -170,5 +173,54 @@ class LeasesTest extends FaultFixture {
             node.release(decision);
         }
         Local.await("the slot returns", ofSeconds(15), () -> free(other, policy) == 1);
+    }
+
+    @Test
+    void aNodeThatHoldsManySlotsOfOneCallerReleasesThemAllAsItCloses() {
+        RedisProcess redis = keep(new RedisProcess()).start();
+        try (RedisStore store = RedisStore.builder().timeout(ofSeconds(2)).connect(redis.url())) {
+            RateLimiter node = Fixtures.limiter(store, "many.max-concurrent=10000");
+            List<Long> taken = Local.race(50, thread -> (long) Fixtures.admitted(node, "many", "ana", 200));
+            assertThat(taken).containsOnly(200L);
+            redis.call("CONFIG", "RESETSTAT");
+        }
+        assertThat(redis.call("DBSIZE")).isEqualTo("0");
+        assertThat(figure(redis, "cmdstat_set:calls="))
+                .as("they leave many at a time")
+                .isLessThan(200);
+    }
+
+    @Test
+    void manyCallersWhoWaitForSlotsAskSeldom() {
+        RedisProcess redis = keep(new RedisProcess()).start();
+        RateLimiter here = node(redis.url(), ofHours(1));
+        RateLimiter there = node(redis.url(), ofHours(1));
+        List<Key> callers = IntStream.range(0, 1600)
+                .mapToObj(i -> Key.of("ip", "caller" + i))
+                .toList();
+        List<Decision> running =
+                callers.stream().map(caller -> there.tryAcquire("one", caller)).toList();
+        List<CompletableFuture<Decision>> waiting = callers.stream()
+                .map(caller -> here.acquireAsync("one", caller, 1, ofMinutes(1)).toCompletableFuture())
+                .toList();
+        Local.sleep(ofSeconds(3));
+        long before = bytesIn(redis);
+        Local.sleep(ofSeconds(2));
+        assertThat(bytesIn(redis) - before)
+                .as("a question takes about 160 bytes")
+                .isLessThan(4 * 1600 * 160);
+        running.forEach(there::release);
+        assertThat(waiting)
+                .allSatisfy(
+                        call -> assertThat(call).succeedsWithin(ofSeconds(20)).matches(Decision::allowed));
+    }
+
+    private static long bytesIn(RedisProcess redis) {
+        return figure(redis, "total_net_input_bytes:");
+    }
+
+    private static long figure(RedisProcess redis, String label) {
+        Matcher found = Pattern.compile(label + "(\\d+)").matcher(redis.call("INFO", "all"));
+        return found.find() ? Long.parseLong(found.group(1)) : 0;
     }
 }

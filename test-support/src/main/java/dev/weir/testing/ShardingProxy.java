@@ -31,7 +31,10 @@ public final class ShardingProxy implements AutoCloseable {
                   servers:
                 """.formatted(Local.HOST, port) + listed));
         ProcessBuilder command = new ProcessBuilder(
-                "sh", "-c", "PATH=$PATH:/usr/sbin; exec nutcracker \"$@\"", "sh",
+                "sh",
+                "-c",
+                "PATH=$PATH:/usr/sbin; exec nutcracker \"$@\"",
+                "sh",
                 "--conf-file=" + settings,
                 "--stats-addr=" + Local.HOST,
                 "--stats-port=" + Local.freePort(),

@@ -2,7 +2,6 @@ package dev.weir.cli;
 
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
-
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyDefinition;
 import java.util.ArrayList;

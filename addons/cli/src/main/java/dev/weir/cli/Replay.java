@@ -1,9 +1,5 @@
 package dev.weir.cli;
 
-import dev.weir.internal.account.CallResult;
-import dev.weir.internal.account.PermitRequest;
-import dev.weir.internal.account.PolicyResult;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.caller.internal.BadCallException;
@@ -12,6 +8,9 @@ import dev.weir.caller.internal.Rule;
 import dev.weir.cli.log.LogCounts;
 import dev.weir.cli.log.LoggedRequest;
 import dev.weir.config.internal.PolicySettings;
+import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.engine.Engine;
 import dev.weir.runtime.internal.ActiveSettings;
 import java.io.IOException;

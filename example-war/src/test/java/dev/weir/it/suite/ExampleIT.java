@@ -26,7 +26,7 @@ class ExampleIT extends ServerTest {
 
     @Deployment(testable = false)
     static WebArchive war() {
-        return Wars.exampleAsReleased(Wars.redis() + "ratelimit.trusted-proxies=private\nratelimit.redis.timeout=5s\n");
+        return Wars.example(Wars.redis() + "ratelimit.trusted-proxies=private\nratelimit.redis.timeout=5s\n");
     }
 
     private Http visitor() {

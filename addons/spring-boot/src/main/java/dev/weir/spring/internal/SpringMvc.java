@@ -1,8 +1,7 @@
 package dev.weir.spring.internal;
 
-import dev.weir.internal.account.CallResult;
-
 import dev.weir.caller.internal.Request;
+import dev.weir.internal.account.CallResult;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Resources;
 import dev.weir.method.internal.Framework;
