@@ -9,6 +9,8 @@ import dev.weir.Logged;
 import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.memory.InMemoryStore;
 import java.util.ArrayList;
@@ -78,5 +80,18 @@ class ReporterTest {
         limiter.refund(heard.get(1));
         limiter.refund(second);
         assertThat(admitted(limiter, "p", "ana", 3)).isEqualTo(1);
+    }
+
+    @Test
+    void aCallThatAPathAndAnAnnotationBothChargeIsCountedOnce() {
+        limiter("11/d");
+        PermitRequest byPath = PermitRequest.of(engine.policy("p"), CallerId.GLOBAL, null, 1);
+        for (int request = 0; request < 6; request++) {
+            assertThat(engine.decide(byPath).allowed()).isTrue();
+            assertThat(engine.decide(byPath.topUp(1)).allowed()).isEqualTo(request < 5);
+        }
+        PolicyMetrics metrics = engine.policy("p").metrics;
+        assertThat(metrics.total(PolicyMetrics.Outcome.ALLOWED)).isEqualTo(5);
+        assertThat(metrics.total(PolicyMetrics.Outcome.REFUSED)).isEqualTo(1);
     }
 }

@@ -3,19 +3,27 @@ package dev.weir.memory.internal;
 import static dev.weir.Fixtures.admitted;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.Algorithm;
 import dev.weir.Fixtures;
+import dev.weir.Rate;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
 import dev.weir.TestClock;
+import dev.weir.internal.account.Account;
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.CompiledRate;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.MemoryLimits;
 import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.support.MicroClock;
 import dev.weir.memory.InMemoryStore;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.ChildJvm;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisProcess;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,5 +173,23 @@ class MemoryBudgetTest {
         }
 
         private Weighed() {}
+    }
+
+    @Test
+    void aCallerWhoseOwnRatesHaveEverNewPeriodsKeepsItsAccountSmall() {
+        Account account = new Account(new MicroClock(clock));
+        PermitRequest asked = PermitRequest.of(Fixtures.compiled("p"), CallerId.GLOBAL, null, 1);
+        for (int seconds = 1; seconds <= 30_000; seconds++) {
+            CompiledRate[] own = {
+                new CompiledRate(Rate.of(5, Duration.ofSeconds(seconds)), Algorithm.AUTO, ZoneOffset.UTC)
+            };
+            Account.decide(
+                    new Account[] {account},
+                    new PermitRequest[] {asked.withRates(own)},
+                    true,
+                    0,
+                    (charge, settlement) -> completedFuture(true));
+        }
+        assertThat(account.bytes()).isBetween(1000, 4000);
     }
 }

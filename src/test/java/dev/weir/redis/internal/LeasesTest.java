@@ -162,7 +162,7 @@ class LeasesTest extends FaultFixture {
         RateLimiter node = node(proxy.url(), ofHours(1));
         RateLimiter other = node(redis.url(), ofHours(1));
         node.release(node.tryAcquire(policy, "ana"));
-        proxy.loseNextReplyLongerThan(30);
+        proxy.loseNextReplyAbout("ip=ana");
         if (policy.equals("shut")) {
             assertThatThrownBy(() -> node.tryAcquire(policy, "ana"))
                     .isInstanceOf(RateLimiterUnavailableException.class);

@@ -138,8 +138,7 @@ class OutageMemoryTest extends FaultFixture {
         limiter.peek("p", "ana");
         redis.call("CONFIG", "SET", "maxmemory", "1");
         assertThat(admitted(limiter, "p", "ana", 4)).isEqualTo(4);
-        // A probe's reply is eight bytes, and that of the usage is longer.
-        proxy.loseNextReplyLongerThan(40);
+        proxy.loseNextReplyAbout("ip=ana");
         redis.call("CONFIG", "SET", "maxmemory", "0");
         Local.await("a second outage has come and gone", ofSeconds(10), () -> health.outages() == 2 && health.isUp());
         assertThat(limiter.peek("p", "ana")).matches(state -> !state.degraded() && state.remaining() == 6);

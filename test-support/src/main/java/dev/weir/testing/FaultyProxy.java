@@ -17,8 +17,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Stands between a client and a test's own Redis, to slow the link, hold replies back or lose them. */
 public final class FaultyProxy implements AutoCloseable {
@@ -26,7 +28,8 @@ public final class FaultyProxy implements AutoCloseable {
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final AtomicReference<Duration> nextDelay = new AtomicReference<>(Duration.ZERO);
     private final AtomicReference<Duration> nextScriptDelay = new AtomicReference<>(Duration.ZERO);
-    private volatile int cutAboveBytes = Integer.MAX_VALUE;
+    private final AtomicReference<@Nullable String> cutAfterText = new AtomicReference<>();
+    private final AtomicBoolean cutsNextReply = new AtomicBoolean();
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
 
     private volatile int redisPort;
@@ -86,11 +89,12 @@ public final class FaultyProxy implements AutoCloseable {
 
     /** The next script runs, and the connection breaks before its reply. */
     public void loseNextReply() {
-        loseNextReplyLongerThan(0);
+        cutsNextReply.set(true);
     }
 
-    public void loseNextReplyLongerThan(int bytes) {
-        cutAboveBytes = bytes;
+    /** The same for the next script that has this text in a key. */
+    public void loseNextReplyAbout(String text) {
+        cutAfterText.set(text);
     }
 
     /** The open connections swallow everything and stay open, as when a host vanishes. New ones work. */
@@ -107,15 +111,17 @@ public final class FaultyProxy implements AutoCloseable {
             byte[] buffer = new byte[65536];
             for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
                 if (replies && buffer[0] == '$') {
-                    if (length > cutAboveBytes) {
-                        cutAboveBytes = Integer.MAX_VALUE;
+                    if (cutsNextReply.getAndSet(false)) {
                         break;
                     }
                     LockSupport.parkNanos(nextDelay.getAndSet(Duration.ZERO).toNanos());
                 }
-                if (!replies
-                        && isWaitingForScript()
-                        && new String(buffer, 0, length, StandardCharsets.ISO_8859_1).contains("EVAL")) {
+                String sent = replies ? "" : new String(buffer, 0, length, StandardCharsets.ISO_8859_1);
+                String awaited = cutAfterText.get();
+                if (awaited != null && sent.contains(awaited) && cutAfterText.compareAndSet(awaited, null)) {
+                    loseNextReply();
+                }
+                if (isWaitingForScript() && sent.contains("EVAL")) {
                     LockSupport.parkNanos(
                             nextScriptDelay.getAndSet(Duration.ZERO).toNanos());
                 }
