@@ -32,6 +32,8 @@
     <tomcat.version>11.0.24</tomcat.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
     <payara.version>6.2025.10</payara.version>
+    <h2.version>2.5.252</h2.version>
+    <postgresql.version>42.7.15</postgresql.version>
     <weld.version>5.1.6.Final</weld.version>
     <jersey.version>3.1.11</jersey.version>
   </properties>

@@ -58,6 +58,24 @@
     </testResources>
     <plugins>
       <plugin>
+        <!-- bin/demo adds these to its copy of the WAR. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version></artifactItem>
+                <artifactItem><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>${postgresql.version}</version></artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/drivers/WEB-INF/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>

@@ -10,7 +10,7 @@
 
   <artifactId>weir-test-support</artifactId>
   <name>Weir test support</name>
-  <description>Starts real Redis servers for the tests and the benchmarks.</description>
+  <description>Starts real Redis and database servers for the tests and the benchmarks.</description>
 
   <properties><maven.install.skip>true</maven.install.skip></properties>
 

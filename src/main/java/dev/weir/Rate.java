@@ -6,6 +6,7 @@ import dev.weir.internal.support.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +22,15 @@ public final class Rate {
 
     private final long permits;
     private final Duration period;
-    private final boolean monthly;
+    /** Zero unless the period is a month. */
+    private final int firstDay;
+
     private final long burst;
 
-    private Rate(long permits, Duration period, boolean monthly, long burst) {
+    private Rate(long permits, Duration period, int firstDay, long burst) {
         this.permits = Bounds.count("the limit", permits);
         this.period = Bounds.period(period);
-        this.monthly = monthly;
+        this.firstDay = firstDay;
         this.burst = burst;
     }
 
@@ -54,7 +57,7 @@ public final class Rate {
      * @return the rate
      */
     public static Rate of(long permits, Duration period) {
-        return new Rate(permits, period, false, 0);
+        return new Rate(permits, period, 0, 0);
     }
 
     /**
@@ -64,7 +67,21 @@ public final class Rate {
      * @return the rate
      */
     public static Rate perMonth(long permits) {
-        return new Rate(permits, LONGEST_MONTH, true, 0);
+        return perMonth(permits, 1);
+    }
+
+    /**
+     * Makes a quota for each month of a billing cycle, such as {@code 1000/month from 15}.
+     *
+     * @param permits from 0 to 10<sup>12</sup>
+     * @param firstDay the day on which each month begins, from 1 to 31; a shorter month takes its last day
+     * @return the rate
+     */
+    public static Rate perMonth(long permits, int firstDay) {
+        if (firstDay < 1 || firstDay > LONGEST_MONTH.toDays()) {
+            throw new IllegalArgumentException("a month begins on a day from 1 to 31, as in \"1000/month from 15\"");
+        }
+        return new Rate(permits, LONGEST_MONTH, firstDay, 0);
     }
 
     /**
@@ -74,14 +91,14 @@ public final class Rate {
      * @return a rate like this one, with that burst
      */
     public Rate withBurst(long tokens) {
-        if (monthly) {
+        if (isMonthly()) {
             throw new IllegalArgumentException(
                     "a monthly quota takes no burst; add a second rate, as in \"5/s burst 20, 10000/month\"");
         }
         if (permits == 0 || tokens == 0) {
             throw new IllegalArgumentException("a burst and its rate are at least 1; \"0/s\" alone refuses all");
         }
-        return new Rate(permits, period, false, Bounds.count("the burst", tokens));
+        return new Rate(permits, period, 0, Bounds.count("the burst", tokens));
     }
 
     /** {@return the permits in each period} */
@@ -96,7 +113,12 @@ public final class Rate {
 
     /** {@return whether the period is a calendar month} */
     public boolean isMonthly() {
-        return monthly;
+        return firstDay > 0;
+    }
+
+    /** {@return the day on which each month begins, if the period is a month} */
+    public OptionalInt firstDayOfMonth() {
+        return isMonthly() ? OptionalInt.of(firstDay) : OptionalInt.empty();
     }
 
     /** {@return the burst, if the rate names one} */
@@ -109,19 +131,19 @@ public final class Rate {
         return other instanceof Rate that
                 && permits == that.permits
                 && period.equals(that.period)
-                && monthly == that.monthly
+                && firstDay == that.firstDay
                 && burst == that.burst;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(permits, period, monthly, burst);
+        return Objects.hash(permits, period, firstDay, burst);
     }
 
     /** {@return the rate as {@link #parse} reads it} */
     @Override
     public String toString() {
-        String span = monthly ? "month" : Durations.format(period).replaceFirst("^1(?=\\D)", "");
-        return permits + "/" + span + (burst == 0 ? "" : " burst " + burst);
+        String span = isMonthly() ? "month" : Durations.format(period).replaceFirst("^1(?=\\D)", "");
+        return permits + "/" + span + (firstDay > 1 ? " from " + firstDay : "") + (burst == 0 ? "" : " burst " + burst);
     }
 }

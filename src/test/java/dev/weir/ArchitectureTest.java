@@ -17,9 +17,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The package rules of docs/architecture.md. */
 class ArchitectureTest {
     private static final JavaClasses WEIR = new ClassFileImporter().importPath("target/classes");
-    private static final List<String> INNER = List.of("support", "path", "key", "policy", "account", "store", "engine");
+    private static final List<String> INNER =
+            List.of("support", "path", "key", "policy", "account", "usage", "store", "engine");
     private static final List<String> OUTER = List.of(
-            "memory", "redis", "caller", "config", "runtime", "http", "method", "servlet", "rest", "cdi", "admin");
+            "memory", "redis", "jdbc", "caller", "config", "runtime", "http", "method", "servlet", "rest", "cdi",
+            "admin");
     private static final List<String> ROWS =
             Stream.concat(INNER.stream(), OUTER.stream()).toList();
 
@@ -77,6 +79,7 @@ class ArchitectureTest {
     @CsvSource({
         "org.redisson.., redis",
         "io.netty.., redis",
+        "java.sql.., jdbc",
         "org.eclipse.microprofile.config.., config",
         "jakarta.servlet.., http servlet rest cdi admin",
         "jakarta.enterprise.inject.., cdi",

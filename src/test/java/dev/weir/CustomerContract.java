@@ -6,17 +6,12 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.weir.config.Policies;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
-import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Overrides;
-import dev.weir.internal.support.Warnings;
 import dev.weir.testing.Local;
 import java.time.LocalDate;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -111,19 +106,6 @@ public abstract class CustomerContract extends CallEndContract {
         awaitNotices("ip=ana 100% at 10");
     }
 
-    private Map<String, Long> usage(String day) {
-        Map<String, Long> totals = new HashMap<>();
-        CompiledPolicy policy = new CompiledPolicy(
-                Policies.from(Fixtures.settings("policy.p.rate=1/s", "policy.p.keep-usage=9d"))
-                        .iterator()
-                        .next()
-                        .definition(),
-                new PolicyMetrics(),
-                new Warnings());
-        store.backend().shared().usage().read(policy, LocalDate.parse(day), totals::putAll);
-        return totals;
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"rate=100/h", "rate=unlimited", "rate=1/h\nratelimit.policy.p.mode=shadow"})
     void usageIsKeptByTheDayOfTheCallInItsZone(String setting) {
@@ -138,8 +120,14 @@ public abstract class CustomerContract extends CallEndContract {
         limiter.refund(failed);
         take(5);
         limiter.peek("p", "ana");
-        assertThat(List.of(usage("2096-03-04"), usage("2096-03-05")))
-                .containsExactly(Map.of("ip=ana", 43L), Map.of("ip=ana", 5L));
+        assertThat(Bill.read(
+                                store,
+                                LocalDate.parse("2096-03-04"),
+                                LocalDate.parse("2096-03-05"),
+                                "p.rate=1/s",
+                                "p.keep-usage=9d")
+                        .rows())
+                .isEqualTo(Map.of("2096-03-04 ip=ana", 43L, "2096-03-05 ip=ana", 5L));
     }
 
     @Test

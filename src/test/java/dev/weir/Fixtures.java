@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.config.Policies;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
+import dev.weir.internal.store.Backend;
 import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Warnings;
 import dev.weir.testing.Local;
@@ -88,5 +89,16 @@ public final class Fixtures {
         return Resources.hasClass("org.redisson.api.ratelimiter.RateLimiterArgs")
                 ? line
                 : line.replaceFirst("(?i)algorithm=redisson", "algorithm=sliding-window");
+    }
+
+    private record Of(Backend backend) implements Store {
+        @Override
+        public void close() {
+            backend.close();
+        }
+    }
+
+    public static Store storeOf(Backend backend) {
+        return new Of(backend);
     }
 }

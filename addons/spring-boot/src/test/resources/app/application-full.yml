@@ -1,5 +1,6 @@
 ratelimit:
   admin.role: operator
+  store: memory
   trusted-proxies: loopback
   policy:
     listed:

@@ -124,8 +124,8 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
                     response,
                     503,
                     request.getMethod().equals("POST")
-                            ? "Redis does not answer, so this may or may not have taken effect. Look again when it is back."
-                            : "Redis does not answer, so this is not known now.");
+                            ? "The store does not answer, so this may or may not have taken effect. Look again when it is back."
+                            : "The store does not answer, so this is not known now.");
         }
     }
 

@@ -42,7 +42,7 @@ final class ChangeLog {
         LOG.log(
                 Level.INFO,
                 "Operator " + Text.quote(operator) + " " + what + " in policy " + policy.name()
-                        + (confirmed ? "" : ". Redis did not confirm it, so it may or may not have taken effect."));
+                        + (confirmed ? "" : ". The store did not confirm it, so it may or may not have taken effect."));
         outbox.add(TOPIC, UUID.randomUUID().toString(), KEPT, List.of(operator, policy.name(), what, confirmed));
     }
 

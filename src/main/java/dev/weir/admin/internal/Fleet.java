@@ -39,7 +39,7 @@ final class Fleet implements Observer {
         this.nodes = new Nodes(engine, outbox);
         this.bans = new Bans(engine, outbox);
         this.changes = new ChangeLog(outbox);
-        Outbox toOthers = engine.backend().health().kind.equals("redis") ? outbox : null;
+        Outbox toOthers = engine.backend().health().kind.equals("memory") ? null : outbox;
         this.lastPlans = new LastPlans(weir.settings.fixed().store().memory().callersOfList(), toOthers);
         Stream.of(Timeline.Range.values())
                 .forEach(range -> timelines.put(range, new Timeline(range, nodes.id, toOthers)));

@@ -13,7 +13,9 @@ import java.util.function.LongSupplier;
 final class MetricList {
     static final Family DECISIONS = new Family("ratelimit.decisions", true, "Calls decided, by policy and outcome.");
     static final Family LATENCY = new Family(
-            "ratelimit.store.latency", false, "Round trips to Redis, failed ones too; one may carry many decisions.");
+            "ratelimit.store.latency",
+            false,
+            "Round trips to Redis or transactions of the database, failed ones too; one may carry many decisions.");
 
     private static final Family SLOTS_HELD =
             new Family("ratelimit.slots.held", false, "Calls in progress that hold a slot.");

@@ -5,42 +5,45 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.store.UsageBook;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.usage.Gap;
+import dev.weir.internal.usage.UsageBook;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
-/** A policy's usage by day and caller, as CSV. It is written as it is read, a part at a time. */
+/** A policy's usage by day and caller, as CSV. It is written as it is read, a part at a time, and ends with what it may lack. */
 final class UsageExport {
     private final UsageBook book;
     private final CompiledPolicy policy;
-    private final List<LocalDate> days;
+    private final LocalDate from;
+    private final LocalDate to;
+    private final LocalDate oldestKept;
 
     /** A wrong request is an {@link IllegalArgumentException}. */
     UsageExport(Engine engine, Command command) {
-        this.book = engine.backend().shared().usage();
+        this.book = engine.usage;
         this.policy = engine.policy(command.require("policy"));
         if (!policy.keepsUsage) {
             throw new IllegalArgumentException(
                     "policy " + Text.quote(policy.name()) + " keeps no usage; set its keep-usage, such as \"90d\"");
         }
-        LocalDate from = day(command, "from");
-        LocalDate to = day(command, "to");
-        if (to.isBefore(from)) {
+        this.from = day(command, "from");
+        LocalDate lastWanted = day(command, "to");
+        if (lastWanted.isBefore(from)) {
             throw new IllegalArgumentException("\"to\" is before \"from\"");
         }
         MicroClock clock = engine.backend().clock();
         // Another node's clock may be in tomorrow already.
-        this.days = policy.oldestKeptDay(clock)
-                .datesUntil(policy.today(clock).plusDays(2))
-                .filter(day -> !day.isBefore(from) && !day.isAfter(to))
-                .toList();
+        this.to = Collections.min(List.of(lastWanted, policy.today(clock).plusDays(1)));
+        this.oldestKept = policy.oldestKeptDay(clock);
     }
 
     private static LocalDate day(Command command, String name) {
@@ -63,29 +66,42 @@ final class UsageExport {
                 throw e;
             }
             // Not every container breaks the connection off, and half an export must not pass for a whole one.
-            response.getOutputStream().write("INCOMPLETE: Redis stopped answering\r\n".getBytes(UTF_8));
+            response.getOutputStream()
+                    .write(lineOf(new Gap(from, to, "the store stopped answering"))
+                            .getBytes(UTF_8));
             response.flushBuffer();
-            throw new IOException("Redis stopped answering during an export of usage", e);
+            throw new IOException("The store stopped answering during an export of usage", e);
         }
     }
 
     void writeTo(OutputStream out) throws IOException {
         out.write("day,policy,caller,used\r\n".getBytes(UTF_8));
         String name = cell(policy.name());
+        List<Gap> gaps = new ArrayList<>(Gap.within(
+                from,
+                to,
+                List.of(new Gap(LocalDate.MIN, oldestKept.minusDays(1), "keep-usage does not reach back so far"))));
+        LocalDate first = Collections.max(List.of(from, oldestKept));
         try {
-            for (LocalDate day : days) {
-                book.read(
+            if (!first.isAfter(to)) {
+                gaps.addAll(book.read(
                         policy,
-                        day,
-                        totals -> totals.forEach((caller, used) -> {
+                        first,
+                        to,
+                        (day, totals) -> totals.forEach((caller, used) -> {
                             if (used > 0) {
                                 write(day + "," + name + "," + cell(caller) + "," + used + "\r\n", out);
                             }
-                        }));
+                        })));
             }
+            gaps.forEach(gap -> write(lineOf(gap), out));
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
+    }
+
+    private static String lineOf(Gap gap) {
+        return "INCOMPLETE: " + gap + "\r\n";
     }
 
     private static void write(String row, OutputStream out) {

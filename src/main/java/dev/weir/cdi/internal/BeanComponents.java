@@ -52,6 +52,14 @@ final class BeanComponents implements Components {
                 : Optional.of(reference(manager.resolve(beans), type));
     }
 
+    @Override
+    public <T> Optional<T> named(Class<T> type, String name) {
+        return beansOf(type)
+                .filter(bean -> name.equals(bean.getName()))
+                .findFirst()
+                .map(bean -> reference(bean, type));
+    }
+
     private <T> T reference(Bean<?> bean, Class<T> type) {
         CreationalContext<?> context = manager.createCreationalContext(bean);
         created.add(context);

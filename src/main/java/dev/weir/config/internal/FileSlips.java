@@ -132,9 +132,9 @@ final class FileSlips {
         }
     }
 
-    /** A line about Redis may hold a password, so only its name is quoted. */
+    /** A line about a store may hold a password, so only its name is quoted. */
     private void report(List<String> into, Property property, int line, String cause) {
-        String shown = Text.tidy(property.lines.get(line)).replaceFirst("(?i)(redis[._]\\w+).*", "$1...");
+        String shown = Text.tidy(property.lines.get(line)).replaceFirst("(?i)((?:redis|jdbc)[._]\\w+).*", "$1...");
         into.add("line " + (property.number + line) + " of " + file + ", " + Text.quote(shown) + ", " + cause);
     }
 }

@@ -31,9 +31,12 @@ public final class PartialSettings {
     public static List<ConfigEntry> above(
             List<ConfigEntry> entries, List<AnnotatedPolicy> annotations, Set<String> resolvers) {
         PartialSettings settings = new PartialSettings(entries);
-        // A test of one part should not need a Redis, nor spend the limits in a real one.
+        // A test of one part should not need a Redis or a database, nor spend the limits in a real one.
         settings.add("redis.url", "");
         settings.add("redis.config", "");
+        settings.add("jdbc.url", "");
+        settings.add("jdbc.data-source", "");
+        settings.add("store", "memory");
         settings.resolversNamed(annotations).stream()
                 .filter(name -> !resolvers.contains(name))
                 .forEach(name -> settings.add("key." + name, "attribute:" + ABSENT + name));

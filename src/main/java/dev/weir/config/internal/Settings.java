@@ -3,6 +3,7 @@ package dev.weir.config.internal;
 import dev.weir.Policy;
 import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
+import dev.weir.internal.store.JdbcSettings;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Errors;
 import java.time.Duration;
@@ -42,6 +43,8 @@ public record Settings(
             @Nullable String redisUrl,
             @Nullable String redisYaml,
             String redisFileName,
+            @Nullable JdbcSettings jdbc,
+            boolean acceptsMemory,
             StoreOptions store,
             boolean strict,
             boolean autoRegister,

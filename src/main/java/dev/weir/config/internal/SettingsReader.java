@@ -9,6 +9,7 @@ import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.internal.store.ConnectionCheck;
+import dev.weir.internal.store.JdbcSettings;
 import dev.weir.internal.store.RedisServers;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Durations;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Turns entries and annotations into {@link Settings}, or into one message that lists every problem. */
 public final class SettingsReader {
@@ -124,12 +126,42 @@ public final class SettingsReader {
                 url,
                 yaml,
                 table.global("redis.config", place -> place).orElse(""),
+                jdbc(),
+                table.global(
+                                "store",
+                                text -> matching(
+                                        text,
+                                        "(?i)(in[- ]?)?memory",
+                                        "\"memory\"; for another store, set ratelimit.redis.url or ratelimit.jdbc.url in its place"))
+                        .isPresent(),
                 redis,
                 table.global("strict", SettingsReader::flag).orElse(false),
                 table.global("http.auto-register", SettingsReader::flag).orElse(true),
                 table.global("admin.role", SettingsReader::role).orElse(null),
                 table.global("admin.path", SettingsReader::adminPath).orElse("/ratelimit"),
                 table.global("usage.path", SettingsReader::adminPath).orElse(null));
+    }
+
+    private @Nullable JdbcSettings jdbc() {
+        JdbcSettings jdbc = new JdbcSettings(
+                table.global("jdbc.url", JdbcSettings::checkUrl).orElse(null),
+                table.global("jdbc.user", text -> text).orElse(null),
+                table.global("jdbc.password", text -> text).orElse(null),
+                table.global("jdbc.data-source", Text::tidy).orElse(null),
+                table.global(
+                                "jdbc.timeout",
+                                text -> StoreOptions.DEFAULTS
+                                        .withTimeout(Durations.parse(text))
+                                        .timeout())
+                        .orElse(JdbcSettings.DEFAULT_TIMEOUT));
+        if (jdbc.url() != null && jdbc.dataSource() != null) {
+            table.problem("ratelimit.jdbc.url and ratelimit.jdbc.data-source are both set; keep one");
+        }
+        if (jdbc.dataSource() != null && (jdbc.user() != null || jdbc.password() != null)) {
+            table.problem(
+                    "a data source has its own user and password; remove ratelimit.jdbc.user and ratelimit.jdbc.password");
+        }
+        return jdbc.url() == null && jdbc.dataSource() == null ? null : jdbc;
     }
 
     private StoreOptions option(

@@ -24,6 +24,8 @@ final class SettingsTable {
     private static final Pattern COMMENT = Pattern.compile("(?s)\\s#(?:\\s.*)?$");
     private static final Pattern IN_QUOTES = Pattern.compile("^['\"‘]([^'\"]*)['\"’]$");
 
+    private static final Set<String> TAKEN_WHOLE = Set.of("message", "redis.url", "redis.config", "jdbc.password");
+
     /** Left blank, these would leave something open without a word. */
     private static final Set<String> NEVER_BLANK = Set.of("rate", "paths");
 
@@ -131,20 +133,22 @@ final class SettingsTable {
 
     private static String describe(SettingName name, ConfigEntry entry) {
         // All before the host goes, and any query: a password in a wrong URL could be anywhere there.
-        boolean secret = name.setting().startsWith("redis.");
-        String shown = secret
-                ? entry.value().replaceFirst("(?s)^(\\w+://)?.*@", "$1***@").replaceFirst("(?s)[?,].*", "?***")
-                : entry.value();
+        boolean secret = name.setting().startsWith("redis.") || name.setting().equals("jdbc.url");
+        String shown = name.setting().equals("jdbc.password")
+                ? "***"
+                : secret
+                        ? entry.value()
+                                .replaceFirst("(?s)^(\\w+://)?.*@", "$1***@")
+                                .replaceFirst("(?s)[?,;].*", "?***")
+                        : entry.value();
         return entry.name() + ": " + Text.quote(shown);
     }
 
     /**
-     * A properties file has neither quotes nor comments after a value, but people write both. A message may mean them.
+     * A properties file has neither quotes nor comments after a value, but people write both. A message or a password may mean them.
      */
     private String bare(SettingName name, ConfigEntry entry) {
-        if (name.setting().equals("message")
-                || name.setting().equals("redis.url")
-                || name.setting().equals("redis.config")) {
+        if (TAKEN_WHOLE.contains(name.setting())) {
             return usable(entry.value());
         }
         String value = usable(COMMENT.matcher(entry.value()).replaceFirst(""));

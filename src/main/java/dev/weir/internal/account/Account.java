@@ -7,6 +7,7 @@ import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.MicroClock;
 import java.util.Comparator;
 import java.util.Objects;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public final class Account {
     private static final double BAN_WORTH = 1e27;
 
     /** A caller's own rates can have ever new periods, and each has a counter. */
-    private static final int MOST_COUNTERS = 64;
+    static final int MOST_COUNTERS = 64;
 
     /** Set when the account leaves its table; whoever then gets the lock must look again. */
     public boolean evicted;
@@ -66,7 +67,8 @@ public final class Account {
         return rate.algorithm == Algorithm.CALENDAR ? clock.date(now) : now;
     }
 
-    private @Nullable Counter stored(CompiledRate rate) {
+    @Nullable
+    Counter stored(CompiledRate rate) {
         Counter counter = counters;
         while (counter != null && !counter.rate.shape.equals(rate.shape)) {
             counter = counter.next;
@@ -114,7 +116,7 @@ public final class Account {
         return Stream.iterate(counters, Objects::nonNull, counter -> counter.next);
     }
 
-    private BanState banState() {
+    BanState banState() {
         if (banState == null) {
             banState = new BanState();
         }
@@ -197,18 +199,33 @@ public final class Account {
         }
     }
 
+    void addUnsent(UnsentUsage usage, long now) {
+        usage.charges()
+                .forEach((rate, charges) -> charges.forEach(charge -> {
+                    Counter counter = advanced(rate, now);
+                    long permits = Math.min(charge.permits(), Bounds.MAX_COUNT - counter.used);
+                    if (permits > 0) {
+                        counter.addEarlier(timeFor(rate, now), permits, charge.lifetimeMicros());
+                    }
+                }));
+        if (usage.banMicros() > banLeft(now)) {
+            ban(now, usage.banMicros());
+        }
+    }
+
     /** Zero lifts a ban. */
     public void ban(long from, long micros) {
         banState().ban(from, micros);
     }
 
-    public void giveNotices(PolicyResult result, long now) {
+    /** Marks the shares that a result has newly reached as noticed, and hands each over. */
+    public void giveNotices(PolicyResult result, long now, ObjIntConsumer<PolicyResult> due) {
         for (RateResult found : result.rateResults) {
             if (stored(found.rate()) instanceof FixedWindow window && seen(found.rate(), now).used > 0) {
                 for (int percent : result.permitRequest.policy.notices.percents) {
                     if (window.noticedPercent < percent && Notices.reaches(found.used(), percent, found.rate())) {
                         window.noticedPercent = percent;
-                        result.giveNotice(percent);
+                        due.accept(result, percent);
                     }
                 }
             }

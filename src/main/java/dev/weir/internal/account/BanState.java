@@ -14,13 +14,13 @@ import java.time.ZoneOffset;
  * {@code ban-state.lua}.
  */
 final class BanState {
-    private static final long NEVER = Long.MIN_VALUE;
-    private static final CompiledRate OPEN = new CompiledRate(
+    static final long NEVER = Long.MIN_VALUE;
+    static final CompiledRate OPEN = new CompiledRate(
             Rate.of(Bounds.MAX_COUNT, Duration.ofMinutes(1)), Algorithm.SLIDING_WINDOW, ZoneOffset.UTC);
 
-    private final Counter openCharges = Counter.empty(OPEN);
-    private long bannedUntilMicros = NEVER;
-    private long lastOpenedMicros = NEVER;
+    Counter openCharges = Counter.empty(OPEN);
+    long bannedUntilMicros = NEVER;
+    long lastOpenedMicros = NEVER;
 
     long banLeft(long now) {
         return bannedUntilMicros > now ? bannedUntilMicros - now : 0;

@@ -236,7 +236,7 @@ public final class CallResult implements Decision {
 
     @Override
     public String toString() {
-        return (allowed ? "allowed " : "refused ") + limits() + (degraded ? " without Redis" : "");
+        return (allowed ? "allowed " : "refused ") + limits() + (degraded ? " without the store" : "");
     }
 
     private record RateState(

@@ -1,6 +1,7 @@
 package dev.weir.internal.account;
 
 import dev.weir.internal.policy.CompiledRate;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -46,6 +47,20 @@ public abstract sealed class Counter permits SlidingWindow, FixedWindow, TokenBu
         return counter;
     }
 
+    /** The value that {@link #decode} reads. */
+    final byte[] encode() {
+        ByteArrayOutputStream value = new ByteArrayOutputStream();
+        value.write(tag());
+        write(value, generation, 5);
+        write(value, used, 5);
+        encodeRest(value);
+        return value.toByteArray();
+    }
+
+    static void write(ByteArrayOutputStream value, long number, int bytes) {
+        value.write(ByteBuffer.allocate(Long.BYTES).putLong(number).array(), Long.BYTES - bytes, bytes);
+    }
+
     /** Reads an unsigned, big-endian number of so many bytes. */
     static long number(ByteBuffer value, int bytes) {
         long number = 0;
@@ -70,6 +85,11 @@ public abstract sealed class Counter permits SlidingWindow, FixedWindow, TokenBu
     /** Reads what follows the generation and the permits in use. */
     abstract void decodeRest(ByteBuffer value);
 
+    abstract void encodeRest(ByteArrayOutputStream value);
+
+    /** The first byte of its value. */
+    abstract int tag();
+
     /** Makes this empty counter give the same answer. */
     abstract void imitate(RateResult answer, long now);
 
@@ -85,6 +105,9 @@ public abstract sealed class Counter permits SlidingWindow, FixedWindow, TokenBu
     /** Records a charge. */
     abstract void add(long now, long cost);
 
+    /** Records a charge that a node made by itself, and that returns after so long. */
+    abstract void addEarlier(long now, long cost, long lifetimeMicros);
+
     /** Takes out what is still in use of a charge that this counter {@link #honours}. */
     abstract void remove(long now, long cost, Receipt receipt);
 
@@ -98,6 +121,14 @@ public abstract sealed class Counter permits SlidingWindow, FixedWindow, TokenBu
 
     long drained() {
         return 0;
+    }
+
+    /** When it has nothing left to remember. */
+    long idleFrom(long now) {
+        if (used == 0) {
+            return now;
+        }
+        return now + (rate.permits == 0 ? rate.periodMicros : waitFor(now, used));
     }
 
     /** The newest so many of the permits in use, with when they return. */
@@ -116,7 +147,8 @@ public abstract sealed class Counter permits SlidingWindow, FixedWindow, TokenBu
     }
 
     final void startGeneration() {
-        generation = ThreadLocalRandom.current().nextLong();
+        // It is stored in five bytes.
+        generation = ThreadLocalRandom.current().nextLong(1L << 40);
     }
 
     final boolean honours(Receipt receipt) {

@@ -2,6 +2,7 @@ package dev.weir.internal.account;
 
 import dev.weir.Algorithm;
 import dev.weir.internal.policy.CompiledRate;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 
 /**
@@ -21,11 +22,30 @@ final class FixedWindow extends Counter {
     @Override
     void decodeRest(ByteBuffer value) {
         endMicros = number(value, 7);
+        // Redis keeps this under a key of its own.
+        noticedPercent = value.hasRemaining() ? value.get() : 0;
     }
 
     @Override
+    void encodeRest(ByteArrayOutputStream value) {
+        write(value, endMicros, 7);
+        value.write(noticedPercent);
+    }
+
+    @Override
+    int tag() {
+        return 0xF6;
+    }
+
+    @Override
+    long idleFrom(long now) {
+        return used > 0 || noticedPercent > 0 ? endMicros : now;
+    }
+
+    /** It keeps the store's generation, so that it honours the store's receipts in an outage. */
+    @Override
     void imitate(RateResult answer, long now) {
-        startGeneration();
+        generation = answer.generation();
         used = answer.used();
         endMicros = now + answer.resetMicros();
     }
@@ -51,8 +71,21 @@ final class FixedWindow extends Counter {
 
     @Override
     void add(long now, long cost) {
+        add(now, cost, rate.periodMicros);
+    }
+
+    /** A node whose clock is behind may hand in a charge of the calendar window before, which has ended. */
+    @Override
+    void addEarlier(long now, long cost, long lifetimeMicros) {
+        if (rate.algorithm != Algorithm.CALENDAR
+                || rate.calendarEnd(now) - (now + lifetimeMicros) <= rate.periodMicros / 2) {
+            add(now, cost, lifetimeMicros);
+        }
+    }
+
+    private void add(long now, long cost, long lengthIfNew) {
         if (used == 0) {
-            long end = rate.algorithm == Algorithm.CALENDAR ? rate.calendarEnd(now) : now + rate.periodMicros;
+            long end = rate.algorithm == Algorithm.CALENDAR ? rate.calendarEnd(now) : now + lengthIfNew;
             noticedPercent = end == endMicros ? noticedPercent : 0;
             endMicros = end;
             startGeneration();

@@ -5,6 +5,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,9 @@ public final class OwnCharges {
     /** When the last of these permits returns. */
     private long untilMicros = Long.MIN_VALUE;
 
+    /** Set when what is now unsent is handed over. */
+    private AtomicBoolean isTaken = new AtomicBoolean();
+
     private OwnCharges(Account account) {
         this.account = account;
     }
@@ -36,6 +41,11 @@ public final class OwnCharges {
             account.ownCharges = new OwnCharges(account);
         }
         return account.ownCharges;
+    }
+
+    /** Tells, at any later time, whether a charge that is made now has been handed over. */
+    public BooleanSupplier watchHandOver() {
+        return isTaken::get;
     }
 
     /** Null if nothing of an account is unsent. */
@@ -119,6 +129,8 @@ public final class OwnCharges {
             }
         });
         long banMicros = own.banIsUnsent ? account.banLeft(now) : 0;
+        own.isTaken.set(true);
+        own.isTaken = new AtomicBoolean();
         own.unsent.clear();
         own.banIsUnsent = false;
         own.unsentCaller = null;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.internal.policy.Notices;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
@@ -217,6 +218,11 @@ public final class PolicyResult {
         return requireNonNullElse(lastSettlement, NOTHING_TO_DO);
     }
 
+    /** Ends the charge for another result that stands in for it, and that sees to this happening once. */
+    public CompletableFuture<?> settleAs(Settlement settlement) {
+        return chargedIn == null ? NOTHING_TO_DO : chargedIn.settle(this, settlement);
+    }
+
     /** Gives the call's slot back, once. */
     public CompletableFuture<?> release() {
         Slot slot = slot();
@@ -229,6 +235,13 @@ public final class PolicyResult {
             hasLeftSlot = true;
         }
         return first ? slot.leave() : slot.whenReleasedIfDue();
+    }
+
+    /** This charge of the node's own, with receipts for the store in which {@code found} is the state so long after it. */
+    public PolicyResult withReceiptsFor(PolicyResult found, long ageMicros) {
+        RateResult[] receipts = new RateResult[rateResults.length];
+        Arrays.setAll(receipts, i -> rateResults[i].receiptIn(found.rateResults[i], ageMicros));
+        return uncharged(permitRequest, receipts, 0, false);
     }
 
     /** This result as it reads once its charge has been given back. */

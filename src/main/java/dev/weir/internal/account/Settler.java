@@ -4,6 +4,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Whatever took a charge, and so can end it. */
 public interface Settler {
-    /** If the store cannot be reached, permits that should return lapse in time instead. The future never fails. */
+    /** The future never fails. If the store cannot be reached, permits return when it can. */
     CompletableFuture<?> settle(PolicyResult charge, Settlement settlement);
 }

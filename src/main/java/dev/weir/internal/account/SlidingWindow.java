@@ -1,6 +1,7 @@
 package dev.weir.internal.account;
 
 import dev.weir.internal.policy.CompiledRate;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +36,19 @@ final class SlidingWindow extends Counter {
             append(number(value, 7), number(value, 5));
         }
         used = inUse;
+    }
+
+    @Override
+    void encodeRest(ByteArrayOutputStream value) {
+        for (Entry entry : entries()) {
+            write(value, entry.time, 7);
+            write(value, entry.count, 5);
+        }
+    }
+
+    @Override
+    int tag() {
+        return 0xF5;
     }
 
     /** An answer tells when there is room for one more, and when the last permit returns. */
@@ -139,6 +153,25 @@ final class SlidingWindow extends Counter {
         } else {
             append(time, cost);
         }
+    }
+
+    /** The charge goes in at its own time. A long log takes it into the next entry. */
+    @Override
+    void addEarlier(long now, long cost, long lifetimeMicros) {
+        if (used == 0) {
+            startGeneration();
+        }
+        List<Entry> entries = used == 0 ? new ArrayList<>() : entries();
+        long time = now + lifetimeMicros - rate.periodMicros;
+        int place = (int) entries.stream().filter(entry -> entry.time < time).count();
+        if (place < entries.size() && entries.size() >= 2 * MOST_ENTRIES) {
+            entries.set(place, new Entry(entries.get(place).time, entries.get(place).count + cost));
+        } else {
+            entries.add(place, new Entry(time, cost));
+        }
+        used = 0;
+        older = null;
+        entries.forEach(entry -> append(entry.time, entry.count));
     }
 
     /** The charge is in the first entry that is not older than its receipt. */

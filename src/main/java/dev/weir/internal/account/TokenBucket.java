@@ -1,6 +1,7 @@
 package dev.weir.internal.account;
 
 import dev.weir.internal.policy.CompiledRate;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 
 /**
@@ -32,6 +33,19 @@ final class TokenBucket extends Counter {
         stampMicros = number(value, 7);
         charged = number(value, 7);
         drained = number(value, 7);
+    }
+
+    @Override
+    void encodeRest(ByteArrayOutputStream value) {
+        write(value, credit, 6);
+        write(value, stampMicros, 7);
+        write(value, charged, 7);
+        write(value, drained, 7);
+    }
+
+    @Override
+    int tag() {
+        return 0xF7;
     }
 
     /** The wait for the next token tells how much credit has been earned towards it. */
@@ -98,6 +112,12 @@ final class TokenBucket extends Counter {
         }
         used += cost;
         charged += cost;
+    }
+
+    /** The node has already left out the tokens that time has returned. */
+    @Override
+    void addEarlier(long now, long cost, long lifetimeMicros) {
+        add(now, cost);
     }
 
     /**

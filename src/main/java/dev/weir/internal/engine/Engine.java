@@ -17,13 +17,13 @@ import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
+import dev.weir.internal.usage.UsageBook;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -47,6 +47,7 @@ import java.util.function.Function;
  */
 public final class Engine {
     public final Settlements settlements;
+    public final UsageBook usage;
 
     private final Backend backend;
     private final Callbacks callbacks = new Callbacks();
@@ -60,6 +61,12 @@ public final class Engine {
     private record Installed(List<CompiledPolicy> all, Map<String, CompiledPolicy> byName) {}
 
     public Engine(Backend backend, List<RateLimitListener> listeners) {
+        this(backend, backend.shared().usage(), listeners);
+    }
+
+    /** For usage by day that is kept apart from the counters. */
+    public Engine(Backend backend, UsageBook usage, List<RateLimitListener> listeners) {
+        this.usage = usage;
         this.backend = backend;
         this.reporter = new Reporter(listeners);
         this.waitingRoom = new WaitingRoom(backend, this::undo);
@@ -69,13 +76,9 @@ public final class Engine {
         }
     }
 
-    /** Call it at start. A Redis that is down is no error, and one that turns Weir away is. */
     public void requireSoundConnection() {
-        if (policies().stream().anyMatch(policy -> !policy.off)
-                && backend.health().failure() instanceof StoreFailure failure
-                && failure.kind == StoreFailure.Kind.SET_UP) {
-            throw new IllegalArgumentException(
-                    "The connection to Redis is set up wrongly, so no limit would be shared: " + failure.getMessage());
+        if (policies().stream().anyMatch(policy -> !policy.off)) {
+            backend.health().requireSoundConnection();
         }
     }
 
@@ -100,6 +103,7 @@ public final class Engine {
                 backend.requireSupportFor(definition);
             }
         }
+        all.stream().filter(policy -> policy.keepsUsage && !policy.off).forEach(usage::open);
         installed = new Installed(List.copyOf(all), byName);
     }
 
@@ -254,7 +258,7 @@ public final class Engine {
             PermitRequest asked = policyResult.permitRequest;
             if (asked.policy.keepsUsage && result.allowed()) {
                 LocalDate day = asked.policy.today(backend.clock());
-                policyResult.billTo(permits -> backend.shared().usage().add(asked.policy, day, asked.caller, permits));
+                policyResult.billTo(permits -> usage.add(asked.policy, day, asked.caller, permits));
             }
         }
         return result;

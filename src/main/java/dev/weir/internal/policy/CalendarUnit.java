@@ -6,6 +6,7 @@ import dev.weir.internal.support.Text;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
@@ -36,15 +37,23 @@ public enum CalendarUnit {
     }
 
     /** The first boundary after a moment. */
-    Instant endOf(Instant moment, ZoneId zone) {
+    Instant endOf(Instant moment, ZoneId zone, int firstDayOfMonth) {
         LocalDate day = LocalDate.ofInstant(moment, zone);
         return switch (this) {
             case MINUTE -> endOfClockUnit(moment, zone, ChronoUnit.MINUTES);
             case HOUR -> endOfClockUnit(moment, zone, ChronoUnit.HOURS);
             case DAY -> midnight(day.plusDays(1), zone, moment);
             case WEEK -> midnight(day.with(TemporalAdjusters.next(DayOfWeek.MONDAY)), zone, moment);
-            case MONTH -> midnight(day.with(TemporalAdjusters.firstDayOfNextMonth()), zone, moment);
+            case MONTH -> midnight(nextMonthStart(day, firstDayOfMonth), zone, moment);
         };
+    }
+
+    private static LocalDate nextMonthStart(LocalDate after, int firstDay) {
+        YearMonth month = YearMonth.from(after);
+        if (after.getDayOfMonth() >= Math.min(firstDay, month.lengthOfMonth())) {
+            month = month.plusMonths(1);
+        }
+        return month.atDay(Math.min(firstDay, month.lengthOfMonth()));
     }
 
     /** Under the moment's own offset, so that an hour that the clocks repeat is a window of its own. */

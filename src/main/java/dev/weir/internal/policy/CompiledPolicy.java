@@ -13,9 +13,7 @@ import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.support.Warnings;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -125,12 +123,7 @@ public final class CompiledPolicy {
     }
 
     private LocalDate dayAt(MicroClock clock, Duration ago) {
-        return LocalDate.ofInstant(
-                Instant.EPOCH.plus(clock.date(clock.now()), ChronoUnit.MICROS).minus(ago), definition.zone());
-    }
-
-    public Instant usageExpiry(LocalDate day) {
-        return day.plusDays(1).atStartOfDay(definition.zone()).toInstant().plus(definition.keepUsage());
+        return LocalDate.ofInstant(clock.instant().minus(ago), definition.zone());
     }
 
     private void warnOfLookalike(String plan) {

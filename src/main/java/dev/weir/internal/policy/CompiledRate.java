@@ -82,7 +82,11 @@ public final class CompiledRate {
 
     /** When the calendar window that holds a moment ends, both in microseconds since the epoch. */
     public long calendarEnd(long micros) {
-        Instant end = requireNonNull(unit).endOf(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), zone);
+        Instant end = requireNonNull(unit)
+                .endOf(
+                        Instant.EPOCH.plus(micros, ChronoUnit.MICROS),
+                        zone,
+                        written.firstDayOfMonth().orElse(1));
         return end.getEpochSecond() * 1_000_000;
     }
 }

@@ -1,5 +1,10 @@
 package dev.weir.internal.policy;
 
+import dev.weir.internal.support.Text;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * An operator's change to a policy, which beats its settings.
  *
@@ -9,7 +14,22 @@ package dev.weir.internal.policy;
  * @param author who made it
  */
 public record LiveOverride(String rate, String mode, long untilMillis, String author) {
+    private static final Pattern STORED = Pattern.compile("(\\d{1,18})\n([^\n]*)\n([^\n]*)\n(.*)", Pattern.DOTALL);
+
     public boolean hasEnded(long nowMillis) {
         return untilMillis != 0 && untilMillis <= nowMillis;
+    }
+
+    /** As a store keeps it. */
+    public String format() {
+        return String.join("\n", Long.toString(untilMillis), Text.tidy(rate), Text.tidy(mode), author);
+    }
+
+    /** Empty if the text is not one of {@link #format}. */
+    public static Optional<LiveOverride> parse(String stored) {
+        return Optional.of(STORED.matcher(stored))
+                .filter(Matcher::matches)
+                .map(value -> new LiveOverride(
+                        value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.internal.policy;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.Rate;
@@ -19,7 +20,8 @@ public final class RateSyntax {
             + "(?: \\(?burst ?[=:]? ?" + NUMBER + "\\)?)?");
     private static final Pattern SEPARATOR = Pattern.compile("[,;]| and ");
     private static final Pattern SPLIT_NUMBER = Pattern.compile("\\d+|\\d+[., ']\\d.*|0\\d\\d\\D.*");
-    private static final Pattern MONTH = Pattern.compile("(?:1 ?)?(?:months?|monthly|mo|mon)|p1m");
+    private static final Pattern MONTH = Pattern.compile("(?:(?:1 ?)?(?:months?|monthly|mo|mon)|p1m)"
+            + "(?: \\(?from (?:the |day )?(\\d{1,9})(?:st|nd|rd|th|\\.)?\\)?)?");
     private static final int LONGEST = 1000;
 
     private RateSyntax() {}
@@ -55,7 +57,14 @@ public final class RateSyntax {
         }
         long permits = count(match.group(1));
         String period = match.group(2);
-        Rate rate = MONTH.matcher(period).matches() ? Rate.perMonth(permits) : Rate.of(permits, period(period));
+        Matcher month = MONTH.matcher(period);
+        if (!month.matches() && period.contains(" from")) {
+            throw new IllegalArgumentException(
+                    "only a month can begin on a day of its own, as in \"1000/month from 15\"");
+        }
+        Rate rate = month.matches()
+                ? Rate.perMonth(permits, Integer.parseInt(requireNonNullElse(month.group(1), "1")))
+                : Rate.of(permits, period(period));
         return match.group(3) == null ? rate : rate.withBurst(count(match.group(3)));
     }
 

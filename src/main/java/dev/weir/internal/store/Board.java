@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
  * moment. No decision depends on it. Thread-safe.
  */
 public interface Board {
-    /** A topic with so many entries takes no more. */
+    /** A topic with so many entries need take no more. */
     int MOST_IN_A_TOPIC = 100_000;
 
     /** {@code untilMillis} is by {@link #nowMillis}. */

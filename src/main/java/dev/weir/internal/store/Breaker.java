@@ -18,9 +18,18 @@ public final class Breaker {
 
     private final Map<String, Outage> outages = new ConcurrentHashMap<>();
     private final StoreHealth health;
+    private final String meanwhile;
+    private final String afterwards;
 
     public Breaker(StoreHealth health) {
+        this(health, "each policy follows its on-store-failure", "limits are shared");
+    }
+
+    /** The two texts tell the log what an outage and its end mean. */
+    public Breaker(StoreHealth health, String meanwhile, String afterwards) {
         this.health = health;
+        this.meanwhile = meanwhile;
+        this.afterwards = afterwards;
     }
 
     /** Why a server is down; null if it is up. */
@@ -46,13 +55,12 @@ public final class Breaker {
         if (setUp) {
             health.warnings.add(
                     topic(cause),
-                    () -> "the connection to " + server + " is set up wrongly, so limits are not shared and each policy"
-                            + " follows its on-store-failure: " + cause.getMessage());
+                    () -> "the connection to " + server + " is set up wrongly, so nothing is shared and " + meanwhile
+                            + ": " + cause.getMessage());
         } else {
             LOG.log(
                     Level.WARNING,
-                    server + " is unavailable: " + cause.getMessage()
-                            + ". Until it returns, each policy follows its on-store-failure.");
+                    server + " is unavailable: " + cause.getMessage() + ". Until it returns, " + meanwhile + ".");
         }
     }
 
@@ -63,7 +71,7 @@ public final class Breaker {
         }
         if (ended != null) {
             health.warnings.withdraw(topic(ended.cause));
-            LOG.log(Level.INFO, server + " is available again; limits are shared.");
+            LOG.log(Level.INFO, server + " is available again; " + afterwards + ".");
         }
     }
 

@@ -36,7 +36,8 @@ final class DegradedSummary {
             secondsSinceLine = 0;
             LOG.log(
                     Level.WARNING,
-                    "Decisions made without Redis: " + fresh + ". The latest cause: " + cause.getMessage());
+                    "Decisions made without " + health.name + ": " + fresh + ". The latest cause: "
+                            + cause.getMessage());
         }
     }
 }

@@ -1,11 +1,14 @@
 package dev.weir.internal.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.weir.Algorithm;
 import dev.weir.Policy;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.account.Account;
 import dev.weir.internal.account.CallResult;
+import dev.weir.internal.account.Change;
 import dev.weir.internal.account.OwnCharges;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
@@ -17,11 +20,14 @@ import dev.weir.internal.account.UnsentUsage;
 import dev.weir.internal.support.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -41,13 +47,15 @@ final class Fallback {
     private final LocalAccounts local;
     private final StoreHealth health;
     private final Slots slots;
+    private final LateRefunds lateRefunds;
 
     /** There may be unsent usage while these two differ. */
     private final AtomicLong unsentVersion = new AtomicLong();
 
     private volatile long sentVersion;
 
-    Fallback(LocalAccounts local, Slots slots) {
+    Fallback(LocalAccounts local, Slots slots, LateRefunds lateRefunds) {
+        this.lateRefunds = lateRefunds;
         this.slots = slots;
         this.local = local;
         this.health = local.health();
@@ -87,35 +95,61 @@ final class Fallback {
 
     private CallResult count(PermitRequest[] permitRequests, boolean spend, StoreFailure failure) {
         return local.withAccounts(permitRequests, spend, (accounts, now) -> {
+            Map<PermitRequest, BooleanSupplier> handOvers = new HashMap<>();
+            Settler settler = (charge, settlement) ->
+                    settleOwn(charge, settlement, failure, requireNonNull(handOvers.get(charge.permitRequest)), now);
             PolicyResult[] before = Account.decide(accounts, permitRequests, false, now, local);
-            PolicyResult[] after = Account.decide(accounts, permitRequests, spend, now, settlerAfter(failure));
+            PolicyResult[] after = Account.decide(accounts, permitRequests, spend, now, settler);
             for (int i = 0; spend && i < accounts.length; i++) {
-                OwnCharges.of(accounts[i]).note(before[i], after[i], !failure.mayHaveRun, now);
+                OwnCharges own = OwnCharges.of(accounts[i]);
+                own.note(before[i], after[i], !failure.mayHaveRun, now);
+                handOvers.put(permitRequests[i], own.watchHandOver());
             }
             return CallResult.of(after, false);
         });
     }
 
     /** An overrun is known to this node alone, even where the estimate's reply was lost. */
-    private Settler settlerAfter(StoreFailure failure) {
-        return (charge, settlement) -> settle(charge, settlement, !failure.mayHaveRun || settlement.overrun() > 0);
+    private CompletableFuture<?> settleOwn(
+            PolicyResult charge,
+            Settlement settlement,
+            StoreFailure failure,
+            BooleanSupplier isHandedOver,
+            long chargedMicros) {
+        boolean wasUnsent = settleHere(
+                charge,
+                settlement,
+                () -> settlement.overrun() > 0 || !(failure.mayHaveRun || isHandedOver.getAsBoolean()));
+        boolean isInStore = !wasUnsent
+                && !failure.mayHaveRun
+                && charge.permitRequest.policy.definition.algorithm() != Algorithm.REDISSON;
+        return isInStore && settlement.givenBack() > 0
+                ? lateRefunds.giveBack(charge, settlement.givenBack(), chargedMicros)
+                : completedFuture(true);
     }
 
-    private CompletableFuture<?> settle(PolicyResult charge, Settlement settlement, boolean unsent) {
+    /** {@code changesUnsent} is asked under the account's lock, so that no hand-over comes between. Returns its answer. */
+    private boolean settleHere(PolicyResult charge, Settlement settlement, BooleanSupplier changesUnsent) {
         PermitRequest asked = charge.permitRequest;
-        local.withAccounts(new PermitRequest[] {asked}, settlement.overrun() > 0, (accounts, now) -> {
+        boolean changed = local.withAccounts(new PermitRequest[] {asked}, settlement.overrun() > 0, (accounts, now) -> {
+            boolean unsent = changesUnsent.getAsBoolean();
             PolicyResult before = accounts[0].look(asked, now);
             accounts[0].settle(charge, settlement, now);
             OwnCharges.of(accounts[0]).note(before, accounts[0].look(asked, now), unsent, now);
-            return true;
+            return unsent;
         });
         unsentVersion.incrementAndGet();
-        return completedFuture(true);
+        return changed;
     }
 
-    /** Keeps an overrun that the store was not told of, so that an outage does not make it free. */
-    void keepOverrun(PolicyResult charge, long overrun, StoreFailure failure) {
-        settle(charge, new Settlement(0, overrun, false), !failure.mayHaveRun);
+    /** Keeps a settlement that the store did not confirm, so that an outage makes no overrun free and costs no refund. */
+    void keep(Change.Settle settle, StoreFailure failure) {
+        Settlement settlement = settle.settlement();
+        settleHere(settle.charge(), settlement, () -> settlement.overrun() > 0 && !failure.mayHaveRun);
+        if (!failure.mayHaveRun && (settlement.givenBack() > 0 || settlement.closes())) {
+            lateRefunds.keep(
+                    new Change.Settle(settle.charge(), new Settlement(settlement.givenBack(), 0, settlement.closes())));
+        }
     }
 
     /** Lets a request pass whatever its limit. What fits the limit is charged all the same, and can be refunded. */
@@ -123,13 +157,7 @@ final class Fallback {
         PolicyResult counted = count(new PermitRequest[] {asked.withoutBan()}, spend, failure).policyResults[0];
         RateResult[] none = {};
         return spend
-                ? PolicyResult.charged(
-                        asked,
-                        none,
-                        Receipt.NONE,
-                        (charge, settlement) -> !counted.isCharged()
-                                ? completedFuture(true)
-                                : settlerAfter(failure).settle(counted, settlement))
+                ? PolicyResult.charged(asked, none, Receipt.NONE, (charge, settlement) -> counted.settleAs(settlement))
                 : PolicyResult.uncharged(asked, none, 0, false);
     }
 

@@ -29,7 +29,12 @@ public record MemoryLimits(@Nullable Long budget, @Nullable Integer maxKeys) {
         return requireNonNullElse(maxKeys, Integer.MAX_VALUE);
     }
 
-    /** For what is kept beside the counters, such as a policy's usage of one day. */
+    /** The most that usage by day may take. */
+    public long bytesOfUsage() {
+        return (budget != null ? budget : Runtime.getRuntime().maxMemory() / HEAP_PER_BUDGET) / 2;
+    }
+
+    /** For what the operator's page keeps about callers. */
     public int callersOfList() {
         return requireNonNullElse(maxKeys, DEFAULT_LIST_LENGTH);
     }

@@ -10,6 +10,7 @@ import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.account.Settler;
 import dev.weir.internal.account.Slot;
 import dev.weir.internal.policy.PolicyDefinition;
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
 import java.time.Duration;
@@ -33,6 +34,7 @@ public final class RemoteBackend implements Backend {
     private final StoreHealth health;
     private final RefusalCache refusals;
     private final Fallback fallback;
+    private final LateRefunds lateRefunds;
     private final Leases leases;
     private final Backstop backstop;
     private final DegradedSummary summary;
@@ -56,7 +58,8 @@ public final class RemoteBackend implements Backend {
         this.backstop =
                 new Backstop(options.longestBacklog().plus(options.timeout().multipliedBy(2)));
         this.leases = new Leases(local.clock(), health.warnings, options.lease(), backstop);
-        this.fallback = new Fallback(local, leases.slots);
+        this.lateRefunds = new LateRefunds(local.clock(), this::send, this::lookInStore);
+        this.fallback = new Fallback(local, leases.slots, lateRefunds);
         this.summary = new DegradedSummary(health);
 
         this.remote = open.apply(this, fallback::learn);
@@ -70,7 +73,17 @@ public final class RemoteBackend implements Backend {
     }
 
     private void sendUnsent() {
-        fallback.sendAllUnsent(remote, options.timeout().multipliedBy(2));
+        Duration patience = options.timeout().multipliedBy(2);
+        fallback.sendAllUnsent(remote, patience);
+        Futures.await(lateRefunds.retry(), patience);
+    }
+
+    private CompletableFuture<PolicyResult[]> lookInStore(PermitRequest caller) {
+        PermitRequest[] asked = {caller.withoutBan().withoutSlot()};
+        fallback.sendUnsentOf(asked, remote);
+        return backstop.guard(remote.decide(asked, false, 0), () -> {
+            throw lost();
+        });
     }
 
     private void everySecond() {
@@ -174,26 +187,26 @@ public final class RemoteBackend implements Backend {
         if (change instanceof Change.Reset || (change instanceof Change.Ban ban && ban.micros() == 0)) {
             local.apply(change).join();
         }
-        // Cached refusals end before the change, for calls that do not wait for it, and after, for those that crossed
-        // it.
+        return send(change).handle((done, failure) -> failure == null || giveUp(change, StoreFailure.of(failure)));
+    }
+
+    /** Cached refusals end before the change, for calls that do not wait for it, and after, for those that crossed it. */
+    private CompletableFuture<?> send(Change change) {
         PermitRequest asked = change.caller();
         refusals.changes.note(asked.policy, asked.caller);
         return backstop.guard(
-                remote.apply(change).handle((done, failure) -> {
-                    refusals.changes.note(asked.policy, asked.caller);
-                    return failure == null || giveUp(change, StoreFailure.of(failure));
-                }),
-                () -> change instanceof Change.Settle || giveUp(change, lost()));
+                remote.apply(change).whenComplete((done, failure) -> refusals.changes.note(asked.policy, asked.caller)),
+                () -> {
+                    throw lost();
+                });
     }
 
-    /** A lost refund leaves a charge that lapses in time. It must not fail the request that earned it. */
+    /** A settlement must not fail the request that earned it. */
     private boolean giveUp(Change change, StoreFailure failure) {
         if (!(change instanceof Change.Settle settle)) {
             throw Fallback.unavailable(failure);
         }
-        if (settle.settlement().overrun() > 0) {
-            fallback.keepOverrun(settle.charge(), settle.settlement().overrun(), failure);
-        }
+        fallback.keep(settle, failure);
         return true;
     }
 

@@ -1,7 +1,5 @@
 package dev.weir.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyCaller;
@@ -16,6 +14,7 @@ import dev.weir.internal.support.Text;
 import dev.weir.internal.support.ThrottledLog;
 import dev.weir.internal.support.Warnings;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,9 +23,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,29 +67,10 @@ public final class Slots {
             boolean spend,
             long holder,
             BiFunction<PermitRequest[], Boolean, CallResult> rates) {
-        Map<PermitRequest, SlotResult> found = new HashMap<>();
-        Stream.of(permitRequests)
-                .filter(PermitRequest::takesSlot)
-                .forEach(asked -> found.put(asked, SlotResult.found(asked, inUse(asked))));
-        Predicate<PermitRequest> lacksSlot = asked ->
-                found.containsKey(asked) && requireNonNull(found.get(asked)).violated();
-        boolean hasRoom = Stream.of(permitRequests).filter(lacksSlot).allMatch(asked -> asked.policy.shadow);
-        Map<PermitRequest, PolicyResult> results = new HashMap<>();
-        Stream.of(permitRequests).collect(Collectors.partitioningBy(lacksSlot)).forEach((lacking, some) -> {
-            for (PolicyResult result :
-                    rates.apply(some.toArray(PermitRequest[]::new), spend && hasRoom && !lacking).policyResults) {
-                SlotResult slots = found.get(result.permitRequest);
-                int own = result.isCharged() ? 1 : 0;
-                results.put(
-                        result.permitRequest,
-                        slots == null
-                                ? result
-                                : take(
-                                        result.withSlots(new SlotResult(slots.used() + own, slots.violated(), null)),
-                                        holder));
-            }
-        });
-        return CallResult.of(Stream.of(permitRequests).map(results::get).toArray(PolicyResult[]::new), false);
+        PolicyResult[] results = SlotResult.decide(
+                permitRequests, spend, this::inUse, (some, spendSome) -> rates.apply(some, spendSome).policyResults);
+        Arrays.setAll(results, i -> take(results[i], holder));
+        return CallResult.of(results, false);
     }
 
     private int inUse(PermitRequest asked) {

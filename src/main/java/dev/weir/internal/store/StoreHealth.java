@@ -19,15 +19,19 @@ public final class StoreHealth {
     public static final List<Long> LATENCY_BOUNDS =
             List.of(250L, 500L, 1_000L, 2_500L, 5_000L, 10_000L, 25_000L, 50_000L, 100_000L, 250_000L, 1_000_000L);
 
+    /** As in metrics and in the operator's API. */
     public final String kind;
-    /** Decisions made without Redis. */
+
+    /** What a message calls the store. */
+    public final String name;
+    /** Decisions made without the store. */
     public final LongAdder degraded = new LongAdder();
 
     /** Callers whose usage or ban was forgotten for want of room. */
     public final LongAdder droppedCallers = new LongAdder();
 
     /** The store starts first, so the list of all warnings lives here. */
-    public final Warnings warnings = new Warnings();
+    public final Warnings warnings;
 
     /** Why the latest of the degraded decisions was made without the store. */
     volatile @Nullable StoreFailure lastDegradedBy;
@@ -40,7 +44,25 @@ public final class StoreHealth {
     private final List<Consumer<@Nullable Throwable>> subscribers = new CopyOnWriteArrayList<>();
 
     public StoreHealth(String kind) {
+        this(kind, new Warnings());
+    }
+
+    public StoreHealth(String kind, Warnings warnings) {
         this.kind = kind;
+        this.name = switch (kind) {
+            case "redis" -> "Redis";
+            case "jdbc" -> "the database";
+            default -> kind;
+        };
+        this.warnings = warnings;
+    }
+
+    /** Call it at start. A store that is down is no error, and one that turns Weir away is. */
+    public void requireSoundConnection() {
+        if (failure() instanceof StoreFailure cause && cause.kind == StoreFailure.Kind.SET_UP) {
+            throw new IllegalArgumentException("The connection to " + name
+                    + " is set up wrongly, so nothing would be shared: " + cause.getMessage());
+        }
     }
 
     /** Tells a subscriber of each failure and, with null, of each recovery; at once if the store is down. */

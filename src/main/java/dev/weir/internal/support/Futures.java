@@ -2,6 +2,7 @@ package dev.weir.internal.support;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.RateLimiterUnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +48,16 @@ public final class Futures {
             // The caller looks at the future itself.
         }
         return future.isDone();
+    }
+
+    /** Waits for a store's reply, on a thread that serves no limited call. */
+    public static <T> T replyOf(CompletableFuture<T> reply) {
+        if (!await(reply, Duration.ofMinutes(1)) || reply.isCompletedExceptionally()) {
+            throw new RateLimiterUnavailableException(
+                    "The rate limiter's store does not answer.",
+                    reply.handle((value, failure) -> failure).getNow(null));
+        }
+        return reply.join();
     }
 
     public static CompletableFuture<?> all(List<CompletableFuture<?>> futures) {

@@ -2,6 +2,7 @@ package dev.weir.internal.support;
 
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Time in microseconds. The system's is read from the monotonic clock, so that setting the date grants nothing. */
@@ -26,6 +27,10 @@ public final class MicroClock {
     /** The date at a moment that was just read, in microseconds since the epoch. */
     public long date(long now) {
         return given == null ? System.currentTimeMillis() * 1000 : now;
+    }
+
+    public Instant instant() {
+        return Instant.EPOCH.plus(date(now()), ChronoUnit.MICROS);
     }
 
     /** Whether someone else sets this clock, so that it can jump at any moment. */

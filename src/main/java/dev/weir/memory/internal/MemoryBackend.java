@@ -38,13 +38,11 @@ public final class MemoryBackend implements LocalAccounts {
     public MemoryBackend(InstantSource source, MemoryLimits limits, StoreHealth health) {
         this.clock = new MicroClock(source);
         this.limits = limits;
-        this.budget = new MemoryBudget(limits.bytes(), tables.values(), clock);
+        MemoryUsage usage = new MemoryUsage(clock, limits.bytesOfUsage(), health.warnings);
+        this.budget = new MemoryBudget(limits.bytes(), tables.values(), usage::bytes, clock);
         this.health = health;
         this.sweeper = new Sweeper(tables, clock);
-        this.shared = new Shared(
-                new MemoryOverrides(clock),
-                new MemoryUsage(clock, limits.callersOfList(), health.warnings),
-                new MemoryBoard(clock));
+        this.shared = new Shared(new MemoryOverrides(clock), usage, new MemoryBoard(clock));
         this.slots = new Slots(clock, health.warnings, slot -> completedFuture(true));
     }
 
@@ -177,7 +175,8 @@ public final class MemoryBackend implements LocalAccounts {
     /** The fallback never gets here: notices are its remote store's to give. */
     private void giveNotices(PolicyResult result) {
         if (result.permitRequest.policy.notices.areWanted) {
-            withAccount(result.permitRequest, (account, now) -> account.giveNotices(result, now));
+            withAccount(
+                    result.permitRequest, (account, now) -> account.giveNotices(result, now, PolicyResult::giveNotice));
         }
     }
 
@@ -198,7 +197,7 @@ public final class MemoryBackend implements LocalAccounts {
             withAccounts(caller, charges, (accounts, now) -> {
                 accounts[0].settle(settle.charge(), settle.settlement(), now);
                 if (charges) {
-                    accounts[0].giveNotices(accounts[0].look(caller[0], now), now);
+                    accounts[0].giveNotices(accounts[0].look(caller[0], now), now, PolicyResult::giveNotice);
                 }
                 return true;
             });

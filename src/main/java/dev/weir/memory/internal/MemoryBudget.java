@@ -3,9 +3,10 @@ package dev.weir.memory.internal;
 import dev.weir.internal.support.MicroClock;
 import java.util.Collection;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 
 /**
- * Keeps the accounts of all policies within one number of bytes. The idle go first. Then the largest tables are cut to
+ * Keeps the accounts of all policies within what usage by day leaves of a number of bytes. The idle go first. Then the largest tables are cut to
  * one size, so that a flood of callers under one policy cannot push out the few of another, such as a login's.
  */
 final class MemoryBudget {
@@ -14,10 +15,12 @@ final class MemoryBudget {
     private final long bytes;
     private final long share;
     private final Collection<AccountTable> tables;
+    private final LongSupplier bytesOfUsage;
     private final MicroClock clock;
     private final AtomicBoolean roomIsWanted = new AtomicBoolean();
 
-    MemoryBudget(long bytes, Collection<AccountTable> tables, MicroClock clock) {
+    MemoryBudget(long bytes, Collection<AccountTable> tables, LongSupplier bytesOfUsage, MicroClock clock) {
+        this.bytesOfUsage = bytesOfUsage;
         this.bytes = bytes;
         this.share = bytes / SHARE_FREED;
         this.tables = tables;
@@ -25,7 +28,7 @@ final class MemoryBudget {
     }
 
     private long used() {
-        long used = 0;
+        long used = bytesOfUsage.getAsLong();
         for (AccountTable table : tables) {
             used += table.bytes();
         }
@@ -46,7 +49,7 @@ final class MemoryBudget {
             if (used() >= bytes - share) {
                 long now = clock.now();
                 tables.forEach(table -> table.dropIdle(now));
-                long largest = largestTableWithin(bytes - 2 * share);
+                long largest = largestTableWithin(bytes - bytesOfUsage.getAsLong() - 2 * share);
                 tables.forEach(table -> table.shrinkToBytes(largest));
             }
         } finally {

@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import dev.weir.internal.store.Board;
+import dev.weir.internal.support.Futures;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -49,7 +50,7 @@ final class RedisBoard implements Board {
 
     @Override
     public int size(String topic) {
-        return Integer.parseInt(SideScripts.await(run(topic)).get(0));
+        return Integer.parseInt(Futures.replyOf(run(topic)).get(0));
     }
 
     private CompletableFuture<List<String>> run(String topic, Object... arguments) {

@@ -16,6 +16,7 @@ import dev.weir.internal.store.Shared;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.usage.SharedUsage;
 import dev.weir.memory.internal.MemoryBackend;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public final class RedisCounters implements RemoteStore {
     private final Consumer<PolicyResult> learner;
     private final ConnectionKeeper keeper;
     private final RedissonAlgorithm redisson;
-    private final RedisUsage usage;
+    private final SharedUsage usage;
     private final Shared shared;
     private final SideScripts side;
 
@@ -61,7 +62,11 @@ public final class RedisCounters implements RemoteStore {
         this.keeper = new ConnectionKeeper(
                 connect, new Probe(scripts.probe(), keys, options.timeout()), breaker, health, options);
         this.side = new SideScripts(keeper, health.warnings);
-        this.usage = new RedisUsage(side, scripts.usage(), keys, options, local);
+        this.usage = new SharedUsage(
+                new RedisUsage(side, scripts.usage(), keys),
+                local.clock(),
+                options.memory().bytesOfUsage(),
+                health.warnings);
         this.shared = new Shared(
                 new SharedOverrides(side, scripts, keys), usage, new RedisBoard(side, scripts.board(), keys));
         RedisErrors.prepare();

@@ -42,6 +42,10 @@ final class RedisKeys {
         return prefix + "{usage:" + policyId + ":" + day + ":" + page + "}";
     }
 
+    String ledger(String policyId) {
+        return prefix + "{usage:" + policyId + ":ledger}";
+    }
+
     String board(String topic) {
         return prefix + "{board:" + topic + "}";
     }

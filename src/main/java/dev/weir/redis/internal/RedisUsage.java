@@ -1,21 +1,7 @@
 package dev.weir.redis.internal;
 
-import static dev.weir.internal.support.ThrottledLog.LOG;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
-import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
-import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.StoreOptions;
-import dev.weir.internal.store.UsageBook;
 import dev.weir.internal.support.Futures;
-import dev.weir.internal.support.MicroClock;
-import dev.weir.internal.support.Scheduler;
-import java.lang.System.Logger.Level;
-import java.security.SecureRandom;
-import java.time.Duration;
+import dev.weir.internal.usage.UsageStore;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,156 +11,78 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Usage by day in Redis, kept by {@code usage.lua}.
- *
- * <p>A node sums its calls up, and sends the sums twice a second. A day's callers are spread over several pages, so
- * that no one Redis key grows large. For each page a node has one numbered batch under way, and sends it again until
- * Redis confirms it. Redis remembers the number, so nothing is lost in an outage and nothing counts twice.
- */
-@SuppressWarnings("FutureReturnValueIgnored") // A batch that fails goes again with the next ones.
-final class RedisUsage implements UsageBook {
+/** Usage by day in Redis, kept by {@code usage.lua}. A day's callers are spread over pages, so that no one key grows large. */
+final class RedisUsage implements UsageStore {
     /** Part of the stored format. */
     private static final int PAGES = 32;
 
-    private static final int MOST_IN_A_BATCH = 500;
-    private static final Duration SEND_EVERY = Duration.ofMillis(500);
-    private static final String FEATURE = "keep-usage";
+    private static final String BATCHES = " batches";
 
-    private record PageId(String policyId, LocalDate day, int number) {}
-
-    private static final class Page {
-        final Map<CallerId, Long> unsent = new HashMap<>();
-        final CompiledPolicy policy;
-        /** The script's arguments for the batch that Redis has not confirmed. */
-        @Nullable
-        List<Object> batch;
-
-        CompletableFuture<?> sending = completedFuture(true);
-
-        Page(CompiledPolicy policy) {
-            this.policy = policy;
-        }
-    }
-
-    private final String node = " " + Long.toHexString(new SecureRandom().nextLong());
     private final SideScripts scripts;
     private final Script script;
     private final RedisKeys keys;
-    private final StoreOptions options;
-    private final Backend local;
-    private final Scheduler sender = new Scheduler("weir-usage", MicroClock.SYSTEM);
-    private final Map<PageId, Page> pages = new HashMap<>();
-    private final Map<String, Integer> unsentByPolicy = new HashMap<>();
-    private long lastBatch;
-    private boolean started;
 
-    /** {@code local} has the node's clock and warnings. */
-    RedisUsage(SideScripts scripts, Script script, RedisKeys keys, StoreOptions options, Backend local) {
+    RedisUsage(SideScripts scripts, Script script, RedisKeys keys) {
         this.scripts = scripts;
         this.script = script;
         this.keys = keys;
-        this.options = options;
-        this.local = local;
+    }
+
+    private CompletableFuture<List<String>> run(String key, Object... arguments) {
+        return scripts.run("keep-usage", script, List.of(key), arguments);
+    }
+
+    private Map<String, String> readAll(String key) {
+        Map<String, String> fields = new HashMap<>();
+        SideScripts.scan(cursor -> run(key, "read", cursor), Integer.MAX_VALUE, fields::put);
+        return fields;
     }
 
     @Override
-    public synchronized void add(CompiledPolicy policy, LocalDate day, CallerId caller, long permits) {
-        if (!started) {
-            started = true;
-            sender.every(() -> SEND_EVERY, this::sendAll);
-        }
-        PageId id = new PageId(policy.id, day, Math.floorMod(caller.toString().hashCode(), PAGES));
-        Page page = pages.computeIfAbsent(id, unused -> new Page(policy));
-        if (!page.unsent.containsKey(caller)) {
-            if (unsentByPolicy.getOrDefault(policy.id, 0) >= options.memory().callersOfList()) {
-                UsageBook.warnOfLoss(policy, local.health().warnings);
-                return;
-            }
-            unsentByPolicy.merge(policy.id, 1, Integer::sum);
-        }
-        page.unsent.merge(caller, permits, Long::sum);
+    public int pages() {
+        return PAGES;
     }
 
-    private synchronized CompletableFuture<?> sendAll() {
-        pages.values().removeIf(page -> page.batch == null && page.unsent.isEmpty() && page.sending.isDone());
-        List<CompletableFuture<?>> sendings = new ArrayList<>();
-        pages.forEach((id, page) -> {
-            page.sending = page.sending.isDone() ? send(id, page) : page.sending;
-            sendings.add(page.sending);
-        });
-        return Futures.all(sendings);
+    @Override
+    public void add(String policyId, Batch batch) {
+        List<Object> arguments = new ArrayList<>(List.of("add", " " + batch.node(), batch.number()));
+        batch.permits().forEach((caller, permits) -> Collections.addAll(arguments, caller, permits));
+        Futures.replyOf(run(keys.usage(policyId, batch.day(), batch.page()), arguments.toArray()));
     }
 
-    /** Sends batches until one is not full, or fails. */
-    private synchronized CompletableFuture<?> send(PageId id, Page page) {
-        boolean hasMore = page.batch != null || page.unsent.size() > MOST_IN_A_BATCH;
-        if (page.batch == null && page.unsent.isEmpty()) {
-            return completedFuture(true);
+    @Override
+    public long read(String policyId, LocalDate day, Consumer<Map<String, Long>> parts) {
+        long batches = 0;
+        for (int page = 0; page < PAGES; page++) {
+            Map<String, String> fields = readAll(keys.usage(policyId, day, page));
+            batches += Long.parseLong(fields.getOrDefault(BATCHES, "0"));
+            Map<String, Long> totals = new TreeMap<>();
+            fields.forEach((field, permits) -> {
+                if (!field.startsWith(" ")) {
+                    totals.put(field, Long.parseLong(permits));
+                }
+            });
+            parts.accept(totals);
         }
-        List<Object> batch = requireNonNullElseGet(page.batch, () -> nextBatch(id, page));
-        page.batch = batch;
-        return scripts.run(FEATURE, script, keyOf(id), batch.toArray())
-                .handle((done, failure) -> failure == null && confirm(page) && hasMore)
-                .thenCompose(goesOn -> goesOn ? send(id, page).thenApply(sent -> true) : completedFuture(true));
+        return batches;
     }
 
-    private synchronized boolean confirm(Page page) {
-        page.batch = null;
+    @Override
+    public boolean dropSome(String policyId, LocalDate day) {
+        for (int page = 0; page < PAGES; page++) {
+            Futures.replyOf(run(keys.usage(policyId, day, page), "drop"));
+        }
         return true;
     }
 
-    private List<Object> nextBatch(PageId id, Page page) {
-        long lifetimeMillis = Math.max(
-                1000,
-                page.policy.usageExpiry(id.day).toEpochMilli()
-                        - local.clock().date(local.clock().now()) / 1000);
-        List<Object> batch = new ArrayList<>(List.of(node, ++lastBatch, lifetimeMillis));
-        List<CallerId> callers =
-                page.unsent.keySet().stream().limit(MOST_IN_A_BATCH).toList();
-        callers.forEach(caller -> Collections.addAll(batch, caller, requireNonNull(page.unsent.remove(caller))));
-        unsentByPolicy.merge(id.policyId, -callers.size(), Integer::sum);
-        return batch;
-    }
-
-    private List<Object> keyOf(PageId id) {
-        return List.of(keys.usage(id.policyId, id.day, id.number));
-    }
-
-    /** Twice, because a batch that was under way lacks what came after it. */
-    private void sendAndWait() {
-        for (int round = 0; round < 2; round++) {
-            Futures.await(sendAll(), options.longestBacklog());
-        }
+    @Override
+    public Map<String, String> ledger(String policyId) {
+        return readAll(keys.ledger(policyId));
     }
 
     @Override
-    public void read(CompiledPolicy policy, LocalDate day, Consumer<Map<String, Long>> parts) {
-        sendAndWait();
-        for (int number = 0; number < PAGES; number++) {
-            List<Object> key = keyOf(new PageId(policy.id, day, number));
-            Map<String, Long> totals = new TreeMap<>();
-            SideScripts.scan(
-                    cursor -> scripts.run(FEATURE, script, key, cursor), Integer.MAX_VALUE, (field, permits) -> {
-                        if (!field.startsWith(" ")) {
-                            totals.put(field, Long.parseLong(permits));
-                        }
-                    });
-            parts.accept(totals);
-        }
-    }
-
-    void close() {
-        sender.stop();
-        sendAndWait();
-        synchronized (this) {
-            if (pages.values().stream().anyMatch(page -> page.batch != null || !page.unsent.isEmpty())) {
-                LOG.log(
-                        Level.WARNING,
-                        "Weir is stopping while Redis does not answer, so this node's latest usage is not in the export.");
-            }
-        }
+    public void enter(String policyId, String name, String text, long nowMillis) {
+        Futures.replyOf(run(keys.ledger(policyId), "enter", name, text, nowMillis));
     }
 }

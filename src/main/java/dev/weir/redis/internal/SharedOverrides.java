@@ -3,7 +3,7 @@ package dev.weir.redis.internal;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Overrides;
-import dev.weir.internal.support.Text;
+import dev.weir.internal.support.Futures;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,13 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet's live overrides: of policies by {@code overrides.lua}, and of callers by {@code caller-overrides.lua}. */
 final class SharedOverrides implements Overrides {
-    private static final Pattern VALUE = Pattern.compile("(\\d{1,18})\n([^\n]*)\n([^\n]*)\n(.*)", Pattern.DOTALL);
     private static final String OF_CALLERS = "overrides for single callers";
 
     private final SideScripts scripts;
@@ -38,29 +35,32 @@ final class SharedOverrides implements Overrides {
     public Map<String, LiveOverride> ofPolicies() {
         Map<String, LiveOverride> overrides = new HashMap<>();
         latest = Long.parseLong(SideScripts.forEachPair(
-                run(), (policyId, value) -> parse(value).ifPresent(override -> overrides.put(policyId, override))));
+                run(),
+                (policyId, value) ->
+                        LiveOverride.parse(value).ifPresent(override -> overrides.put(policyId, override))));
         return overrides;
     }
 
     @Override
     public void write(String policyId, @Nullable LiveOverride override) {
-        run(override == null ? new Object[] {policyId} : new Object[] {policyId, format(override)});
+        run(override == null ? new Object[] {policyId} : new Object[] {policyId, override.format()});
     }
 
     private List<String> run(Object... arguments) {
-        return SideScripts.await(scripts.run("live overrides", library.overrides(), allKeys, arguments));
+        return Futures.replyOf(scripts.run("live overrides", library.overrides(), allKeys, arguments));
     }
 
     @Override
     public Update ofCallersSince(long version) {
         long wanted = latest;
         Map<PolicyCaller, Optional<LiveOverride>> found = new HashMap<>();
-        BiConsumer<String, String> keep = (field, value) -> found.put(PolicyCaller.parse(field), parse(value));
+        BiConsumer<String, String> keep =
+                (field, value) -> found.put(PolicyCaller.parse(field), LiveOverride.parse(value));
         long reached = version;
         for (long before = 0; before < reached && reached < wanted; ) {
             before = reached;
             reached = Long.parseLong(SideScripts.forEachPair(
-                    SideScripts.await(runOnCallers("since", String.format(Locale.ROOT, "%016d", reached))), keep));
+                    Futures.replyOf(runOnCallers("since", String.format(Locale.ROOT, "%016d", reached))), keep));
         }
         // A Redis that has lost changes is at an earlier version than this node.
         if (version == wanted || (version < wanted && reached >= wanted)) {
@@ -74,30 +74,14 @@ final class SharedOverrides implements Overrides {
     @Override
     public boolean write(PolicyCaller whose, @Nullable LiveOverride override) {
         String field = whose.toString();
-        return SideScripts.await(
+        return Futures.replyOf(
                         override == null
                                 ? runOnCallers("revert", field)
-                                : runOnCallers("set", field, format(override), MOST_CALLERS))
+                                : runOnCallers("set", field, override.format(), MOST_CALLERS))
                 .contains("done");
     }
 
     private CompletableFuture<List<String>> runOnCallers(Object... arguments) {
         return scripts.run(OF_CALLERS, library.callerOverrides(), keysOfCallers, arguments);
-    }
-
-    private static Optional<LiveOverride> parse(String stored) {
-        return Optional.of(VALUE.matcher(stored))
-                .filter(Matcher::matches)
-                .map(value -> new LiveOverride(
-                        value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
-    }
-
-    private static String format(LiveOverride override) {
-        return String.join(
-                "\n",
-                Long.toString(override.untilMillis()),
-                Text.tidy(override.rate()),
-                Text.tidy(override.mode()),
-                override.author());
     }
 }

@@ -2,11 +2,9 @@ package dev.weir.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.RateLimiterUnavailableException;
 import dev.weir.internal.store.StoreFailure;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Warnings;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -49,23 +47,13 @@ final class SideScripts {
                 }));
     }
 
-    /** Waits for a reply, on a thread that serves no limited call. */
-    static List<String> await(CompletableFuture<List<String>> reply) {
-        if (!Futures.await(reply, Duration.ofMinutes(1)) || reply.isCompletedExceptionally()) {
-            throw new RateLimiterUnavailableException(
-                    "The rate limiter's store does not answer.",
-                    reply.handle((value, failure) -> failure).getNow(null));
-        }
-        return reply.join();
-    }
-
     /** Reads a hash, until it has enough. A page is the next cursor, and then fields and values. A field may come twice. */
     static void scan(
             Function<String, CompletableFuture<List<String>>> pageAt, int enough, BiConsumer<String, String> found) {
         String cursor = "0";
         long fields = 0;
         do {
-            List<String> page = await(pageAt.apply(cursor));
+            List<String> page = Futures.replyOf(pageAt.apply(cursor));
             cursor = forEachPair(page, found);
             fields += page.size() / 2;
         } while (!cursor.equals("0") && fields < enough);

@@ -21,6 +21,14 @@ public interface Components {
         return found.stream().findFirst();
     }
 
+    /** The bean of a type that has a name. */
+    default <T> Optional<T> named(Class<T> type, String name) {
+        return Optional.empty();
+    }
+
+    /** Lets the application's own migrations run first. They may make Weir's tables, or insist on finding none. */
+    default void awaitMigrations() {}
+
     /** What the store counts by, if that is in memory. A test can move it. */
     default InstantSource memoryClock() {
         return InstantSource.system();

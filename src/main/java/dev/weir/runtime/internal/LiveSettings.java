@@ -31,6 +31,7 @@ public final class LiveSettings {
     private final Sources sources;
     private final Map<String, KeyResolver> resolvers;
     private final Engine engine;
+    private final MissingParts missingParts;
     private final Settings.Fixed fixed;
     private final List<AnnotatedPolicy> annotations;
     private final Set<String> requiredIds = new HashSet<>();
@@ -48,7 +49,9 @@ public final class LiveSettings {
             Settings first,
             List<AnnotatedPolicy> annotations,
             Map<String, KeyResolver> resolvers,
-            Engine engine) {
+            Engine engine,
+            MissingParts missingParts) {
+        this.missingParts = missingParts;
         this.sources = sources;
         this.resolvers = resolvers;
         this.engine = engine;
@@ -148,7 +151,7 @@ public final class LiveSettings {
 
     private void apply(List<ConfigEntry> entries, Map<String, LiveOverride> overrides) {
         Settings settings = read(entries, Map.of()).checked();
-        Errors.throwIfAny(MissingParts.of(settings, engine));
+        Errors.throwIfAny(missingParts.in(settings));
         Set<String> ids = settings.policies().stream()
                 .map(policy -> policy.definition().id())
                 .collect(Collectors.toSet());
@@ -208,7 +211,7 @@ public final class LiveSettings {
         warnings.addAll(ofOverrides);
         if (!settings.fixed().equals(fixed)) {
             warnings.add(
-                    "redis.*, namespace, memory.*, http.auto-register, admin.*, usage.path and strict are read at start;"
+                    "redis.*, jdbc.*, store, namespace, memory.*, http.auto-register, admin.*, usage.path and strict are read at start;"
                             + " their change needs a redeployment.");
         }
         ownWarnings.stream().filter(cured -> !warnings.contains(cured)).forEach(engine.warnings()::withdraw);

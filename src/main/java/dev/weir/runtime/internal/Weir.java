@@ -4,7 +4,6 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
-import dev.weir.Store;
 import dev.weir.caller.KeyResolver;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.ConfigEntry;
@@ -14,9 +13,6 @@ import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.path.Routes;
-import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.ConnectionCheck;
-import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Errors;
@@ -24,7 +20,6 @@ import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
-import dev.weir.memory.internal.MemoryBackend;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -33,7 +28,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -63,14 +57,14 @@ public final class Weir {
         Settings first =
                 SettingsReader.read(entries, annotations, resolvers.keySet()).checked();
         List<RateLimitListener> listeners = components.all(RateLimitListener.class);
-        Optional<Store> produced = components.one(Store.class);
-        Backend backend = produced.isPresent() ? produced.get().backend() : openStore(first.fixed());
-        Engine made = new Engine(backend, listeners);
-        stops.push(() -> made.close(produced.isPresent() ? () -> {} : backend::close));
-        Errors.throwIfAny(MissingParts.of(first, made));
+        Stores stores = Stores.open(first.fixed(), components);
+        Engine made = new Engine(stores.counters(), stores.usage(), listeners);
+        stops.push(() -> made.close(stores.close()));
+        MissingParts missingParts = new MissingParts(made, stores.isMemoryByDefault());
+        Errors.throwIfAny(missingParts.in(first));
         this.engine = made;
         this.limiter = new EngineLimiter(engine, () -> {});
-        this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine);
+        this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine, missingParts);
         engine.requireSoundConnection();
         this.callerOverrides = new LiveCallerOverrides(engine);
     }
@@ -102,12 +96,6 @@ public final class Weir {
         return byName;
     }
 
-    private Backend openStore(Settings.Fixed fixed) {
-        Optional<Backend> redis = ConnectionCheck.hasClient() ? RedisStores.open(fixed, components) : Optional.empty();
-        return redis.orElseGet(
-                () -> new MemoryBackend(components.memoryClock(), fixed.store().memory(), new StoreHealth("memory")));
-    }
-
     private void startBackground() {
         try {
             RefusalSummary summary = new RefusalSummary();
@@ -127,7 +115,7 @@ public final class Weir {
         LOG.log(
                 Level.INFO,
                 "Weir counts " + engine.policies().size() + " policies in "
-                        + engine.backend().health().kind + ".");
+                        + engine.backend().health().name + ".");
     }
 
     private void warnOfMissingApis() {

@@ -9,7 +9,7 @@ import { showUsagePolicies } from './usage.js';
 
 const EVERY_MILLIS = 1000;
 
-// The list of bans can be long, and costs Redis the most.
+// The list of bans can be long, and costs the store the most.
 const BANS_EVERY_MILLIS = 5000;
 
 let bansDue = 0;

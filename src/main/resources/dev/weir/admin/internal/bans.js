@@ -35,7 +35,7 @@ export async function refreshBans() {
   }
   update(byId('bans'), bans.map(row));
   const none = query.search ? 'No ban matches.' : 'No ban is listed.';
-  say('ban-count', !answer ? 'Not known now: Redis does not answer.'
+  say('ban-count', !answer ? 'Not known now: the store does not answer.'
     : total ? `${count(offset + 1)} to ${count(offset + bans.length)} of ${count(total)}${newestFirst ? ', newest first' : ', in no order'}` : none);
   update(byId('ban-pages'), total > pageSize && [
     turn(newestFirst ? 'Newer' : 'Back', offset - pageSize, offset > 0),

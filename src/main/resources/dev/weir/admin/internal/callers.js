@@ -107,7 +107,7 @@ function card(caller) {
       element('h3', {}, element('code', {}, caller.id === 'global' ? 'All callers together' : caller.label), ` in ${caller.policy}`),
       pill(text, tone)),
     element('div', { className: 'figures' },
-      caller.degraded ? note('Redis does not answer, so its usage and bans are not known now.') : figures(caller),
+      caller.degraded ? note('The store does not answer, so its usage and bans are not known now.') : figures(caller),
       !caller.seen && !caller.degraded && note('This policy has counted nobody by that name. Check that it is the kind of key shown.'),
       !caller.degraded && source(caller) && note(source(caller)),
       spent && (caller.bannedForSeconds || caller.bansOnRefusal) && element('p', { className: 'warn' }, advice)),
@@ -131,7 +131,7 @@ function draw() {
   const { callers, complete, spelling, typed, query } = shown;
   update(byId('callers'),
     spelling && spelling !== typed && note(`Nothing is counted under “${typed}”. This is “${spelling}”.`),
-    complete === false && element('p', { className: 'warn' }, 'Redis does not answer, so this caller’s usage and bans are not known now.'),
+    complete === false && element('p', { className: 'warn' }, 'The store does not answer, so this caller’s usage and bans are not known now.'),
     query && complete && !callers.length && note('No usage and no ban under this exact name. Letter case counts; a joined key is written as in ip=…+user=….'),
     callers.map(card),
     shown.unchecked?.length && unchecked(shown.unchecked));

@@ -2,26 +2,26 @@
 import { callerLink } from './callers.js';
 import { drawChart, OUTCOMES } from './chart.js';
 import { byId, element, note, pill, say, small, update } from './dom.js';
-import { WITHOUT_REDIS } from './policies.js';
+import { WITHOUT_STORE } from './policies.js';
 import { count, duration, moment, several } from './words.js';
 
 const MOST_POLICIES_NAMED = 12;
 
 function showStore({ store, fleet }) {
-  const redis = store.kind === 'redis';
-  update(byId('store'), pill(redis ? `Redis is ${store.up ? 'up' : 'down'}` : 'In memory', store.up ? 'good' : 'bad'));
-  say('store-detail', redis
+  const shared = { redis: 'Redis', jdbc: 'The database' }[store.kind];
+  update(byId('store'), pill(shared ? `${shared} is ${store.up ? 'up' : 'down'}` : 'In memory', store.up ? 'good' : 'bad'));
+  say('store-detail', shared
     ? `This node: mean round trip ${store.meanLatencyMillis?.toFixed(2) ?? '–'} ms · ${several(store.outages, 'outage')} · `
-      + `${several(store.degradedDecisions, 'decision')} without Redis`
-    : 'No Redis is configured, so each node counts alone.');
-  const scope = !redis ? 'this node' : fleet.complete ? 'whole fleet' : 'other nodes not known now';
+      + `${several(store.degradedDecisions, 'decision')} without it`
+    : 'No Redis or database is configured, so each node counts alone.');
+  const scope = !shared ? 'this node' : fleet.complete ? 'whole fleet' : 'other nodes not known now';
   document.querySelectorAll('.shared').forEach((label) => update(label, scope));
 }
 
 function showOutage({ store, policies }) {
   byId('outage').hidden = store.up;
   say('outage-cause', store.failure && `The cause: ${store.failure}`);
-  update(byId('outage-list'), Object.entries(WITHOUT_REDIS).map(([choice, effect]) => {
+  update(byId('outage-list'), Object.entries(WITHOUT_STORE).map(([choice, effect]) => {
     const names = policies.filter(({ mode, onStoreFailure }) => mode === 'enforce' && onStoreFailure === choice).map(({ name }) => name);
     const more = names.length - MOST_POLICIES_NAMED;
     return names.length && element('li', {}, 'Under ', element('b', {}, names.slice(0, MOST_POLICIES_NAMED).join(', ')),
@@ -59,7 +59,7 @@ function refusedRow(row) {
 
 function changeRow({ at, by, policy, what, confirmed }) {
   return element('li', {}, element('div', {}, element('b', {}, by), ` ${what} in ${policy}`,
-    small(`${moment(at)}${confirmed ? '' : ' · Redis did not confirm it, so it may not have taken effect'}`)));
+    small(`${moment(at)}${confirmed ? '' : ' · The store did not confirm it, so it may not have taken effect'}`)));
 }
 
 export function showFleet(state, ofThisNode) {
@@ -74,5 +74,5 @@ export function showFleet(state, ofThisNode) {
   update(byId('most-refused'), mostRefused.map(refusedRow));
   byId('nobody').hidden = mostRefused.length > 0;
   update(byId('changes'), changes?.length ? changes.map(changeRow)
-    : element('li', {}, note(changes ? 'Nothing was changed in the last 30 days.' : 'Not known now: Redis does not answer.')));
+    : element('li', {}, note(changes ? 'Nothing was changed in the last 30 days.' : 'Not known now: the store does not answer.')));
 }

@@ -7,7 +7,7 @@ import { count, ending } from './words.js';
 
 const MOST_SHOWN = 25;
 
-export const WITHOUT_REDIS = {
+export const WITHOUT_STORE = {
   local: 'each node counts alone, from what it last knew',
   allow: 'all calls pass',
   deny: 'all calls get a 503',
@@ -15,7 +15,7 @@ export const WITHOUT_REDIS = {
 
 let latest;
 
-function row(policy, { decisions, slotsHeld }, hasRedis) {
+function row(policy, { decisions, slotsHeld }, isShared) {
   const { name, override } = policy;
   return element('tr', { key: name },
     cell('', [element('b', {}, name), small([`by ${policy.key}`, ...policy.paths].join(' · '))]),
@@ -24,7 +24,7 @@ function row(policy, { decisions, slotsHeld }, hasRedis) {
       (policy.maxConcurrent !== null || slotsHeld) && small(`${policy.maxConcurrent ?? 'any number'} at once; ${count(slotsHeld)} in use by all callers`),
       small(override ? `changed by ${override.by}, ${ending(override)}` : `from ${policy.origin}`)]),
     cell('Mode', [pill(policy.mode, policy.mode === 'enforce' ? '' : 'warn'),
-      hasRedis && policy.mode === 'enforce' && small(`without Redis: ${policy.onStoreFailure}`)]),
+      isShared && policy.mode === 'enforce' && small(`in an outage: ${policy.onStoreFailure}`)]),
     cell('Admitted', count(decisions.allowed), 'number'),
     cell('Refused', [count(decisions.refused),
       decisions.shadow_refused && small(`${count(decisions.shadow_refused)} in shadow`),
@@ -39,7 +39,7 @@ function drawTable() {
   const figures = ({ name }) => fleet.policies[name];
   const found = policies.filter((policy) => figures(policy) && [policy.name, ...policy.paths].join(' ').toLowerCase().includes(wanted));
   const shown = byId('all-policies').checked ? found : found.slice(0, MOST_SHOWN);
-  update(byId('policies'), shown.map((policy) => row(policy, figures(policy), store.kind === 'redis')));
+  update(byId('policies'), shown.map((policy) => row(policy, figures(policy), store.kind !== 'memory')));
   byId('all-policies').parentElement.hidden = found.length <= MOST_SHOWN;
   say('policy-count', (shown.length < policies.length) && `${count(shown.length)} of ${count(policies.length)} shown`);
 }

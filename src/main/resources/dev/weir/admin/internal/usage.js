@@ -3,16 +3,17 @@ import { getCsv, urlOf } from './api.js';
 import { action, byId, cell, element, say, update } from './dom.js';
 import { count } from './words.js';
 
+const GAP = 'INCOMPLETE: ';
+
 const form = byId('usage-form');
 const { policy, from, to, caller } = form.elements;
 const daysAgo = (days) => new Date(Date.now() - days * 86400000).toLocaleDateString('sv');
 const query = () => ({ policy: policy.value, from: from.value, to: to.value });
 
 // Only a policy's name can hold a comma, so a row is read from both ends.
-function byDay(csv, wanted) {
+function byDay(rows, wanted) {
   const days = new Map();
-  for (const line of csv.split('\r\n').slice(1, -1)) {
-    if (line.startsWith('INCOMPLETE')) throw new Error('Redis stopped answering, so the usage is not known now.');
+  for (const line of rows) {
     const cells = line.split(',');
     const [name, used] = [cells.at(-2), Number(cells.at(-1))];
     if (!name.toLowerCase().includes(wanted)) continue;
@@ -23,12 +24,16 @@ function byDay(csv, wanted) {
 }
 
 async function show() {
-  const days = byDay(await getCsv('usage', query()), caller.value.trim().toLowerCase());
+  const lines = (await getCsv('usage', query())).split('\r\n').slice(1, -1);
+  const gaps = lines.filter((line) => line.startsWith(GAP));
+  const days = byDay(lines.slice(0, lines.length - gaps.length), caller.value.trim().toLowerCase());
+  update(byId('usage-gaps'), gaps.map((gap) => element('li', {}, `Usage may be missing for ${gap.slice(GAP.length)}.`)));
+  byId('usage-gaps').hidden = !gaps.length;
   update(byId('usage-days'), days.map(([date, day]) => element('tr', {},
     cell('', date), cell('Used', count(day.used), 'number'), cell('Callers', count(day.callers), 'number'),
     cell('Most', `${day.top}, ${count(day.most)}`))));
   byId('usage-table').hidden = !days.length;
-  say('usage-note', !days.length && 'Nothing was used on these days.');
+  say('usage-note', !days.length && (gaps.length ? 'No usage is known for these days.' : 'Nothing was used on these days.'));
 }
 
 function pointDownload() {

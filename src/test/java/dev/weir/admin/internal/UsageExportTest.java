@@ -1,5 +1,6 @@
 package dev.weir.admin.internal;
 
+import static dev.weir.testing.DatabaseProcess.USER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofSeconds;
@@ -9,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.weir.Key;
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
+import dev.weir.SharedDatabase;
 import dev.weir.Store;
 import dev.weir.TestClock;
 import dev.weir.config.Policies;
@@ -16,9 +18,11 @@ import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.jdbc.JdbcStore;
 import dev.weir.memory.InMemoryStore;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.ChildJvm;
+import dev.weir.testing.DatabaseProcess;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisCli;
 import dev.weir.testing.RedisProcess;
@@ -79,6 +83,7 @@ class UsageExportTest {
                         "day,policy,caller,used",
                         "2096-01-04,\"'+a,b\",'@kind=x,1",
                         "2096-01-04,\"'+a,b\",user=%3dSUM%28A1%29%2c%22x%22%0d%0a,2",
+                        "INCOMPLETE: 0001-01-01 to 2096-01-01: keep-usage does not reach back so far",
                         "");
     }
 
@@ -98,7 +103,9 @@ class UsageExportTest {
     /** Prints the number of rows in an export. */
     public static final class CountRows {
         public static void main(String[] arguments) throws IOException {
-            try (Store store = RedisStore.builder().timeout(ofSeconds(10)).connect(arguments[0])) {
+            try (Store store = arguments[0].startsWith("jdbc:")
+                    ? JdbcStore.builder().connect(arguments[0], USER, USER)
+                    : RedisStore.builder().timeout(ofSeconds(10)).connect(arguments[0])) {
                 AtomicLong lines = new AtomicLong();
                 export(engine(store, "api"), "api", arguments[1], arguments[1]).writeTo(new OutputStream() {
                     @Override
@@ -111,7 +118,8 @@ class UsageExportTest {
                         IntStream.range(from, from + length).forEach(i -> write(bytes[i]));
                     }
                 });
-                System.out.println("rows: " + (lines.get() - 1));
+                // The others are the heading, and a mark for the day on which counting began.
+                System.out.println("rows: " + (lines.get() - 2));
             }
         }
 
@@ -128,8 +136,11 @@ class UsageExportTest {
                 for (int i = 0; i < 1_000_000; i++) {
                     store.backend().shared().usage().add(policy, today, CallerId.of("user", "customer" + i, false), 1);
                     if (i % 50_000 == 0) {
-                        // A reading first sends what is unsent, which keeps that below memory.max-keys.
-                        store.backend().shared().usage().read(policy, LocalDate.EPOCH, part -> {});
+                        // A reading first sends what is unsent, which keeps that within the budget.
+                        store.backend()
+                                .shared()
+                                .usage()
+                                .read(policy, LocalDate.EPOCH, LocalDate.EPOCH, (day, part) -> {});
                     }
                 }
             }
@@ -138,5 +149,18 @@ class UsageExportTest {
                     .contains("rows: 1000000");
             assertThat(cli.scriptCalls()).isGreaterThan(950);
         }
+    }
+
+    @Test
+    void soDoAMillionRowsOfADatabase() {
+        LocalDate today = LocalDate.now(ZoneOffset.UTC);
+        DatabaseProcess database = SharedDatabase.emptied();
+        JdbcStore.builder().connect(database.url(), USER, USER).close();
+        // Written directly, since a node would take a minute.
+        database.execute("INSERT INTO weir_usage (id, caller, used) SELECT decode('"
+                + CallerId.digest("ratelimit usage:api:" + today)
+                + "' || lpad(to_hex(n), 32, '0'), 'hex'), 'user=customer' || n, 1 FROM generate_series(1, 1000000) n");
+        assertThat(Local.run(ChildJvm.command("32m", CountRows.class, database.url(), today.toString())))
+                .contains("rows: 1000000");
     }
 }

@@ -1,9 +1,11 @@
 package dev.weir.memory.internal;
 
 import static dev.weir.Fixtures.admitted;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Algorithm;
+import dev.weir.Bill;
 import dev.weir.Fixtures;
 import dev.weir.Rate;
 import dev.weir.RateLimiter;
@@ -13,16 +15,17 @@ import dev.weir.internal.account.Account;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledRate;
-import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.MemoryLimits;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.support.MicroClock;
+import dev.weir.internal.usage.Gap;
 import dev.weir.memory.InMemoryStore;
 import dev.weir.redis.RedisStore;
 import dev.weir.testing.ChildJvm;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisProcess;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -34,15 +37,8 @@ class MemoryBudgetTest {
 
     private final TestClock clock = new TestClock();
 
-    private record Budgeted(Backend backend) implements Store {
-        @Override
-        public void close() {
-            backend.close();
-        }
-    }
-
     private static Store budgeted(TestClock clock) {
-        return new Budgeted(new MemoryBackend(clock, new MemoryLimits(BUDGET, null), new StoreHealth("memory")));
+        return Fixtures.storeOf(new MemoryBackend(clock, new MemoryLimits(BUDGET, null), new StoreHealth("memory")));
     }
 
     /** Takes the numbers of policies, callers and rounds, and a Redis URL or none. Each caller may make one call. */
@@ -191,5 +187,26 @@ class MemoryBudgetTest {
                     (charge, settlement) -> completedFuture(true));
         }
         assertThat(account.bytes()).isBetween(1000, 4000);
+    }
+
+    @Test
+    void usageByDayStaysWithinTheBudgetAndNamesTheDaysThatItDropped() {
+        String[] policy = {"p.rate=5/min", "p.keep-usage=90d"};
+        try (Store store = budgeted(clock)) {
+            RateLimiter limiter = Fixtures.limiter(store, policy);
+            LocalDate first = LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC);
+            for (int day = 0; day < 10; day++) {
+                IntStream.range(0, 20_000).forEach(i -> limiter.tryAcquire("p", "user" + i));
+                clock.advance(Duration.ofDays(1));
+            }
+            Bill bill = Bill.read(store, first, first.plusDays(9), policy);
+            assertThat(bill.rows())
+                    .hasSize(40_000)
+                    .containsKeys(first.plusDays(8) + " ip=user0", first.plusDays(9) + " ip=user19999");
+            assertThat(bill.gaps())
+                    .hasSize(2)
+                    .contains(first + " to " + first.plusDays(7) + ": " + Gap.NO_ROOM)
+                    .anyMatch(gap -> gap.startsWith(first + ": a restart forgets"));
+        }
     }
 }

@@ -1,11 +1,13 @@
 package dev.weir.redis.internal;
 
+import static dev.weir.Fixtures.storeOf;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.Bill;
 import dev.weir.Decision;
 import dev.weir.Fixtures;
 import dev.weir.RateLimitListener;
@@ -15,7 +17,6 @@ import dev.weir.Store;
 import dev.weir.TestClock;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
-import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Overrides;
 import dev.weir.internal.store.StoreOptions;
@@ -27,7 +28,6 @@ import dev.weir.testing.SharedRedis;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -73,25 +73,16 @@ class BillingTest extends FaultFixture {
                 } else {
                     node.settle(decision, ending == 0 ? 500 : 200);
                 }
-                tally.merge(day + " user=" + user, billed, Long::sum);
+                if (billed > 0) {
+                    tally.merge(day + " user=" + user, billed, Long::sum);
+                }
             }
             return true;
         });
     }
 
     private Map<String, Long> export(Store node) {
-        CompiledPolicy policy = Fixtures.compiled("api");
-        Map<String, Long> rows = new HashMap<>();
-        firstDay.datesUntil(firstDay.plusDays(2))
-                .forEach(day -> node.backend()
-                        .shared()
-                        .usage()
-                        .read(
-                                policy,
-                                day,
-                                part -> part.forEach(
-                                        (caller, used) -> rows.merge(day + " " + caller, used, Long::sum))));
-        return rows;
+        return Bill.read(node, firstDay, firstDay.plusDays(1), POLICY).rows();
     }
 
     private void assertExportEqualsTally(Store reader) {
@@ -109,9 +100,8 @@ class BillingTest extends FaultFixture {
                 keep(new RedisProcess("appendonly yes", "appendfsync always")).start();
         FaultyProxy proxy = keep(new FaultyProxy(redis.port));
         List<Store> nodes = List.of(node(Connector.toUrl(proxy.url())), node(Connector.toUrl(redis.url())));
+        proxy.loseNextReplyAbout("{usage:api:" + firstDay);
         serve(nodes, 1);
-        // Nothing but usage is sent now, so it is a batch that runs and is not confirmed.
-        proxy.loseNextReply();
         assertExportEqualsTally(nodes.get(1));
 
         serve(nodes, 2);
@@ -142,14 +132,13 @@ class BillingTest extends FaultFixture {
     }
 
     @Test
-    void usageIsInRedisWithinTwoSecondsUnderTheManualsPermissions() {
+    void usageReachesRedisUnderTheManualsPermissions() {
         RedisProcess redis =
                 keep(new RedisProcess("user weir " + manualsAcl(5))).start();
         String url = redis.url().replace("//", "//weir:PASSWORD@");
         Store reader = node(Connector.toUrl(url));
         Store writer = node(Connector.toUrl(url));
         serve(List.of(writer, writer), 1);
-        Local.sleep(ofSeconds(2));
         assertThat(export(reader)).isEqualTo(tally);
         PolicyCaller whose = new PolicyCaller("api", CallerId.GLOBAL);
         writer.backend().shared().overrides().write(whose, new LiveOverride("1/s", "", 0, "operator"));

@@ -85,10 +85,12 @@ final class ClockedRedis implements Store {
         return master.list("KEYS", namespace + ":*");
     }
 
+    /** Apart from usage by day, which Weir deletes itself. */
     List<String> keysWithoutExpiry() {
         return masters.stream()
                 .flatMap(master -> keys(master).stream()
-                        .filter(key -> master.call("PTTL", key).equals("-1")))
+                        .filter(key -> !key.contains("{usage:")
+                                && master.call("PTTL", key).equals("-1")))
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import static dev.weir.Fixtures.admitted;
+import static dev.weir.Fixtures.storeOf;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;

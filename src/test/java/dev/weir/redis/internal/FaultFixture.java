@@ -1,6 +1,7 @@
 package dev.weir.redis.internal;
 
 import static dev.weir.Fixtures.admittedInRace;
+import static dev.weir.Fixtures.storeOf;
 import static java.time.Duration.ofSeconds;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +11,6 @@ import dev.weir.Fixtures;
 import dev.weir.Key;
 import dev.weir.Logged;
 import dev.weir.RateLimiter;
-import dev.weir.Store;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.StoreHealth;
 import dev.weir.internal.store.StoreOptions;
@@ -59,20 +59,6 @@ abstract class FaultFixture {
         for (AutoCloseable resource : opened) {
             resource.close();
         }
-    }
-
-    static Store storeOf(Backend backend) {
-        return new Store() {
-            @Override
-            public Backend backend() {
-                return backend;
-            }
-
-            @Override
-            public void close() {
-                backend.close();
-            }
-        };
     }
 
     /** The policies are added to "local", "allow", "deny" and "rr", which each admit 3 an hour. */

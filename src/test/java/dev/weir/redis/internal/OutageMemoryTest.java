@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Decision;
 import dev.weir.Fixtures;
+import dev.weir.OutageStory;
 import dev.weir.RateLimiter;
 import dev.weir.TestClock;
 import dev.weir.internal.store.StoreOptions;
@@ -194,5 +195,16 @@ class OutageMemoryTest extends FaultFixture {
         redis.freeze();
         assertThat(limiter.tryAcquire("local", "ana").degraded()).isTrue();
         assertThat(health.callSeconds() - before).isGreaterThanOrEqualTo(0.25);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding-window", "fixed-window", "token-bucket", "calendar"})
+    void aRefundOnTheOtherSideOfAnOutagesStartOrEndIsGivenBack(String algorithm) {
+        OutageStory.play(
+                keep(RedisStore.connect(redis.url())),
+                keep(RedisStore.connect(redis.url())),
+                algorithm,
+                () -> redis.call("CLIENT", "PAUSE", 60_000, "WRITE"),
+                () -> redis.call("CLIENT", "UNPAUSE"));
     }
 }

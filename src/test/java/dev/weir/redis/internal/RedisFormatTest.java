@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.Bill;
 import dev.weir.Decision;
 import dev.weir.Fixtures;
 import dev.weir.Key;
@@ -18,6 +19,7 @@ import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.store.Board;
 import dev.weir.internal.store.Overrides;
+import dev.weir.internal.usage.Gap;
 import dev.weir.testing.SharedRedis;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +28,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -122,9 +123,9 @@ class RedisFormatTest {
                                 Optional.of(new LiveOverride("50/month", "", 0, "operator")))));
         assertThat(store.backend().shared().board().read("bans"))
                 .isEqualTo(Map.of("login:user=mallory", new Board.Entry(4009254087654L, "3977631687654 operator")));
-        Map<String, Long> usage = new HashMap<>();
-        store.backend().shared().usage().read(Fixtures.compiled("notices"), LocalDate.of(2096, 1, 17), usage::putAll);
-        assertThat(usage).isEqualTo(Map.of("user=billed", 12L));
+        LocalDate day = LocalDate.of(2096, 1, 17);
+        assertThat(Bill.read(store, day, day, "notices.rate=1/s").rows()).isEqualTo(Map.of(day + " user=billed", 12L));
+        assertThat(Bill.read(store, day, day, "ledger.rate=1/s").gaps()).containsExactly(day + ": " + Gap.NO_ROOM);
 
         assertThat(limiter.tryAcquire("login", "lapsed").banned()).isFalse();
         assertThat(limiter.peek("slots", "busy").remaining()).isEqualTo(1);

@@ -1,5 +1,6 @@
 package dev.weir.redis.internal;
 
+import static dev.weir.Fixtures.storeOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;

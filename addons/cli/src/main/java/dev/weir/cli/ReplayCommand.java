@@ -155,7 +155,7 @@ final class ReplayCommand implements Callable<Integer> {
     private static Settings enforced(SettingsFile file, Map<String, String> rates) throws IOException {
         List<ConfigEntry> entries = new ArrayList<>(file.entries);
         entries.removeIf(entry -> SettingName.likeliest(entry.name())
-                .filter(name -> name.setting().startsWith("redis."))
+                .filter(name -> name.setting().matches("(redis|jdbc)\\..*"))
                 .isPresent());
         List<ConfigEntry> changes = new ArrayList<>();
         BiConsumer<String, String> change = (name, value) ->

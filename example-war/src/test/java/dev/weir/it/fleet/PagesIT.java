@@ -147,7 +147,8 @@ class PagesIT {
             browser.awaitText("#callers", "4,997 of 5,000 left");
             browser.press("Show");
             browser.awaitText("#usage-days", "customer=acme, 3");
-            assertThat(browser.find("#usage-download").getDomProperty("href")).contains("api/usage?policy=prices");
+            browser.awaitText("#usage-gaps", "this store has counted only since");
+assertThat(browser.find("#usage-download").getDomProperty("href")).contains("api/usage?policy=prices");
         }
 
         @Test
@@ -253,9 +254,9 @@ class PagesIT {
             browser.awaitText("#callers", "Banned for");
             assertThat(browser.text("body"))
                     .contains("Redis is up")
-                    .doesNotContain("cannot use Redis", "does not answer");
-            browser.awaitText("#changes", "Redis did not confirm it");
-            assertThat(demos.first.log()).contains("in policy crawlers. Redis did not confirm it");
+                    .doesNotContain("cannot use its store", "does not answer");
+            browser.awaitText("#changes", "The store did not confirm it");
+            assertThat(demos.first.log()).contains("in policy crawlers. The store did not confirm it");
             operator.form("/ratelimit/api/revert", "policy", "crawlers");
             Local.await(
                     "the second node shares again",

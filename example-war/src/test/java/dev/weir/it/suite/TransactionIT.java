@@ -1,5 +1,7 @@
 package dev.weir.it.suite;
 
+import java.util.UUID;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.Wars;
@@ -12,11 +14,11 @@ import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 
-/** An EJB's work is not committed when a limited bean that it calls is refused. */
+/** An EJB's work is not committed when a limited bean that it calls is refused. Weir counts in the container's own pool. */
 class TransactionIT extends ServerTest {
     @Deployment(testable = false)
     static WebArchive war() {
-        return Wars.withBeans(Wars.withoutRedisson("orders", "").addClass(Orders.class));
+        return Wars.withBeans(Wars.withoutRedisson("orders", "ratelimit.policy.cancelled.rate=1/month\nratelimit.jdbc.timeout=20s\nratelimit.jdbc.data-source=" + (SERVER.equals("wildfly") ? "java:jboss/datasources/ExampleDS" : "jdbc/__default") + "\nratelimit.namespace=" + UUID.randomUUID()).addClass(Orders.class));
     }
 
     @Test
@@ -25,6 +27,11 @@ class TransactionIT extends ServerTest {
         assertThat(Stream.of(1, 1, -1)
                         .map(mails -> http.get("/orders/?mails=" + mails).status()))
                 .containsExactly(200, 429, 400);
-        assertThat(http.get("/orders/").body()).isEqualTo("[committed, rolled back, rolled back]");
-    }
+        assertThat(http.get("/orders/").body()).isEqualTo("[committed, rolled back, rolled back]"); }
+
+@Test
+void aChargeSurvivesTheApplicationsRollback(@ArquillianResource URL url) {
+    assertThat(Stream.of(1, 2).map(order -> Wars.client(url).get("/orders/?cancelled").body()))
+        .containsExactly("admitted by the store", "refused by the store");
+}
 }

@@ -54,6 +54,6 @@ final class MovableLimits implements TestLimits {
 
     private static IllegalStateException notInMemory() {
         return new IllegalStateException(
-                "This test's limits are not counted in Weir's own memory. Set ratelimit.redis.url to nothing for it, and offer no Store or RedissonClient bean.");
+                "This test's limits are not counted in Weir's own memory. Set its Redis or database to nothing, and offer no Store or RedissonClient bean.");
     }
 }

@@ -1,5 +1,7 @@
 package dev.weir.spring.internal;
 
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+
 import dev.weir.RateLimiter;
 import dev.weir.caller.KeyResolver;
 import dev.weir.config.internal.ConfigEntry;
@@ -55,7 +57,11 @@ public class WeirAutoConfiguration {
         return !environment.getProperty(EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
     }
 
-    /** Never lazy, so that a wrong setting stops the start. */
+    /** Lazy, so that only an application which counts in a database has Weir wait for its migrations. */
+@Bean @Lazy @DependsOnDatabaseInitialization
+static SpringComponents.AfterMigrations weirAfterMigrations() { return new SpringComponents.AfterMigrations(); }
+
+/** Never lazy, so that a wrong setting stops the start. */
     @Bean
     @Lazy(false)
     Application.Member weir(ConfigurableEnvironment environment, ListableBeanFactory beans, LimitedBeans limited) {

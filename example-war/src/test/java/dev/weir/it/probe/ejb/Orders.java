@@ -1,5 +1,13 @@
 package dev.weir.it.probe.ejb;
 
+import java.sql.SQLException;
+import dev.weir.Decision;
+import javax.sql.DataSource;
+import dev.weir.RateLimiter;
+
+import java.sql.Connection;
+import java.sql.Statement;
+
 import dev.weir.cdi.RateLimited;
 import jakarta.annotation.Resource;
 import jakarta.ejb.Stateless;
@@ -34,7 +42,8 @@ public class Orders {
 
         @Override
         protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-            if (request.getParameter("mails") != null) {
+            if (request.getParameter("cancelled") != null) { response.getWriter().print(orders.placeAndCancel()); return; }
+if (request.getParameter("mails") != null) {
                 orders.place(Integer.parseInt(request.getParameter("mails")));
             }
             response.getWriter().print(ENDS);
@@ -47,7 +56,22 @@ public class Orders {
     @Inject
     Mailer mailer;
 
-    public void place(int mails) {
+    @Inject RateLimiter limiter;
+
+@Resource DataSource database;
+
+public String placeAndCancel() {
+    try (Connection joined = database.getConnection(); Statement work = joined.createStatement()) {
+        work.execute("SELECT 1");
+        Decision decision = limiter.tryAcquire("cancelled", "ana");
+        transactions.setRollbackOnly();
+        return (decision.allowed() ? "admitted" : "refused") + (decision.degraded() ? " by the node" : " by the store");
+    } catch (SQLException e) {
+        throw new IllegalStateException(e);
+    }
+}
+
+public void place(int mails) {
         transactions.registerInterposedSynchronization(new Synchronization() {
             @Override
             public void beforeCompletion() {}
