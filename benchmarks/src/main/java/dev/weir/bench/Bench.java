@@ -14,8 +14,9 @@ public final class Bench {
     private Bench() {}
 
     public static void main(String[] arguments) {
-// Lettuce makes its flight recorder's events by whichever constructor it finds first, which can be the wrong one.
-System.setProperty("io.lettuce.core.jfr", "false");
+        // Lettuce makes its flight recorder's events by whichever constructor it finds first, which can be the wrong
+        // one.
+        System.setProperty("io.lettuce.core.jfr", "false");
         Map<String, Runnable> parts = new LinkedHashMap<>();
         parts.put("redis", RedisBench::onLoopback);
         parts.put("network", RedisBench::acrossANetwork);
@@ -23,8 +24,8 @@ System.setProperty("io.lettuce.core.jfr", "false");
         parts.put("release-redis", ReleaseBench::onRedis);
         parts.put("release-memory", ReleaseBench::inMemory);
         parts.put("sql", SqlBench::compare);
-parts.put("sql-rows", SqlBench::withManyRows);
-parts.put("slots", SlotBench::compare);
+        parts.put("sql-rows", SqlBench::withManyRows);
+        parts.put("slots", SlotBench::compare);
         parts.put("customers", ScaleBench::ownRates);
         parts.put("memory", MemoryBench::compare);
         parts.put("scale", ScaleBench::run);

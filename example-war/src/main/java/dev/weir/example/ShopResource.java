@@ -57,9 +57,17 @@ public class ShopResource {
     @GET
     @Path("store")
     public String store() {
-        if (isSet("ratelimit.redis.url")) { return "Limits are counted in Redis, and shared with every demo that uses it."; }
-return isSet("ratelimit.jdbc.url") ? "Limits are counted in a database, so a restart of this server forgets nothing." : "Limits are counted in this server's memory, so a restart forgets them.";
-}
+        if (isSet("ratelimit.redis.url")) {
+            return "Limits are counted in Redis, and shared with every demo that uses it.";
+        }
+        return isSet("ratelimit.jdbc.url")
+                ? "Limits are counted in a database, so a restart of this server forgets nothing."
+                : "Limits are counted in this server's memory, so a restart forgets them.";
+    }
 
-private static boolean isSet(String setting) { return ConfigProvider.getConfig().getOptionalValue(setting, String.class).isPresent(); }
+    private static boolean isSet(String setting) {
+        return ConfigProvider.getConfig()
+                .getOptionalValue(setting, String.class)
+                .isPresent();
+    }
 }

@@ -39,8 +39,6 @@ public final class Wars {
                 + moreSettings);
     }
 
-
-
     private static WebArchive exampleWith(String settings) {
         WebArchive war = ShrinkWrap.create(ZipImporter.class, "example.war")
                 .importFrom(new File("target/example.war"))

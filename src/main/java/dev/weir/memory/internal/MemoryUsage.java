@@ -53,7 +53,7 @@ final class MemoryUsage implements UsageBook {
     }
 
     private static long bytesOf(CallerId caller) {
-        return BYTES_OF_A_TOTAL + caller.value().length();
+        return (long) BYTES_OF_A_TOTAL + caller.value().length();
     }
 
     private Book bookOf(CompiledPolicy policy) {

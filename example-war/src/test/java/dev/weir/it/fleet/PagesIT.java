@@ -148,7 +148,7 @@ class PagesIT {
             browser.press("Show");
             browser.awaitText("#usage-days", "customer=acme, 3");
             browser.awaitText("#usage-gaps", "this store has counted only since");
-assertThat(browser.find("#usage-download").getDomProperty("href")).contains("api/usage?policy=prices");
+            assertThat(browser.find("#usage-download").getDomProperty("href")).contains("api/usage?policy=prices");
         }
 
         @Test

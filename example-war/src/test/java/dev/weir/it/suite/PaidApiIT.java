@@ -91,11 +91,14 @@ class PaidApiIT extends ServerTest {
         assertThat(csv.header("Content-Type")).startsWith("text/csv");
         assertThat(csv.body()
                         .lines()
-                        .skip(1).filter(row -> !row.startsWith("INCOMPLETE")).map(row -> row.split(",", -1))
+                        .skip(1)
+                        .filter(row -> !row.startsWith("INCOMPLETE"))
+                        .map(row -> row.split(",", -1))
                         .collect(Collectors.toMap(row -> row[2], row -> Long.parseLong(row[3]), Long::sum)))
                 .isEqualTo(Map.of("customer=acme", 4L, "customer=globex", 2L));
-        assertThat(csv.body()).contains("INCOMPLETE: 2020-01-01 to ", "keep-usage does not reach", "has counted only since");
-assertThat(acme.get(export).status()).isEqualTo(401);
+        assertThat(csv.body())
+                .contains("INCOMPLETE: 2020-01-01 to ", "keep-usage does not reach", "has counted only since");
+        assertThat(acme.get(export).status()).isEqualTo(401);
 
         redis.kill();
         assertThat(json(acme.get("/api/usage")).getString("detail")).contains("does not answer");

@@ -1,13 +1,12 @@
 package dev.weir.it.suite;
 
-import java.util.UUID;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.Wars;
 import dev.weir.it.probe.ejb.Orders;
 import dev.weir.testing.Http;
 import java.net.URL;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.test.api.ArquillianResource;
@@ -18,7 +17,12 @@ import org.junit.jupiter.api.Test;
 class TransactionIT extends ServerTest {
     @Deployment(testable = false)
     static WebArchive war() {
-        return Wars.withBeans(Wars.withoutRedisson("orders", "ratelimit.policy.cancelled.rate=1/month\nratelimit.jdbc.timeout=20s\nratelimit.jdbc.data-source=" + (SERVER.equals("wildfly") ? "java:jboss/datasources/ExampleDS" : "jdbc/__default") + "\nratelimit.namespace=" + UUID.randomUUID()).addClass(Orders.class));
+        return Wars.withBeans(Wars.withoutRedisson(
+                        "orders",
+                        "ratelimit.policy.cancelled.rate=1/month\nratelimit.jdbc.timeout=20s\nratelimit.jdbc.data-source="
+                                + (SERVER.equals("wildfly") ? "java:jboss/datasources/ExampleDS" : "jdbc/__default")
+                                + "\nratelimit.namespace=" + UUID.randomUUID())
+                .addClass(Orders.class));
     }
 
     @Test
@@ -27,11 +31,13 @@ class TransactionIT extends ServerTest {
         assertThat(Stream.of(1, 1, -1)
                         .map(mails -> http.get("/orders/?mails=" + mails).status()))
                 .containsExactly(200, 429, 400);
-        assertThat(http.get("/orders/").body()).isEqualTo("[committed, rolled back, rolled back]"); }
+        assertThat(http.get("/orders/").body()).isEqualTo("[committed, rolled back, rolled back]");
+    }
 
-@Test
-void aChargeSurvivesTheApplicationsRollback(@ArquillianResource URL url) {
-    assertThat(Stream.of(1, 2).map(order -> Wars.client(url).get("/orders/?cancelled").body()))
-        .containsExactly("admitted by the store", "refused by the store");
-}
+    @Test
+    void aChargeSurvivesTheApplicationsRollback(@ArquillianResource URL url) {
+        assertThat(Stream.of(1, 2)
+                        .map(order -> Wars.client(url).get("/orders/?cancelled").body()))
+                .containsExactly("admitted by the store", "refused by the store");
+    }
 }

@@ -33,17 +33,22 @@ record SpringComponents(ListableBeanFactory beans, boolean isSlice) implements C
     }
 
     @Override
-public <T> Optional<T> named(Class<T> type, String name) {
-    return beans.containsBean(name) && beans.isTypeMatch(name, type) ? Optional.of(beans.getBean(name, type)) : Optional.empty();
-}
+    public <T> Optional<T> named(Class<T> type, String name) {
+        return beans.containsBean(name) && beans.isTypeMatch(name, type)
+                ? Optional.of(beans.getBean(name, type))
+                : Optional.empty();
+    }
 
-/** A bean that Boot makes only after Flyway, Liquibase or its own scripts have run. */
-record AfterMigrations() {}
+    /** A bean that Boot makes only after Flyway, Liquibase or its own scripts have run. */
+    record AfterMigrations() {}
 
-@Override
-public void awaitMigrations() { beans.getBeanProvider(AfterMigrations.class).getIfAvailable(); }
+    @Override
+    public void awaitMigrations() {
+        beans.getBeanProvider(AfterMigrations.class).getIfAvailable();
+    }
 
-@Override public InstantSource memoryClock() {
+    @Override
+    public InstantSource memoryClock() {
         MovableLimits ofTest = beans.getBeanProvider(MovableLimits.class).getIfAvailable();
         return ofTest == null ? InstantSource.system() : ofTest.takeClock();
     }

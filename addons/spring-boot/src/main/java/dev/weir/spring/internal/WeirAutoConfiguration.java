@@ -1,7 +1,5 @@
 package dev.weir.spring.internal;
 
-import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
-
 import dev.weir.RateLimiter;
 import dev.weir.caller.KeyResolver;
 import dev.weir.config.internal.ConfigEntry;
@@ -22,6 +20,7 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -58,10 +57,14 @@ public class WeirAutoConfiguration {
     }
 
     /** Lazy, so that only an application which counts in a database has Weir wait for its migrations. */
-@Bean @Lazy @DependsOnDatabaseInitialization
-static SpringComponents.AfterMigrations weirAfterMigrations() { return new SpringComponents.AfterMigrations(); }
+    @Bean
+    @Lazy
+    @DependsOnDatabaseInitialization
+    static SpringComponents.AfterMigrations weirAfterMigrations() {
+        return new SpringComponents.AfterMigrations();
+    }
 
-/** Never lazy, so that a wrong setting stops the start. */
+    /** Never lazy, so that a wrong setting stops the start. */
     @Bean
     @Lazy(false)
     Application.Member weir(ConfigurableEnvironment environment, ListableBeanFactory beans, LimitedBeans limited) {

@@ -1,13 +1,7 @@
 package dev.weir.it.probe.ejb;
 
-import java.sql.SQLException;
 import dev.weir.Decision;
-import javax.sql.DataSource;
 import dev.weir.RateLimiter;
-
-import java.sql.Connection;
-import java.sql.Statement;
-
 import dev.weir.cdi.RateLimited;
 import jakarta.annotation.Resource;
 import jakarta.ejb.Stateless;
@@ -21,8 +15,12 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
 
 /** An EJB that does work in a transaction and then calls a limited bean. It notes how each transaction ended. */
 @Stateless
@@ -42,8 +40,11 @@ public class Orders {
 
         @Override
         protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-            if (request.getParameter("cancelled") != null) { response.getWriter().print(orders.placeAndCancel()); return; }
-if (request.getParameter("mails") != null) {
+            if (request.getParameter("cancelled") != null) {
+                response.getWriter().print(orders.placeAndCancel());
+                return;
+            }
+            if (request.getParameter("mails") != null) {
                 orders.place(Integer.parseInt(request.getParameter("mails")));
             }
             response.getWriter().print(ENDS);
@@ -56,22 +57,26 @@ if (request.getParameter("mails") != null) {
     @Inject
     Mailer mailer;
 
-    @Inject RateLimiter limiter;
+    @Inject
+    RateLimiter limiter;
 
-@Resource DataSource database;
+    @Resource
+    DataSource database;
 
-public String placeAndCancel() {
-    try (Connection joined = database.getConnection(); Statement work = joined.createStatement()) {
-        work.execute("SELECT 1");
-        Decision decision = limiter.tryAcquire("cancelled", "ana");
-        transactions.setRollbackOnly();
-        return (decision.allowed() ? "admitted" : "refused") + (decision.degraded() ? " by the node" : " by the store");
-    } catch (SQLException e) {
-        throw new IllegalStateException(e);
+    public String placeAndCancel() {
+        try (Connection joined = database.getConnection();
+                Statement work = joined.createStatement()) {
+            work.execute("SELECT 1");
+            Decision decision = limiter.tryAcquire("cancelled", "ana");
+            transactions.setRollbackOnly();
+            return (decision.allowed() ? "admitted" : "refused")
+                    + (decision.degraded() ? " by the node" : " by the store");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
-}
 
-public void place(int mails) {
+    public void place(int mails) {
         transactions.registerInterposedSynchronization(new Synchronization() {
             @Override
             public void beforeCompletion() {}
