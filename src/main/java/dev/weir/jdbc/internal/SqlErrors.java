@@ -56,11 +56,13 @@ final class SqlErrors {
     }
 
     private static @Nullable String cureOf(SQLException failure, String message) {
-        if (is(failure, "28.*")
-                || (is(failure, "08.*") && message.matches("(?i).*(password|authentication failed).*"))) {
+        // A pooler gives one state to all that keeps it from connecting.
+        String ofConnecting = is(failure, "08.*") ? message : "";
+        if (is(failure, "28.*") || ofConnecting.matches("(?i).*(password|authentication failed).*")) {
             return "Check ratelimit.jdbc.user and ratelimit.jdbc.password, or those of the data source.";
         }
-        if (is(failure, "3D000/.*|.*/(1049|90146|90149)")) {
+        if (is(failure, "3D000/.*|.*/(1049|90146|90149)")
+                || ofConnecting.matches(".*(no such database|database .* does not exist).*")) {
             return "Create that database, and name it in the URL.";
         }
         if (is(failure, "90020/.*")) {

@@ -79,7 +79,7 @@ public final class DatabaseProcess implements AutoCloseable {
                 settings,
                 List.of(
                         "[databases]",
-                        "* = host=" + Local.HOST + " port=" + serverPort,
+                        "weir = host=" + Local.HOST + " port=" + serverPort,
                         "[pgbouncer]",
                         "listen_addr = " + Local.HOST,
                         "listen_port = " + port,
