@@ -37,13 +37,14 @@ final class ExpiredRows {
 
     /** Tells whether there may be more. */
     static boolean deleteSome(Transaction transaction) throws SQLException {
-        String hasExpired = "expires <= " + transaction.nowMillis();
+        long now = transaction.nowMillis();
         // Each table has a transaction to itself, so that locks are always taken in one order.
         for (Table table : List.of(Table.ENTRY, Table.ACCOUNT)) {
             List<RowId> ids = transaction.ids(
-                    "SELECT id FROM " + table + " WHERE " + hasExpired + " ORDER BY expires LIMIT " + MOST_AT_ONCE);
+                    "SELECT id FROM " + table + " WHERE expires <= " + now + " ORDER BY expires LIMIT " + MOST_AT_ONCE);
             if (!ids.isEmpty()) {
-                transaction.delete(table, ids, hasExpired);
+                // Without the sum, a planner that expects no expired rows walks that index for each id.
+transaction.delete(table, ids, "expires + 0 <= " + now);
                 return true;
             }
         }
