@@ -44,7 +44,7 @@ final class ExpiredRows {
                     "SELECT id FROM " + table + " WHERE expires <= " + now + " ORDER BY expires LIMIT " + MOST_AT_ONCE);
             if (!ids.isEmpty()) {
                 // Without the sum, a planner that expects no expired rows walks that index for each id.
-transaction.delete(table, ids, "expires + 0 <= " + now);
+                transaction.delete(table, ids, "expires + 0 <= " + now);
                 return true;
             }
         }

@@ -29,6 +29,11 @@ public interface Components {
     /** Lets the application's own migrations run first. They may make Weir's tables, or insist on finding none. */
     default void awaitMigrations() {}
 
+    /** Whether a test has left the application's database out, and so counts in memory. */
+    default boolean isTestWithoutDataSource() {
+        return false;
+    }
+
     /** What the store counts by, if that is in memory. A test can move it. */
     default InstantSource memoryClock() {
         return InstantSource.system();

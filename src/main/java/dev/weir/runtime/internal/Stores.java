@@ -21,7 +21,9 @@ import java.util.Optional;
  */
 record Stores(Backend counters, UsageBook usage, boolean isMemoryByDefault, Runnable close) {
     static Stores open(Settings.Fixed fixed, Components components) {
-        JdbcSettings jdbc = fixed.jdbc();
+        JdbcSettings named = fixed.jdbc();
+        JdbcSettings jdbc =
+                named != null && named.dataSource() != null && components.isTestWithoutDataSource() ? null : named;
         Optional<Stores> chosen = components.one(Store.class).map(own -> of(own.backend(), false, () -> {}));
         // A client that the application has for its own needs does not beat a database that the settings name.
         if (chosen.isEmpty()
@@ -33,7 +35,7 @@ record Stores(Backend counters, UsageBook usage, boolean isMemoryByDefault, Runn
             return chosen.orElseGet(() -> {
                 Backend memory = new MemoryBackend(
                         components.memoryClock(), fixed.store().memory(), new StoreHealth("memory"));
-                return of(memory, !fixed.acceptsMemory(), memory::close);
+                return of(memory, named == null && !fixed.acceptsMemory(), memory::close);
             });
         }
         StoreOptions options = fixed.store().withTimeout(jdbc.timeout());

@@ -118,4 +118,25 @@ class StoresTest {
                 .withMessageContaining(cure)
                 .withMessageNotContaining("hunter2");
     }
+
+    @Test
+    void aTestThatLeavesTheDataSourceOutCountsInMemory() {
+        Components ofTest = new Components() {
+            @Override
+            public <T> List<T> all(Class<T> type) {
+                return List.of();
+            }
+
+            @Override
+            public boolean isTestWithoutDataSource() {
+                return true;
+            }
+        };
+        Weir weir = Weir.start(
+                Sources.of(Fixtures.settings("jdbc.data-source=dataSource", "policy.api.rate=1/month")),
+                ofTest,
+                List.of());
+        assertThat(Fixtures.admitted(weir.limiter, "api", "ana", 2)).isEqualTo(1);
+        weir.stop();
+    }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
 
 /** The application's beans, and its services of classes that are not beans. {@code isSlice} is whether a test has started only a part of it. */
@@ -45,6 +46,12 @@ record SpringComponents(ListableBeanFactory beans, boolean isSlice) implements C
     @Override
     public void awaitMigrations() {
         beans.getBeanProvider(AfterMigrations.class).getIfAvailable();
+    }
+
+    @Override
+    public boolean isTestWithoutDataSource() {
+        return beans.getBeanNamesForType(MovableLimits.class).length > 0
+                && beans.getBeanNamesForType(DataSource.class).length == 0;
     }
 
     @Override
