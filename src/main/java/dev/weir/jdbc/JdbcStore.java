@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts in PostgreSQL, MySQL, MariaDB or H2, so that a limit holds across every node that shares the database.
  *
- * <p>Opening a store makes its tables if they are missing. It waits for one attempt to connect, and does not fail if the
- * database is down: each policy then does what its {@code on-store-failure} says. The store's transactions run on its
- * own threads, and never join the application's.
+ * <p>Opening a store makes its tables if they are missing. It waits for one attempt to connect, and does not fail if
+ * the database is down: each policy then does what its {@code on-store-failure} says. The store's transactions run on
+ * its own threads, and never join the application's.
  *
  * <pre>{@code
  * Store store = JdbcStore.builder().namespace("shop").using(dataSource);
@@ -62,7 +62,10 @@ public final class JdbcStore implements Store {
         return backend;
     }
 
-    /** Sends the last usage, and ends the store's threads and its own connections. A later decision is an {@link IllegalStateException}. */
+    /**
+     * Sends the last usage, and ends the store's threads and its own connections. A later decision is an {@link
+     * IllegalStateException}.
+     */
     @Override
     public void close() {
         backend.close();

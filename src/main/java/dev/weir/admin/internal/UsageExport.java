@@ -19,7 +19,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** A policy's usage by day and caller, as CSV. It is written as it is read, a part at a time, and ends with what it may lack. */
+/**
+ * A policy's usage by day and caller, as CSV. It is written as it is read, a part at a time, and ends with what it may
+ * lack.
+ */
 final class UsageExport {
     private final UsageBook book;
     private final CompiledPolicy policy;

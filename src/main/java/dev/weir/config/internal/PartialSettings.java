@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Fits the settings to a test that starts only a part of the application. A policy is turned off there if its rate stands in
- * an annotation, or its key in a resolver, that the test has left out.
+ * Fits the settings to a test that starts only a part of the application. A policy is turned off there if its rate
+ * stands in an annotation, or its key in a resolver, that the test has left out.
  */
 public final class PartialSettings {
     private static final String ABSENT = "dev.weir.absent.";

@@ -145,7 +145,8 @@ final class SettingsTable {
     }
 
     /**
-     * A properties file has neither quotes nor comments after a value, but people write both. A message or a password may mean them.
+     * A properties file has neither quotes nor comments after a value, but people write both. A message or a password
+     * may mean them.
      */
     private String bare(SettingName name, ConfigEntry entry) {
         if (TAKEN_WHOLE.contains(name.setting())) {

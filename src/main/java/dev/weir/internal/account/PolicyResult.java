@@ -237,7 +237,9 @@ public final class PolicyResult {
         return first ? slot.leave() : slot.whenReleasedIfDue();
     }
 
-    /** This charge of the node's own, with receipts for the store in which {@code found} is the state so long after it. */
+    /**
+     * This charge of the node's own, with receipts for the store in which {@code found} is the state so long after it.
+     */
     public PolicyResult withReceiptsFor(PolicyResult found, long ageMicros) {
         RateResult[] receipts = new RateResult[rateResults.length];
         Arrays.setAll(receipts, i -> rateResults[i].receiptIn(found.rateResults[i], ageMicros));

@@ -29,8 +29,8 @@ public record SlotResult(
     }
 
     /**
-     * Decides requests by their slots and their rates together. It counts the slot of an admitted request as in use, and
-     * leaves it to the caller to take.
+     * Decides requests by their slots and their rates together. It counts the slot of an admitted request as in use,
+     * and leaves it to the caller to take.
      *
      * @param rates is given some of the requests, and whether to spend
      */

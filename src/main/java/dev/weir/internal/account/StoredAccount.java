@@ -47,7 +47,9 @@ public final class StoredAccount {
         this.now = now;
     }
 
-    /** A value that is missing, or that someone has overwritten, is an empty account. It must not fail its whole batch. */
+    /**
+     * A value that is missing, or that someone has overwritten, is an empty account. It must not fail its whole batch.
+     */
     public static StoredAccount decode(byte @Nullable [] value, long now) {
         StoredAccount stored = new StoredAccount(now);
         try {

@@ -265,8 +265,8 @@ public final class Engine {
     }
 
     /**
-     * Notices that fell due when unsent usage reached the store have no call to bring them. A listener may block, so it is not
-     * told on the thread that asks, which has the node's other chores to do.
+     * Notices that fell due when unsent usage reached the store have no call to bring them. A listener may block, so it
+     * is not told on the thread that asks, which has the node's other chores to do.
      */
     public void reportNotices() {
         if (policies().stream().anyMatch(policy -> !policy.notices.due.isEmpty())

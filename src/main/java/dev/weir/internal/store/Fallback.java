@@ -128,7 +128,9 @@ final class Fallback {
                 : completedFuture(true);
     }
 
-    /** {@code changesUnsent} is asked under the account's lock, so that no hand-over comes between. Returns its answer. */
+    /**
+     * {@code changesUnsent} is asked under the account's lock, so that no hand-over comes between. Returns its answer.
+     */
     private boolean settleHere(PolicyResult charge, Settlement settlement, BooleanSupplier changesUnsent) {
         PermitRequest asked = charge.permitRequest;
         boolean changed = local.withAccounts(new PermitRequest[] {asked}, settlement.overrun() > 0, (accounts, now) -> {
@@ -142,7 +144,9 @@ final class Fallback {
         return changed;
     }
 
-    /** Keeps a settlement that the store did not confirm, so that an outage makes no overrun free and costs no refund. */
+    /**
+     * Keeps a settlement that the store did not confirm, so that an outage makes no overrun free and costs no refund.
+     */
     void keep(Change.Settle settle, StoreFailure failure) {
         Settlement settlement = settle.settlement();
         settleHere(settle.charge(), settlement, () -> settlement.overrun() > 0 && !failure.mayHaveRun);

@@ -42,7 +42,10 @@ final class LateRefunds {
         owed.offer(() -> attempt(() -> send.apply(settle), false));
     }
 
-    /** For a charge that this node made by itself and has handed over since. A look at the store makes up for the receipt. */
+    /**
+     * For a charge that this node made by itself and has handed over since. A look at the store makes up for the
+     * receipt.
+     */
     CompletableFuture<?> giveBack(PolicyResult charge, long permits, long chargedMicros) {
         return attempt(
                 () -> look.apply(charge.permitRequest).thenCompose(found -> {

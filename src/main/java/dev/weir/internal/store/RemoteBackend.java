@@ -190,7 +190,9 @@ public final class RemoteBackend implements Backend {
         return send(change).handle((done, failure) -> failure == null || giveUp(change, StoreFailure.of(failure)));
     }
 
-    /** Cached refusals end before the change, for calls that do not wait for it, and after, for those that crossed it. */
+    /**
+     * Cached refusals end before the change, for calls that do not wait for it, and after, for those that crossed it.
+     */
     private CompletableFuture<?> send(Change change) {
         PermitRequest asked = change.caller();
         refusals.changes.note(asked.policy, asked.caller);

@@ -10,7 +10,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 
-/** Days whose usage may not be whole, with both ends included. The cause has no comma, so it is one cell of a CSV file. */
+/**
+ * Days whose usage may not be whole, with both ends included. The cause has no comma, so it is one cell of a CSV file.
+ */
 public record Gap(LocalDate from, LocalDate to, String cause) {
     public static final String NO_ROOM = "a node had no room for the usage of some callers";
 

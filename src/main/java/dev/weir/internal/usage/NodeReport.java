@@ -41,7 +41,9 @@ record NodeReport(
         }
     }
 
-    /** The first four as numbers and a boolean, and then {@code day=batches} and {@code day=LOSS}, all between spaces. */
+    /**
+     * The first four as numbers and a boolean, and then {@code day=batches} and {@code day=LOSS}, all between spaces.
+     */
     String format() {
         return Stream.of(
                         Stream.<Object>of(round, through.toEpochMilli(), hasStopped, keep.toMillis()),

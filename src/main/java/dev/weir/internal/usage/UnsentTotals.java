@@ -45,7 +45,9 @@ final class UnsentTotals {
         }
     }
 
-    /** A long outage can meet a flood of strangers. They go before the regulars and before refunds, the smallest first. */
+    /**
+     * A long outage can meet a flood of strangers. They go before the regulars and before refunds, the smallest first.
+     */
     private void dropAQuarter() {
         totals.entrySet().stream()
                 .sorted(Comparator.<Map.Entry<DayOfCaller, Long>, Boolean>comparing(

@@ -78,7 +78,10 @@ final class UsageSender {
         report();
     }
 
-    /** A node that the store never hears of leaves no trace. One that had to wait for the store may have followed such a node. */
+    /**
+     * A node that the store never hears of leaves no trace. One that had to wait for the store may have followed such a
+     * node.
+     */
     private void introduce(Instant now) {
         if (hasTriedToReport) {
             dayOf(through)

@@ -31,6 +31,9 @@ public interface UsageStore {
     /** The entries of a policy's {@link Ledger}, by name. */
     Map<String, String> ledger(String policyId);
 
-    /** Writes an entry of the ledger, or with empty text removes it. A ledger with no {@link #SINCE} gets {@code nowMillis} as that. */
+    /**
+     * Writes an entry of the ledger, or with empty text removes it. A ledger with no {@link #SINCE} gets {@code
+     * nowMillis} as that.
+     */
     void enter(String policyId, String name, String text, long nowMillis);
 }

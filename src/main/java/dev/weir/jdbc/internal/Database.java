@@ -40,7 +40,9 @@ final class Database {
     private final Scheduler watch = new Scheduler("weir-jdbc-watch", MicroClock.SYSTEM);
     private CompletableFuture<?> probing = completedFuture(true);
 
-    /** Waits for one attempt to connect. {@code clock} turns the database's time into the store's, which a test can set. */
+    /**
+     * Waits for one attempt to connect. {@code clock} turns the database's time into the store's, which a test can set.
+     */
     Database(
             Connections connections,
             StoreOptions options,

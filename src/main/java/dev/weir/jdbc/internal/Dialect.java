@@ -41,8 +41,9 @@ enum Dialect {
     }
 
     /**
-     * What begins a transaction. Read committed takes no gap locks, and sees a row as its last holder left it. The database
-     * ends the transaction of a node that freezes with rows locked, and that of one which has given up waiting for a lock.
+     * What begins a transaction. Read committed takes no gap locks, and sees a row as its last holder left it. The
+     * database ends the transaction of a node that freezes with rows locked, and that of one which has given up waiting
+     * for a lock.
      */
     List<String> begin(long idleSeconds, long waitSeconds) {
         String isolation = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
@@ -68,7 +69,9 @@ enum Dialect {
                 : List.of();
     }
 
-    /** Writes rows in the order given, new or not. With no columns, it only locks them, and adds those that are missing. */
+    /**
+     * Writes rows in the order given, new or not. With no columns, it only locks them, and adds those that are missing.
+     */
     String upsert(Table table, List<String> columns, int rows) {
         String names = Stream.concat(Stream.of("id"), columns.stream()).collect(joining(", ", " (", ")"));
         String values = " VALUES " + String.join(", ", Collections.nCopies(rows, marks(columns.size() + 1)));
@@ -95,7 +98,9 @@ enum Dialect {
         return "(" + "?, ".repeat(count - 1) + "?)";
     }
 
-    /** The statements that make the tables. They change nothing that is there, so several nodes may run them at once. */
+    /**
+     * The statements that make the tables. They change nothing that is there, so several nodes may run them at once.
+     */
     List<String> createTables() {
         String file = new String(Resources.read(Dialect.class, "/dev/weir/jdbc/" + Text.lower(name()) + ".sql"), UTF_8);
         // PostgreSQL's "if not exists" does not see a table that another transaction is making.

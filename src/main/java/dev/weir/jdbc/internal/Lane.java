@@ -21,10 +21,11 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs transactions one after another on a thread of its own, where no transaction of the application's can take them in.
+ * Runs transactions one after another on a thread of its own, where no transaction of the application's can take them
+ * in.
  *
- * <p>A driver or a pool can block that thread for any time, and an interrupt would close an H2 file. So nobody waits for
- * the thread. Another one calls {@link #tick}, and fails the jobs once the database has been silent for too long. A
+ * <p>A driver or a pool can block that thread for any time, and an interrupt would close an H2 file. So nobody waits
+ * for the thread. Another one calls {@link #tick}, and fails the jobs once the database has been silent for too long. A
  * pause of the JVM is one tick however long it is. A job that has failed in this way is never committed.
  */
 final class Lane {

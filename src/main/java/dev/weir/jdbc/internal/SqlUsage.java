@@ -21,7 +21,10 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Usage by day in a database: a row of {@code weir_usage} for each caller and day, and a receipt for each node's batches. */
+/**
+ * Usage by day in a database: a row of {@code weir_usage} for each caller and day, and a receipt for each node's
+ * batches.
+ */
 public final class SqlUsage implements UsageStore {
     private static final int MOST_DROPPED_AT_ONCE = 500;
 
@@ -39,7 +42,9 @@ public final class SqlUsage implements UsageStore {
                 new SqlUsage(database), clock, database.options.memory().bytesOfUsage(), database.health.warnings);
     }
 
-    /** Waits for one attempt to connect, and throws {@link IllegalArgumentException} if the database turns Weir away. */
+    /**
+     * Waits for one attempt to connect, and throws {@link IllegalArgumentException} if the database turns Weir away.
+     */
     public static Beside openBeside(Backend counters, Connections connections, StoreOptions options) {
         StoreHealth health = new StoreHealth("jdbc", counters.health().warnings);
         Database database = new Database(

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Named entries of {@code weir_entry}, each until some moment. Overrides, the board and the ledger of usage are all kept so. */
+/**
+ * Named entries of {@code weir_entry}, each until some moment. Overrides, the board and the ledger of usage are all
+ * kept so.
+ */
 record Topic(RowId id) {
     static final long FOREVER = Long.MAX_VALUE;
 

@@ -18,7 +18,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 
-/** One transaction on one connection. Closing it rolls back what was not committed, and leaves the connection as it was found. */
+/**
+ * One transaction on one connection. Closing it rolls back what was not committed, and leaves the connection as it was
+ * found.
+ */
 final class Transaction implements AutoCloseable {
     /** Keeps a statement far below any driver's limit on parameters. */
     static final int MOST_ROWS = 1000;
@@ -37,7 +40,10 @@ final class Transaction implements AutoCloseable {
     private final int networkTimeoutBefore;
     private boolean isOpen;
 
-    /** {@code clock} turns the database's time into the store's. {@code onAnswer} runs after each statement, and may throw. */
+    /**
+     * {@code clock} turns the database's time into the store's. {@code onAnswer} runs after each statement, and may
+     * throw.
+     */
     Transaction(Connection connection, Duration timeout, Duration patience, LongUnaryOperator clock, Runnable onAnswer)
             throws SQLException {
         this.connection = connection;
@@ -117,7 +123,10 @@ final class Transaction implements AutoCloseable {
         return micros(number("SELECT " + dialect.clock)) / 1000;
     }
 
-    /** Locks rows in their order, and adds an empty one for each that is missing. Locking only what exists would leave a race. */
+    /**
+     * Locks rows in their order, and adds an empty one for each that is missing. Locking only what exists would leave a
+     * race.
+     */
     void lock(Table table, Collection<RowId> ids) throws SQLException {
         upsert(table, List.of(), ids.stream().collect(Collectors.toMap(id -> id, id -> List.of())));
     }
@@ -145,7 +154,10 @@ final class Transaction implements AutoCloseable {
         }
     }
 
-    /** Deletes the rows that meet a condition with no parameters. Each has a statement, since one for all would lock in any order. */
+    /**
+     * Deletes the rows that meet a condition with no parameters. Each has a statement, since one for all would lock in
+     * any order.
+     */
     void delete(Table table, Collection<RowId> ids, String condition) throws SQLException {
         try (PreparedStatement statement =
                 connection.prepareStatement("DELETE FROM " + table + " WHERE id = ? AND " + condition)) {

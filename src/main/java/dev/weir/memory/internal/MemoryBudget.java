@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 
 /**
- * Keeps the accounts of all policies within what usage by day leaves of a number of bytes. The idle go first. Then the largest tables are cut to
- * one size, so that a flood of callers under one policy cannot push out the few of another, such as a login's.
+ * Keeps the accounts of all policies within what usage by day leaves of a number of bytes. The idle go first. Then the
+ * largest tables are cut to one size, so that a flood of callers under one policy cannot push out the few of another,
+ * such as a login's.
  */
 final class MemoryBudget {
     private static final int SHARE_FREED = 32;

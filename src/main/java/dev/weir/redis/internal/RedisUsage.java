@@ -12,7 +12,10 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Usage by day in Redis, kept by {@code usage.lua}. A day's callers are spread over pages, so that no one key grows large. */
+/**
+ * Usage by day in Redis, kept by {@code usage.lua}. A day's callers are spread over pages, so that no one key grows
+ * large.
+ */
 final class RedisUsage implements UsageStore {
     /** Part of the stored format. */
     private static final int PAGES = 32;

@@ -47,7 +47,9 @@ final class SideScripts {
                 }));
     }
 
-    /** Reads a hash, until it has enough. A page is the next cursor, and then fields and values. A field may come twice. */
+    /**
+     * Reads a hash, until it has enough. A page is the next cursor, and then fields and values. A field may come twice.
+     */
     static void scan(
             Function<String, CompletableFuture<List<String>>> pageAt, int enough, BiConsumer<String, String> found) {
         String cursor = "0";

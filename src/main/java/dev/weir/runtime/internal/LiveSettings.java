@@ -84,7 +84,10 @@ public final class LiveSettings {
         checkStart(List.of());
     }
 
-    /** Call it after each step of the start, with the errors that the step has found. Throws if the start must not go on. */
+    /**
+     * Call it after each step of the start, with the errors that the step has found. Throws if the start must not go
+     * on.
+     */
     public void checkStart(List<String> errors) {
         if (active.settings.enabled()) {
             Errors.throwIfAny(errors);

@@ -30,7 +30,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Two nodes serve a seeded day while something happens to their usage. Its export is then exact, or says what it lacks. */
+/**
+ * Two nodes serve a seeded day while something happens to their usage. Its export is then exact, or says what it lacks.
+ */
 class LostUsageTest extends FaultFixture {
     private static final String[] POLICY = {
         "api.rate=unlimited", "api.key=user", "api.keep-usage=9d", "api.refund-on=5xx"

@@ -13,7 +13,9 @@ import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 
-/** An EJB's work is not committed when a limited bean that it calls is refused. Weir counts in the container's own pool. */
+/**
+ * An EJB's work is not committed when a limited bean that it calls is refused. Weir counts in the container's own pool.
+ */
 class TransactionIT extends ServerTest {
     @Deployment(testable = false)
     static WebArchive war() {

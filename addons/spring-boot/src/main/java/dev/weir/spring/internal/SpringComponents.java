@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
 
-/** The application's beans, and its services of classes that are not beans. {@code isSlice} is whether a test has started only a part of it. */
+/**
+ * The application's beans, and its services of classes that are not beans. {@code isSlice} is whether a test has
+ * started only a part of it.
+ */
 record SpringComponents(ListableBeanFactory beans, boolean isSlice) implements Components {
     @Override
     public <T> List<T> all(Class<T> type) {
