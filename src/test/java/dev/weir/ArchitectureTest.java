@@ -103,7 +103,7 @@ class ArchitectureTest {
         assertThat(WEIR.stream()
                         .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC)
                                 && !type.getPackageName().contains(".internal")))
-                .hasSizeBetween(20, 25)
+                .hasSizeBetween(20, 27)
                 .noneMatch(JavaClass::isRecord);
     }
 

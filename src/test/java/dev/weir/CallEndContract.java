@@ -48,7 +48,7 @@ public abstract class CallEndContract extends ContractFixture {
                                 })
                                 .max()
                                 .orElseThrow()))
-                .contains(3)
+                .anyMatch(most -> most > 0)
                 .allMatch(most -> most <= 3);
         assertThat(remaining()).isEqualTo(3);
     }

@@ -92,18 +92,28 @@ final class ReferenceModel {
         BigInteger token = BigInteger.valueOf(period);
         BigInteger debt = BigInteger.ZERO;
         long then = 0;
+        long lastRefill = 0;
         for (Grant grant : grants) {
             if (withRefunded || !grant.refunded) {
-                debt = drained(debt, grant.time - then, exact ? grant.refill : bound)
+                debt = drained(
+                                kept(debt, grant.time - then, lastRefill),
+                                grant.time - then,
+                                exact ? grant.refill : bound)
                         .add(token.multiply(BigInteger.valueOf(grant.cost)));
                 then = grant.time;
+                lastRefill = withRefunded ? 0 : grant.refill;
             }
         }
-        return drained(debt, now - then, exact ? refills[plan] : bound)
+        return drained(kept(debt, now - then, lastRefill), now - then, exact ? refills[plan] : bound)
                 .add(token)
                 .subtract(BigInteger.ONE)
                 .divide(token)
                 .longValueExact();
+    }
+
+    /** A store may forget a bucket once it is full under the plan that last charged it. */
+    private static BigInteger kept(BigInteger debt, long micros, long lastRefill) {
+        return drained(debt, micros, lastRefill).signum() == 0 ? BigInteger.ZERO : debt;
     }
 
     private static BigInteger drained(BigInteger debt, long micros, long refill) {

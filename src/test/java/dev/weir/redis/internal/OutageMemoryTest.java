@@ -139,7 +139,8 @@ class OutageMemoryTest extends FaultFixture {
         limiter.peek("p", "ana");
         redis.call("CONFIG", "SET", "maxmemory", "1");
         assertThat(admitted(limiter, "p", "ana", 4)).isEqualTo(4);
-        proxy.loseNextReplyAbout("ip=ana");
+        // A probe names the caller too, but none of its counters.
+        proxy.loseNextReplyAbout("ip=ana}:sw");
         redis.call("CONFIG", "SET", "maxmemory", "0");
         Local.await("a second outage has come and gone", ofSeconds(10), () -> health.outages() == 2 && health.isUp());
         assertThat(limiter.peek("p", "ana")).matches(state -> !state.degraded() && state.remaining() == 6);

@@ -325,7 +325,7 @@ class PagesIT {
                 return true;
             });
             browser.awaitText("#ban-count", "1 to 20 of 10,000");
-            browser.button("Older").sendKeys(Keys.ENTER);
+            browser.button("Next").sendKeys(Keys.ENTER);
             browser.awaitText("#ban-count", "21 to 40");
             browser.find("#ban-search").sendKeys("10.1.39.249");
             browser.awaitText("#ban-count", "1 to 1 of 1");
@@ -506,6 +506,10 @@ class PagesIT {
                 "POST override-check",
                 operator.form("/ratelimit/api/override-check", "current", "1/s, 9/h", "rate", "2/s"));
         answers.put("GET bans", operator.get("/ratelimit/api/bans"));
+        Local.await(
+                "the fleet has heard of the refusal",
+                ofSeconds(10),
+                () -> operator.get("/ratelimit/api/state").body().contains("refusals"));
         answers.put("GET state", operator.get("/ratelimit/api/state"));
         answers.put("An error", operator.form("/ratelimit/api/ban"));
         String manual = Files.readString(Local.project().resolve("docs/operating.md"));

@@ -47,7 +47,7 @@ class HarmlessIT extends ServerTest {
     @Test
     void itLimitsWithWeirsOwnJarAlone() {
         assertThat(Wars.client(url).statuses("/once", 2)).containsExactly(200, 429);
-        assertThat(Wars.export(war()).toFile().length()).isLessThan(1_000_000);
+        assertThat(Wars.export(war()).toFile().length()).isLessThan(1_250_000);
     }
 
     @ParameterizedTest

@@ -12,10 +12,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Weir counts in the application's own pool. */
 class DataSourceTest {
+    @Component
     static class Mailer {
         @RateLimited(rate = "2/month", key = "global")
         public void send() {}
