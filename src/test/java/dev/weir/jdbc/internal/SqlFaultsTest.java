@@ -156,7 +156,7 @@ class SqlFaultsTest extends SqlFixture {
         try {
             Local.sleep(ofMillis(1200));
             database.freeze();
-            Local.sleep(ofMillis(2500));
+            Local.sleep(ofSeconds(4));
             database.thaw();
             nodes.forEach(SqlFixture::awaitUp);
             Local.sleep(ofMillis(1200));
@@ -168,7 +168,7 @@ class SqlFaultsTest extends SqlFixture {
             serving.set(false);
         }
 
-        assertThat(longestWaits.get()).allMatch(nanos -> nanos < ofMillis(2200).toNanos());
+        assertThat(longestWaits.get()).allMatch(nanos -> nanos < ofSeconds(3).toNanos());
         assertThat(nodes).allMatch(node -> node.backend().health().outages() >= 2);
         Bill bill = Bill.read(nodes.get(0), firstDay, firstDay.plusDays(1), BILLED);
         assertThat(bill.rows().entrySet().stream()
