@@ -32,13 +32,9 @@ final class UnsentTotals {
         this.onLoss = onLoss;
     }
 
-    private static int bytesOf(DayOfCaller key) {
-        return UsageBook.BYTES_OF_A_TOTAL + key.caller.value().length();
-    }
-
     synchronized void add(LocalDate day, CallerId caller, long permits) {
         DayOfCaller key = new DayOfCaller(day, caller);
-        bytes += totals.containsKey(key) ? 0 : bytesOf(key);
+        bytes += totals.containsKey(key) ? 0 : UsageBook.bytesOfTotal(caller);
         totals.merge(key, permits, Long::sum);
         if (bytes > mostBytes.getAsLong()) {
             dropAQuarter();
@@ -57,7 +53,7 @@ final class UnsentTotals {
                 .map(Map.Entry::getKey)
                 .toList()
                 .forEach(key -> {
-                    bytes -= bytesOf(key);
+                    bytes -= UsageBook.bytesOfTotal(key.caller);
                     if (requireNonNull(totals.remove(key)) != 0) {
                         onLoss.accept(key.day);
                     }

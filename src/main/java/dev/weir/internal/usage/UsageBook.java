@@ -11,8 +11,10 @@ import java.util.function.BiConsumer;
 
 /** What each caller has used, by policy and day. Thread-safe. */
 public interface UsageBook {
-    /** The heap that one caller's total takes, beside the text of its name. */
-    int BYTES_OF_A_TOTAL = 170;
+    /** An estimate of the heap that one caller's total takes, with the text of its name. */
+    static long bytesOfTotal(CallerId caller) {
+        return 170L + caller.value().length();
+    }
 
     /** Comes before a policy's first call, and again when its settings change. It may block, and does not fail. */
     void open(CompiledPolicy policy);

@@ -134,7 +134,7 @@ final class Lane {
         try {
             transact(job);
         } catch (SQLException e) {
-            StoreFailure failure = SqlErrors.of(e, connections, true);
+            StoreFailure failure = SqlErrors.of(e, connections);
             boolean goesAgain = SqlErrors.wasUndone(e)
                     ? tries < MOST_TRIES
                     : tries == 1 && failure.kind != StoreFailure.Kind.SET_UP;

@@ -40,7 +40,8 @@ final class SqlErrors {
         return is(failure, "40(001|P01)/.*");
     }
 
-    static StoreFailure of(SQLException failure, Connections connections, boolean mayHaveRun) {
+    /** Only the lane knows whether a commit was under way, so it is the one to say that nothing ran. */
+    static StoreFailure of(SQLException failure, Connections connections) {
         String message = connections
                 .withoutSecrets(String.valueOf(innermost(failure).getMessage()))
                 .lines()
@@ -52,7 +53,7 @@ final class SqlErrors {
         }
         boolean isOfOneCall = is(failure, "(22...|23...|40...|57014|55P03|25P03|HYT00)/.*|.*/1205");
         return new StoreFailure(
-                isOfOneCall ? StoreFailure.Kind.ONE_CALL : StoreFailure.Kind.OUTAGE, Text.quote(message), mayHaveRun);
+                isOfOneCall ? StoreFailure.Kind.ONE_CALL : StoreFailure.Kind.OUTAGE, Text.quote(message), true);
     }
 
     private static @Nullable String cureOf(SQLException failure, String message) {

@@ -2,7 +2,6 @@ package dev.weir.jdbc.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.key.CallerId;
 import dev.weir.internal.store.Backend;
 import dev.weir.internal.store.Breaker;
 import dev.weir.internal.store.StoreHealth;
@@ -93,12 +92,14 @@ public final class SqlUsage implements UsageStore {
     @Override
     public void add(String policyId, Batch batch) {
         Topic day = dayOf(policyId, batch.day());
-        Map<RowId, CallerId> callers = batch.permits().keySet().stream()
-                .collect(Collectors.toMap(
-                        caller -> day.id().member(caller.toString()), caller -> caller, (one, twin) -> one));
+        Map<RowId, String> callers = new HashMap<>();
         Map<RowId, Long> added = new HashMap<>();
-        batch.permits()
-                .forEach((caller, permits) -> added.merge(day.id().member(caller.toString()), permits, SqlUsage::sum));
+        batch.permits().forEach((caller, permits) -> {
+            String name = caller.toString();
+            RowId id = day.id().member(name);
+            callers.put(id, name);
+            added.merge(id, permits, SqlUsage::sum);
+        });
         database.await(transaction -> {
             long[] receipt = receipt(day.lock(transaction, batch.node()));
             if (receipt[0] >= batch.number()) {
@@ -117,7 +118,7 @@ public final class SqlUsage implements UsageStore {
                                         database.options.namespace(),
                                         policyId,
                                         batch.day(),
-                                        String.valueOf(callers.get(id)),
+                                        requireNonNull(callers.get(id)),
                                         sum(row.getLong(2), requireNonNull(added.get(id)))));
                     });
             transaction.put(Table.USAGE, rows);

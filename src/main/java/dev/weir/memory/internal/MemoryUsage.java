@@ -52,10 +52,6 @@ final class MemoryUsage implements UsageBook {
         return bytes.get();
     }
 
-    private static long bytesOf(CallerId caller) {
-        return (long) BYTES_OF_A_TOTAL + caller.value().length();
-    }
-
     private Book bookOf(CompiledPolicy policy) {
         Book book = books.computeIfAbsent(policy.id, id -> new Book(policy, clock.instant()));
         LocalDate oldestKept = book.policy.oldestKeptDay(clock);
@@ -69,7 +65,7 @@ final class MemoryUsage implements UsageBook {
     private LocalDate dropOldestDay(Book book) {
         Map.Entry<LocalDate, Map<CallerId, Long>> oldest = book.days.pollFirstEntry();
         bytes.addAndGet(-oldest.getValue().keySet().stream()
-                .mapToLong(MemoryUsage::bytesOf)
+                .mapToLong(UsageBook::bytesOfTotal)
                 .sum());
         return oldest.getKey();
     }
@@ -87,7 +83,7 @@ final class MemoryUsage implements UsageBook {
                 noteLoss(book, day);
                 return;
             }
-            bytes.addAndGet(bytesOf(caller));
+            bytes.addAndGet(UsageBook.bytesOfTotal(caller));
         }
         book.days.computeIfAbsent(day, unused -> new HashMap<>()).merge(caller, permits, Long::sum);
     }
