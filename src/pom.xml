@@ -45,6 +45,9 @@
     <dependency><groupId>jakarta.json</groupId><artifactId>jakarta.json-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.eclipse.microprofile.config</groupId><artifactId>microprofile-config-api</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.eclipse.microprofile.jwt</groupId><artifactId>microprofile-jwt-auth-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.eclipse.microprofile.rest.client</groupId><artifactId>microprofile-rest-client-api</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.glassfish.jersey.core</groupId><artifactId>jersey-client</artifactId><version>${jersey.version}</version><scope>provided</scope></dependency>
+    <dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>2.4.21</version><scope>provided</scope></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.18.0</version><scope>provided</scope></dependency>
     <dependency>
       <groupId>io.undertow</groupId><artifactId>undertow-core</artifactId><version>2.3.23.Final</version><scope>provided</scope>
@@ -61,7 +64,6 @@
     <dependency><groupId>org.eclipse.parsson</groupId><artifactId>parsson</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.glassfish.jersey.core</groupId><artifactId>jersey-server</artifactId><version>${jersey.version}</version><scope>test</scope></dependency>
     <dependency><groupId>org.glassfish.jersey.inject</groupId><artifactId>jersey-hk2</artifactId><version>${jersey.version}</version><scope>test</scope></dependency>
-    <dependency><groupId>org.eclipse.microprofile.rest.client</groupId><artifactId>microprofile-rest-client-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.websocket</groupId><artifactId>jakarta.websocket-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>jakarta.websocket</groupId><artifactId>jakarta.websocket-client-api</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>

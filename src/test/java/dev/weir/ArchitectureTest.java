@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The package rules of docs/architecture.md. */
 class ArchitectureTest {
     private static final JavaClasses WEIR = new ClassFileImporter().importPath("target/classes");
-    private static final List<String> INNER =
-            List.of("support", "path", "key", "policy", "account", "usage", "store", "engine");
+    private static final List<String> INNER = List.of(
+            "support", "path", "key", "policy", "account", "usage", "store", "engine", "client", "overload", "api");
     private static final List<String> OUTER = List.of(
             "memory", "redis", "jdbc", "caller", "config", "runtime", "http", "method", "servlet", "rest", "cdi",
             "admin");
@@ -103,7 +103,7 @@ class ArchitectureTest {
         assertThat(WEIR.stream()
                         .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC)
                                 && !type.getPackageName().contains(".internal")))
-                .hasSizeBetween(20, 27)
+                .hasSizeBetween(20, 30)
                 .noneMatch(JavaClass::isRecord);
     }
 

@@ -5,15 +5,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
-import java.util.stream.Stream;
 
-/** Who may use the operator's routes, and from where. */
+/** Has a servlet container say who may use the operator's routes. */
 final class AdminAccess {
-    /** A form on another site cannot send a header. */
-    static final String CHANGE_HEADER = "X-Weir-Admin";
-
-    /** The page makes up a secret, and sends it both in this cookie and in the header. */
-    private static final String SECRET_COOKIE = "weir-admin";
 
     /** The container has written a challenge or a login page. */
     static final int ANSWERED = 0;
@@ -39,7 +33,7 @@ final class AdminAccess {
 
     /** Asked to sign this caller in, a container would give the page's script a login form, and lead back to JSON. */
     private static boolean hasLostItsSession(HttpServletRequest request) {
-        return request.getHeader(CHANGE_HEADER) != null
+        return request.getHeader(AdminRoutes.CHANGE_HEADER) != null
                 && request.getHeader("Authorization") == null
                 && request.getRequestedSessionId() != null
                 && !request.isRequestedSessionIdValid();
@@ -65,27 +59,5 @@ final class AdminAccess {
         } catch (ServletException | IllegalStateException noLoginConfigured) {
             return false;
         }
-    }
-
-    /**
-     * The header alone would not do in an application whose CORS filter lets any site send any header. Over plain HTTP a
-     * browser does not name the site, and behind a proxy the host is not the browser's. Then the secret tells, which no other
-     * site can read.
-     */
-    static boolean isFromOurOwnPage(HttpServletRequest request) {
-        String site = request.getHeader("Sec-Fetch-Site");
-        String origin = request.getHeader("Origin");
-        boolean sameOrigin = site != null
-                ? site.equals("same-origin")
-                : origin == null || origin.endsWith("://" + request.getHeader("Host")) || knowsSecret(request);
-        return sameOrigin && request.getHeader(CHANGE_HEADER) != null;
-    }
-
-    private static boolean knowsSecret(HttpServletRequest request) {
-        return Stream.ofNullable(request.getCookies())
-                .flatMap(Stream::of)
-                .anyMatch(cookie -> cookie.getName().equals(SECRET_COOKIE)
-                        && !cookie.getValue().isEmpty()
-                        && cookie.getValue().equals(request.getHeader(CHANGE_HEADER)));
     }
 }

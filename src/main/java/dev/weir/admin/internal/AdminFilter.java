@@ -6,11 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.weir.RateLimiterUnavailableException;
-import dev.weir.http.internal.Rejection;
-import dev.weir.internal.support.Json;
-import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.Application;
 import dev.weir.runtime.internal.Weir;
+import dev.weir.servlet.internal.Answers;
 import dev.weir.servlet.internal.RequestPaths;
 import dev.weir.servlet.internal.WebStart;
 import jakarta.servlet.DispatcherType;
@@ -22,44 +20,19 @@ import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.EnumSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Serves everything under {@code admin.path}, if {@code admin.role} is set. Any other request passes untouched. */
 public final class AdminFilter implements Filter, ServletContainerInitializer {
-    private static final String JSON = "application/json";
-    private static final Map<String, String> ASSET_TYPES = Stream.concat(
-                    Stream.of(Map.entry("index.html", "text/html"), Map.entry("admin.css", "text/css")),
-                    Stream.of(
-                                    "admin",
-                                    "api",
-                                    "bans",
-                                    "callers",
-                                    "chart",
-                                    "dom",
-                                    "fleet",
-                                    "override",
-                                    "policies",
-                                    "usage",
-                                    "words")
-                            .map(script -> Map.entry(script + ".js", "text/javascript")))
-            .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
-    private static final Map<String, String> SECURITY_HEADERS = Map.of(
-            "Content-Security-Policy",
-                    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
-            "X-Frame-Options", "DENY",
-            "X-Content-Type-Options", "nosniff",
-            "Cache-Control", "no-store");
 
     private volatile @Nullable Weir running;
 
@@ -82,7 +55,7 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
 
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
-        if (!Application.HAS_SPRING_STARTER) {
+        if (!Application.IS_RUN_BY_ADDON) {
             WebStart.register(context, "dev.weir.admin", this, EnumSet.of(DispatcherType.REQUEST));
         }
     }
@@ -108,24 +81,28 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
             turnAway(route, status, response);
             return;
         }
-        SECURITY_HEADERS.forEach(response::setHeader);
+
         Optional.ofNullable(demandedHeader.apply(request))
                 .ifPresent(header -> response.setHeader("X-Weir-Send", header));
-        // An application's CORS filter must not open these routes to other sites.
-        if (response.containsHeader("Access-Control-Allow-Origin")) {
-            response.setHeader("Access-Control-Allow-Origin", "https://none.invalid");
-        }
+        AdminRoutes.Asked asked = new AdminRoutes.Asked(
+                request.getMethod(),
+                route,
+                new Command(
+                        requireNonNull(request.getUserPrincipal()).getName(),
+                        name -> requireNonNullElse(request.getParameter(name), "")),
+                request::getHeader,
+                name -> Stream.ofNullable(request.getCookies())
+                        .flatMap(Stream::of)
+                        .filter(cookie -> cookie.getName().equals(name))
+                        .map(Cookie::getValue)
+                        .findFirst()
+                        .orElse(null),
+                response.containsHeader("Access-Control-Allow-Origin"));
         try {
-            serve(weir, route, request, response);
-        } catch (IllegalArgumentException e) {
-            fail(response, 400, String.valueOf(e.getMessage()));
-        } catch (RateLimiterUnavailableException e) {
-            fail(
-                    response,
-                    503,
-                    request.getMethod().equals("POST")
-                            ? "The store does not answer, so this may or may not have taken effect. Look again when it is back."
-                            : "The store does not answer, so this is not known now.");
+            Answers.send(AdminRoutes.answer(weir, asked), response);
+        } catch (RateLimiterUnavailableException beforeFirstByte) {
+            response.setHeader("Content-Disposition", "inline");
+            Answers.send(AdminRoutes.unavailable(request.getMethod()), response);
         }
     }
 
@@ -134,67 +111,9 @@ public final class AdminFilter implements Filter, ServletContainerInitializer {
             return;
         }
         if (route.startsWith("/api/")) {
-            fail(
-                    response,
-                    status,
-                    status == HttpServletResponse.SC_UNAUTHORIZED
-                            ? "You are not signed in."
-                            : "You lack the operator's role.");
+            Answers.send(AdminRoutes.turnAway(status), response);
         } else {
             response.sendError(status);
         }
-    }
-
-    private static void serve(Weir weir, String route, HttpServletRequest request, HttpServletResponse response)
-            throws IOException {
-        AdminApi api = weir.service(AdminApi.class, AdminApi::new);
-        Command command = new Command(
-                requireNonNull(request.getUserPrincipal()).getName(),
-                name -> requireNonNullElse(request.getParameter(name), ""));
-        Function<Command, Object> action = api.actions.get(route);
-        Function<Command, Object> answer = action != null ? action : api.questions.get(route);
-        List<String> methods = action == null ? List.of("GET", "HEAD") : List.of("POST");
-        String asset = route.equals("/") ? "index.html" : route.replaceFirst("^/", "");
-        if (!methods.contains(request.getMethod())) {
-            response.setHeader("Allow", String.join(", ", methods));
-            fail(response, 405, "This route takes " + methods.get(0) + ".");
-        } else if (action != null && !AdminAccess.isFromOurOwnPage(request)) {
-            fail(
-                    response,
-                    403,
-                    "A POST needs the header " + AdminAccess.CHANGE_HEADER + ", and must not come from another site.");
-        } else if (answer != null) {
-            send(response, JSON, Json.write(answer.apply(command)).getBytes(UTF_8));
-        } else if (route.equals("/api/usage")) {
-            new UsageExport(weir.engine, command).send(response);
-        } else if (route.equals("/metrics")) {
-            send(
-                    response,
-                    PrometheusText.CONTENT_TYPE,
-                    PrometheusText.of(weir.engine).getBytes(UTF_8));
-        } else if (route.isEmpty()) {
-            // Relative, because a proxy in front has another host, and perhaps another path.
-            String path = weir.settings.fixed().adminPath();
-            response.setStatus(HttpServletResponse.SC_FOUND);
-            response.setHeader("Location", "." + path.substring(path.lastIndexOf('/')) + "/");
-        } else if (ASSET_TYPES.containsKey(asset)) {
-            send(response, ASSET_TYPES.get(asset) + ";charset=utf-8", Resources.read(AdminFilter.class, asset));
-        } else {
-            fail(response, 404, "There is no such route.");
-        }
-    }
-
-    private static void fail(HttpServletResponse response, int status, String detail) throws IOException {
-        response.setStatus(status);
-        send(
-                response,
-                Rejection.PROBLEM_JSON,
-                Json.write(Json.object("status", status, "detail", detail)).getBytes(UTF_8));
-    }
-
-    private static void send(HttpServletResponse response, String contentType, byte[] body) throws IOException {
-        response.setContentType(contentType);
-        response.setContentLength(body.length);
-        response.getOutputStream().write(body);
     }
 }

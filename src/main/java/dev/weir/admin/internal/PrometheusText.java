@@ -2,6 +2,7 @@ package dev.weir.admin.internal;
 
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.store.StoreHealth;
+import dev.weir.runtime.internal.Weir;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -18,7 +19,8 @@ final class PrometheusText {
 
     private PrometheusText() {}
 
-    static String of(Engine engine) {
+    static String of(Weir weir) {
+        Engine engine = weir.engine;
         PrometheusText text = new PrometheusText();
         // The format wants a family's samples together.
         engine.policies().stream()

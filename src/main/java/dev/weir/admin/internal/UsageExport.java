@@ -3,13 +3,15 @@ package dev.weir.admin.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.RateLimiterUnavailableException;
+import dev.weir.http.internal.Answer;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Text;
 import dev.weir.internal.usage.Gap;
 import dev.weir.internal.usage.UsageBook;
-import jakarta.servlet.http.HttpServletResponse;
+import java.io.BufferedOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -18,6 +20,8 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * A policy's usage by day and caller, as CSV. It is written as it is read, a part at a time, and ends with what it may
@@ -57,24 +61,39 @@ final class UsageExport {
         }
     }
 
-    void send(HttpServletResponse response) throws IOException {
-        response.setContentType("text/csv;charset=utf-8");
-        response.setHeader("Content-Disposition", "attachment; filename=\"usage.csv\"");
+    Answer answer() {
+        return new Answer(
+                200,
+                Map.of(
+                        "Content-Type",
+                        "text/csv;charset=utf-8",
+                        "Content-Disposition",
+                        "attachment; filename=\"usage.csv\""),
+                this::send);
+    }
+
+    /** Nothing goes out until a buffer is full, so a store that is down from the start can still be answered with a 503. */
+    private void send(OutputStream client) throws IOException {
+        AtomicBoolean hasBegun = new AtomicBoolean();
+        OutputStream out = new BufferedOutputStream(new FilterOutputStream(client) {
+            @Override
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                hasBegun.set(true);
+                client.write(bytes, from, length);
+            }
+        });
         try {
-            writeTo(response.getOutputStream());
+            writeTo(out);
         } catch (RateLimiterUnavailableException e) {
-            if (!response.isCommitted()) {
-                response.resetBuffer();
-                response.setHeader("Content-Disposition", "inline");
+            if (!hasBegun.get()) {
                 throw e;
             }
-            // Not every container breaks the connection off, and half an export must not pass for a whole one.
-            response.getOutputStream()
-                    .write(lineOf(new Gap(from, to, "the store stopped answering"))
-                            .getBytes(UTF_8));
-            response.flushBuffer();
+            // Not every server breaks the connection off, and half an export must not pass for a whole one.
+            out.write(lineOf(new Gap(from, to, "the store stopped answering")).getBytes(UTF_8));
+            out.flush();
             throw new IOException("The store stopped answering during an export of usage", e);
         }
+        out.flush();
     }
 
     void writeTo(OutputStream out) throws IOException {

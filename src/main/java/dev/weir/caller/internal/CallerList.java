@@ -67,6 +67,10 @@ public record CallerList(
         return keyValues.keySet().stream().flatMap(KeyExpression::terms);
     }
 
+    public boolean namesUsers() {
+        return !users.isEmpty() || !roles.isEmpty();
+    }
+
     /** Whether the list names this caller itself. It can still hold the caller's role, or another of its keys. */
     public boolean names(CallerId caller) {
         IpAddress address =

@@ -16,15 +16,26 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A policy with the means to tell, from a call, who is asking and on which plan. */
 public final class Rule {
     private static final CallerId PREFLIGHT = new CallerId("", "preflight");
+    private static final Set<KeySource> OF_USER =
+            Set.of(KeySource.USER, KeySource.CLAIM, KeySource.ROLE, KeySource.BASIC, KeySource.RESOLVER);
     private static final Set<KeySource> NOT_ONES_OWN =
             Set.of(KeySource.PARAM, KeySource.ARG, KeySource.BASIC, KeySource.PATH, KeySource.ROUTE);
 
     public final CompiledPolicy policy;
+
+    /** Whether it runs a resolver of the application's, which may block. */
+    public final boolean runsResolver;
+
+    /** Whether it needs to know who has signed in. */
+    public final boolean readsUser;
+
+    public final boolean readsArguments;
 
     private final KeyReader key;
     private final @Nullable KeyReader plan;
@@ -39,6 +50,14 @@ public final class Rule {
         Function<KeyExpression, KeyReader> readers =
                 expression -> new KeyReader(expression, resolvers, settings.routes(), policy.name(), warnings);
         this.policy = policy;
+        this.runsResolver = Stream.concat(policy.definition.key().terms(), settings.terms())
+                .anyMatch(term -> term.source() == KeySource.RESOLVER);
+        this.readsUser = Stream.concat(policy.definition.key().terms(), settings.terms())
+                        .anyMatch(term -> OF_USER.contains(term.source()))
+                || settings.exempt().namesUsers()
+                || settings.block().namesUsers();
+        this.readsArguments = Stream.concat(policy.definition.key().terms(), settings.terms())
+                .anyMatch(term -> term.source() == KeySource.ARG);
         this.key = readers.apply(policy.definition.key());
         this.plan = settings.plan() == null ? null : readers.apply(settings.plan());
         this.ownRates = settings.limitsFrom() == null ? null : readers.apply(settings.limitsFrom());

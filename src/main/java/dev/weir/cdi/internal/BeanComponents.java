@@ -15,14 +15,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The application's beans, and its services of classes that are not beans. */
-final class BeanComponents implements Components {
+public class BeanComponents implements Components {
     private final BeanManager manager;
     private final List<Bean<?>> discovered;
     private final ClassLoader application = Thread.currentThread().getContextClassLoader();
     private final List<CreationalContext<?>> created = new CopyOnWriteArrayList<>();
 
     /** Takes the beans as they were discovered: on Payara, an extension's manager does not see the WAR's. */
-    BeanComponents(BeanManager manager, List<Bean<?>> discovered) {
+    public BeanComponents(BeanManager manager, List<Bean<?>> discovered) {
         this.manager = manager;
         this.discovered = discovered;
     }
@@ -66,7 +66,7 @@ final class BeanComponents implements Components {
         return type.cast(manager.getReference(bean, type, context));
     }
 
-    void release() {
+    public void release() {
         created.forEach(CreationalContext::release);
     }
 }

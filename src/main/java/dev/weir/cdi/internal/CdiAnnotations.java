@@ -2,6 +2,7 @@ package dev.weir.cdi.internal;
 
 import dev.weir.cdi.RateLimited;
 import dev.weir.method.internal.BeanLimits;
+import dev.weir.method.internal.Framework;
 import jakarta.enterprise.inject.Stereotype;
 import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.interceptor.InterceptorBinding;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
  * Reads a bean's limits from its {@code AnnotatedType}, because the container keeps only one of several bindings that
  * differ in nonbinding members.
  */
-final class CdiAnnotations {
+public final class CdiAnnotations {
     private static final int DEEPEST_STEREOTYPE = 8;
 
     private CdiAnnotations() {}
@@ -29,10 +30,32 @@ final class CdiAnnotations {
         Map<Method, List<RateLimited>> ofMethods = new LinkedHashMap<>();
         bean.getMethods()
                 .forEach(method -> ofMethods.put(method.getJavaMember(), limitsIn(method.getAnnotations(), 0)));
-        List<RateLimited> ofClass = limitsIn(bean.getAnnotations(), 0).stream()
-                .filter(limit -> !isReplaced(limit, type))
-                .toList();
-        return new BeanLimits(type, ofClass, ofMethods, JakartaEe.INSTANCE);
+        return of(type, bean.getAnnotations(), ofMethods, JakartaEe.INSTANCE);
+    }
+
+    /** For a container that has no {@code AnnotatedType} at run time. */
+    public static BeanLimits of(Class<?> type, Framework framework) {
+        Map<Method, List<RateLimited>> ofMethods = new LinkedHashMap<>();
+        Stream.concat(
+                        Stream.of(type.getMethods()),
+                        Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                                .flatMap(level -> Stream.of(level.getDeclaredMethods())))
+                .forEach(method -> ofMethods.put(method, limitsIn(List.of(method.getAnnotations()), 0)));
+        return of(type, List.of(type.getAnnotations()), ofMethods, framework);
+    }
+
+    private static BeanLimits of(
+            Class<?> type,
+            Collection<Annotation> annotations,
+            Map<Method, List<RateLimited>> ofMethods,
+            Framework framework) {
+        return new BeanLimits(
+                type,
+                limitsIn(annotations, 0).stream()
+                        .filter(limit -> !isReplaced(limit, type))
+                        .toList(),
+                ofMethods,
+                framework);
     }
 
     /** Java lets a class inherit a single annotation beside its own repeated ones, and the other way round. */

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Limited methods as Jakarta EE calls them. Any of Jakarta REST and EJB may be absent. */
-final class JakartaEe implements Framework {
+public class JakartaEe implements Framework {
     static final Framework INSTANCE = new JakartaEe();
 
     private static final boolean HAS_EJB = Resources.hasClass("jakarta.ejb.EJBContext");
@@ -18,7 +18,7 @@ final class JakartaEe implements Framework {
             "jakarta.ws.rs.container.AsyncResponse", "jakarta.ws.rs.sse.SseEventSink", "jakarta.servlet.AsyncContext");
 
     @Override
-    public Request outsideRequest() {
+    public Request currentCaller() {
         return HAS_EJB ? EjbCaller.INSTANCE : Request.NONE;
     }
 

@@ -2,6 +2,7 @@ package dev.weir.cdi.internal;
 
 import dev.weir.cdi.RateLimited;
 import dev.weir.method.internal.LimitedMethod;
+import dev.weir.method.internal.SuspendedCall;
 import dev.weir.runtime.internal.Application;
 import jakarta.annotation.Priority;
 import jakarta.inject.Inject;
@@ -30,8 +31,14 @@ public class RateLimitInterceptor implements Serializable {
         LimitedMethod limits = extension
                 .limitsOf(invocation.getTarget().getClass(), invocation.getMethod())
                 .orElse(null);
-        return limits == null || Application.HAS_SPRING_STARTER
-                ? invocation.proceed()
+        if (limits == null || Application.HAS_SPRING_STARTER) {
+            return invocation.proceed();
+        }
+        return limits.suspends()
+                ? SuspendedCall.run(limits, Application.weir(), invocation.getParameters(), arguments -> {
+                    invocation.setParameters(arguments);
+                    return invocation.proceed();
+                })
                 : limits.call(Application.weir(), invocation.getParameters(), invocation::proceed);
     }
 }

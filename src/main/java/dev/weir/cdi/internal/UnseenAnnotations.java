@@ -31,7 +31,7 @@ public final class UnseenAnnotations implements ServletContainerInitializer {
                 .filter(type -> !type.getName().startsWith(getClass().getPackageName()) && !type.isAnnotation())
                 .filter(type -> !hasAnnotation(type, "Vetoed"))
                 .toList();
-        if (!annotated.isEmpty() && !Application.HAS_SPRING_STARTER) {
+        if (!annotated.isEmpty() && !Application.IS_RUN_BY_ADDON) {
             // By the time of the listeners, CDI has started on every server.
             context.addListener(new ServletContextListener() {
                 @Override

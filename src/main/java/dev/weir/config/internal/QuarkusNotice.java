@@ -17,19 +17,18 @@ public final class QuarkusNotice implements ConfigSourceProvider {
 
     @Override
     public Iterable<ConfigSource> getConfigSources(ClassLoader loader) {
-        if (!Resources.hasClass("io.quarkus.runtime.Quarkus")) {
+        if (!Resources.hasClass("io.quarkus.runtime.Quarkus")
+                || Resources.hasClass("dev.weir.quarkus.internal.QuarkusWeir")) {
             return List.of();
         }
         if (!Resources.hasClass("jakarta.servlet.Filter") && hasPaths(loader)) {
             throw new IllegalStateException(
-                    "On Quarkus, a policy's paths limit nothing without quarkus-undertow. Add that extension,"
-                            + " or build a RateLimiter in code and call its acquireAsync.");
+                    "On Quarkus, a policy's paths limit nothing without Weir's extension. Depend on dev.weir:weir-quarkus.");
         }
         if (!SAID.getAndSet(true)) {
             LOG.log(
                     Level.WARNING,
-                    "Weir: on Quarkus, @RateLimited limits nothing, and nor do paths without quarkus-undertow."
-                            + " Build a RateLimiter in code, and call its acquireAsync.");
+                    "Weir: on Quarkus, @RateLimited limits nothing without Weir's extension. Depend on dev.weir:weir-quarkus.");
         }
         return List.of();
     }

@@ -51,6 +51,15 @@ public record Settings(
             @Nullable String adminRole,
             String adminPath,
             @Nullable String usagePath) {
+        /** What follows {@code admin.path} in a path; null if that is not on the operator's page. */
+        public @Nullable String withinAdmin(String path) {
+            int length = adminPath.length();
+            boolean within = adminRole != null
+                    && path.startsWith(adminPath)
+                    && (path.length() == length || path.charAt(length) == '/');
+            return within ? path.substring(length) : null;
+        }
+
         /** Whether a pattern names the operator's page or a part of it, and nothing else. */
         public boolean isWithinAdmin(PathPattern pattern) {
             return adminRole != null && PathPattern.below(adminPath).covers(pattern);

@@ -18,6 +18,10 @@ public final class Charges {
         Collections.addAll(prepaid, result.policyResults);
     }
 
+    synchronized boolean hasPrepaid(String policyId) {
+        return prepaid.stream().anyMatch(paid -> paid.permitRequest.policy.id.equals(policyId));
+    }
+
     synchronized @Nullable PolicyResult takePrepaid(PermitRequest permitRequest) {
         for (int i = 0; i < prepaid.size(); i++) {
             PermitRequest paid = prepaid.get(i).permitRequest;

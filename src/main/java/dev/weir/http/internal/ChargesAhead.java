@@ -1,6 +1,8 @@
 package dev.weir.http.internal;
 
-import dev.weir.RateLimiterUnavailableException;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.BasicName;
 import dev.weir.caller.internal.Call;
@@ -10,13 +12,16 @@ import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.policy.CompiledPolicy;
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Such a request is charged at the first of three moments: on arrival, where {@link EarlyAnswers} says so; just before a
  * framework checks its password; or when it has been answered. If it reaches the filter after all, the filter takes the
- * charge over. Only the request's own thread uses this.
+ * charge over. A request takes one step at a time, so this needs no lock.
  */
 public final class ChargesAhead {
     private final HttpExchange exchange;
@@ -62,9 +67,9 @@ public final class ChargesAhead {
         return Call.ahead(exchange, exchange.active.addresses);
     }
 
-    public CallResult decideOnArrival() {
+    public CompletableFuture<CallResult> decideOnArrival() {
         if (known.isEmpty()) {
-            return CallResult.UNLIMITED;
+            return completedFuture(CallResult.UNLIMITED);
         }
         Call call = newCall();
         return decide(call, rule -> known.hasRoute(rule, call) || (known.hasAnyRunOut(rule) && hasRunOut(rule, call)));
@@ -80,7 +85,7 @@ public final class ChargesAhead {
     }
 
     /** HTTP Basic comes with every call of an API, where a plain limit keeps its place among the others. */
-    CallResult decideBeforePassword() {
+    CompletableFuture<CallResult> decideBeforePassword() {
         boolean withBasic = BasicName.isSentWith(exchange);
         decided.removeIf(rule -> refunded.remove(rule.policy.id));
         return decide(newCall(), rule -> !withBasic || guardsGuesses(rule));
@@ -90,7 +95,18 @@ public final class ChargesAhead {
         return rule.policy.banMicros > 0 || !rule.policy.definition.refundOn().isEmpty();
     }
 
-    private CallResult decide(Call call, Predicate<Rule> isDue) {
+    private CompletableFuture<CallResult> decide(Call call, Predicate<Rule> isDue) {
+        return exchange.reading(rules(), () -> askThoseDue(call, isDue))
+                .thenCompose(due -> exchange.admit(due, true))
+                .thenApply(result -> {
+                    if (result.allowed()) {
+                        Collections.addAll(charges, result.policyResults);
+                    }
+                    return result;
+                });
+    }
+
+    private List<PermitRequest> askThoseDue(Call call, Predicate<Rule> isDue) {
         List<PermitRequest> due = new ArrayList<>();
         for (Rule rule : rules()) {
             PermitRequest asked = !decided.contains(rule) && isDue.test(rule) ? ask(rule, call) : null;
@@ -99,11 +115,7 @@ public final class ChargesAhead {
                 due.add(asked);
             }
         }
-        CallResult result = exchange.admit(due);
-        if (result.allowed()) {
-            Collections.addAll(charges, result.policyResults);
-        }
-        return result;
+        return due;
     }
 
     /** A slot is left to the filter, because nothing tells Weir when a request that the container answers has ended. */
@@ -176,33 +188,41 @@ public final class ChargesAhead {
     }
 
     /** Charges a request that was answered before it reached the filter, unless that has been done. */
-    public void countAnswered() {
+    public CompletableFuture<?> countAnswered() {
         Call call = newCall();
+        charges.forEach(charge -> noteIfRunOut(CallResult.partOf(List.of(charge))));
+        CompletableFuture<?> counted = completedFuture(true);
         for (Rule rule : rules()) {
             if (decided.add(rule)) {
-                count(rule, call);
+                counted = counted.thenCompose(done -> count(rule, call));
             }
         }
-        charges.forEach(charge -> noteIfRunOut(CallResult.partOf(List.of(charge))));
+        return counted;
     }
 
-    private void count(Rule rule, Call call) {
-        try {
-            PermitRequest asked = ask(rule, call);
-            if (asked == null) {
-                warnIfAddressIsUnknown(rule);
-                return;
-            }
-            if (guardsGuesses(rule)) {
-                known.addRoute(rule, call);
-            }
-            CallResult result = exchange.weir.engine.decide(asked);
-            exchange.record(result);
-            noteIfRunOut(result);
-        } catch (BadCallException | RateLimiterUnavailableException e) {
-            // It is too late to refuse this request, and the next of its kind must not get as far.
-            known.addRoute(rule, call);
-        }
+    private CompletableFuture<Boolean> count(Rule rule, Call call) {
+        return Futures.attempt(() -> exchange.reading(List.of(rule), () -> Optional.ofNullable(ask(rule, call))))
+                .thenCompose(asked -> {
+                    if (asked.isEmpty()) {
+                        warnIfAddressIsUnknown(rule);
+                        return completedFuture(true);
+                    }
+                    if (guardsGuesses(rule)) {
+                        known.addRoute(rule, call);
+                    }
+                    return exchange.admit(List.of(asked.get()), false).thenApply(result -> {
+                        noteIfRunOut(result);
+                        return true;
+                    });
+                })
+                .exceptionallyCompose(failure -> {
+                    if (Rejection.causing(failure) == null) {
+                        return failedFuture(failure);
+                    }
+                    // It is too late to refuse this request, and the next of its kind must not get as far.
+                    known.addRoute(rule, call);
+                    return completedFuture(true);
+                });
     }
 
     /** One call early, because the client may have its answer, and send the next, before that is counted. */

@@ -18,6 +18,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Settles a request's calls when its response is complete: their status, their true cost, and last their slots. */
@@ -51,6 +52,14 @@ final class Ending {
         }
         calls.forEach(call -> steps.add(engine.settlements.release(call)));
         return Futures.all(steps);
+    }
+
+    /** Whether a call has ended with its estimate, for want of an attribute that may still be set. */
+    static boolean awaitsAttribute(CallResult call) {
+        return Stream.of(call.policyResults).anyMatch(charge -> {
+            CostSource source = charge.permitRequest.policy.definition.settleFrom();
+            return source != null && source.kind() == CostSource.Kind.ATTRIBUTE && charge.awaitsCost();
+        });
     }
 
     CompletableFuture<?> noteCost(String attribute, @Nullable Object cost) {

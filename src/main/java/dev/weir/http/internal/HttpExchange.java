@@ -1,6 +1,7 @@
 package dev.weir.http.internal;
 
 import static dev.weir.internal.support.ThrottledLog.LOG;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.Call;
@@ -15,6 +16,8 @@ import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.account.Slot;
+import dev.weir.internal.key.KeySource;
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Exchange;
@@ -32,12 +35,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Weir knows of one request, through all its stages and dispatches. It lives in a request attribute. A subclass
- * reads the request and writes the response, by the Servlet API or by Jakarta REST alone.
+ * What Weir knows of one request, through all its stages and dispatches. It lives in a request attribute. A subclass reads the request and writes the response.
+ *
+ * <p>Each step that asks the store returns a future. On a thread of the request's own it is complete when it returns, and
+ * an {@link AsyncExchange} holds no thread for it.
  */
 public abstract class HttpExchange implements Exchange {
     public static final String ATTRIBUTE = HttpExchange.class.getName();
@@ -98,6 +105,21 @@ public abstract class HttpExchange implements Exchange {
         return active.rulesFor(stage, method, readings, policyIds, seenPolicies);
     }
 
+    /** The rules that the request would meet at a later stage, which still has its say. */
+    public final List<Rule> rulesAhead(Stage later, String method, List<List<String>> readings) {
+        return active.rulesFor(later, method, readings, List.of(), new HashSet<>());
+    }
+
+    /** Weir's own routes are left out of wide paths, but a password can be guessed there as well as anywhere. */
+    protected final List<Rule> rulesBeforeSignIn(String method, List<List<String>> readings, boolean isOwnRoute) {
+        return rulesAhead(Stage.FILTER, method, readings).stream()
+                .filter(active::countsBeforeSignIn)
+                .filter(rule -> !isOwnRoute
+                        || (rule.policy.expectsRefunds
+                                && rule.policy.definition.key().reads(KeySource.BASIC)))
+                .toList();
+    }
+
     /** A browser sends no credentials with a preflight, so a request that has some is none. */
     public final boolean isPreflight(String method) {
         return method.equals("OPTIONS")
@@ -106,51 +128,65 @@ public abstract class HttpExchange implements Exchange {
                 && headerLines("Authorization").isEmpty();
     }
 
-    /** Decides for one stage, all or nothing. */
-    public final CallResult admit(List<Rule> rules, String method) {
-        if (rules.isEmpty()) {
-            return CallResult.UNLIMITED;
-        }
-        boolean preflight = isPreflight(method);
-        Call call = new Call(this, null, active.addresses);
-        List<PermitRequest> permitRequests = new ArrayList<>(rules.size());
-        boolean allowed = false;
-        try {
-            for (Rule rule : rules) {
-                call.noteMisses(rule.policy.name(), misses);
-                PermitRequest asked = rule.permitRequest(call, () -> rule.costOf(call), preflight);
-                asked = ahead == null ? asked : ahead.rest(rule, asked);
-                if (asked != null) {
-                    permitRequests.add(asked);
-                }
-            }
-            CallResult result = admit(permitRequests);
-            allowed = result.allowed();
-            return result;
-        } finally {
-            if (ahead != null) {
-                ahead.stageDecided(allowed);
-            }
-        }
+    /** Asks the engine. */
+    protected CompletableFuture<CallResult> decide(PermitRequest[] permitRequests, boolean mayWait) {
+        return completedFuture(mayWait ? weir.engine.admit(permitRequests) : weir.engine.decide(permitRequests));
     }
 
-    final CallResult admit(List<PermitRequest> permitRequests) {
-        CallResult result = permitRequests.isEmpty()
-                ? CallResult.UNLIMITED
-                : weir.engine.admit(permitRequests.toArray(PermitRequest[]::new));
-        record(result);
-        return result;
+    /** Runs a step that reads the keys of these rules, and so may run the application's resolvers. */
+    protected <T> CompletableFuture<T> reading(List<Rule> rules, Supplier<T> step) {
+        return completedFuture(step.get());
+    }
+
+    /** Has the request go on only once every node can see a settlement, where it has a thread to wait on. */
+    protected void await(CompletableFuture<?> settlement) {
+        weir.engine.settlements.await(settlement);
+    }
+
+    /** Decides for one stage, all or nothing. */
+    public final CompletableFuture<CallResult> admit(List<Rule> rules, String method) {
+        if (rules.isEmpty()) {
+            return completedFuture(CallResult.UNLIMITED);
+        }
+        CompletableFuture<CallResult> decided = Futures.attempt(() ->
+                reading(rules, () -> ask(rules, isPreflight(method))).thenCompose(asked -> admit(asked, true)));
+        ChargesAhead charged = ahead;
+        return charged == null
+                ? decided
+                : decided.whenComplete((result, failure) -> charged.stageDecided(failure == null && result.allowed()));
+    }
+
+    private List<PermitRequest> ask(List<Rule> rules, boolean preflight) {
+        Call call = new Call(this, null, active.addresses);
+        List<PermitRequest> permitRequests = new ArrayList<>(rules.size());
+        for (Rule rule : rules) {
+            call.noteMisses(rule.policy.name(), misses);
+            PermitRequest asked = rule.permitRequest(call, () -> rule.costOf(call), preflight);
+            asked = ahead == null ? asked : ahead.rest(rule, asked);
+            if (asked != null) {
+                permitRequests.add(asked);
+            }
+        }
+        return permitRequests;
+    }
+
+    final CompletableFuture<CallResult> admit(List<PermitRequest> permitRequests, boolean mayWait) {
+        return permitRequests.isEmpty()
+                ? completedFuture(CallResult.UNLIMITED)
+                : decide(permitRequests.toArray(PermitRequest[]::new), mayWait).thenApply(this::record);
     }
 
     /** Has an admitted call shown in the headers, and settled with the response. */
-    final void record(CallResult result) {
+    private CallResult record(CallResult result) {
         if (result.allowed()) {
             charges.addPrepaid(result);
-            if (result.needsSettling()) {
-                charges.addUnsettled(result);
+            if (result.needsSettling() && !charges.addUnsettled(result)) {
+                // The client has left while the store answered, so nothing else would free the slot.
+                await(weir.engine.settlements.release(result));
             }
             admitted(result);
         }
+        return result;
     }
 
     /** Takes back what {@link #admit} charged, unless the request has had a guess at a password for it. */
@@ -159,7 +195,7 @@ public abstract class HttpExchange implements Exchange {
             return;
         }
         Stream.of(result.policyResults).forEach(charge -> charges.takePrepaid(charge.permitRequest));
-        weir.engine.settlements.await(weir.engine.settlements.refund(result));
+        await(weir.engine.settlements.refund(result));
     }
 
     /** Warns of each policy that looked for a user or an attribute which the request has gained since. */
@@ -202,6 +238,11 @@ public abstract class HttpExchange implements Exchange {
 
     public final boolean reachedRest() {
         return reachedRest;
+    }
+
+    /** A rejection's status and body, where the application has no {@code RefusalWriter} to write them. */
+    protected final Reply replyTo(Rejection rejection, boolean errorPage, BiConsumer<String, String> setHeader) {
+        return weir.service(Rendering.class, Rendering::new).reply(this, rejection, errorPage, setHeader);
     }
 
     /**
@@ -276,7 +317,7 @@ public abstract class HttpExchange implements Exchange {
     }
 
     @Override
-    public final Request carried() {
+    public Request carried() {
         // Only a limited method reads it there.
         return active.hasAnnotations ? carried(false) : Request.NONE;
     }

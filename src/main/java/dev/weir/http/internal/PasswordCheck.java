@@ -1,6 +1,7 @@
 package dev.weir.http.internal;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.RateLimitExceededException;
 import dev.weir.caller.internal.BadCallException;
@@ -8,10 +9,11 @@ import dev.weir.caller.internal.BasicName;
 import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PolicyResult;
-import dev.weir.internal.engine.Settlements;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeySource;
+import dev.weir.internal.support.Futures;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +33,19 @@ public final class PasswordCheck {
 
     /** Null if this thread serves no request that Weir watches. Throws if the password may not be checked. */
     public static @Nullable PasswordCheck begin(@Nullable String name) {
-        if (!(CurrentRequest.get() instanceof HttpExchange exchange)) {
-            return null;
-        }
-        CallResult result = exchange.ahead == null ? CallResult.UNLIMITED : exchange.ahead.decideBeforePassword();
-        if (!result.allowed()) {
-            throw new RateLimitExceededException(result);
-        }
-        return new PasswordCheck(exchange, requireNonNullElse(name, ""));
+        return CurrentRequest.get() instanceof HttpExchange exchange ? Futures.join(begin(exchange, name)) : null;
+    }
+
+    /** The future fails if the password may not be checked. */
+    public static CompletableFuture<PasswordCheck> begin(HttpExchange exchange, @Nullable String name) {
+        CompletableFuture<CallResult> decided =
+                exchange.ahead == null ? completedFuture(CallResult.UNLIMITED) : exchange.ahead.decideBeforePassword();
+        return decided.thenApply(result -> {
+            if (!result.allowed()) {
+                throw new RateLimitExceededException(result);
+            }
+            return new PasswordCheck(exchange, requireNonNullElse(name, ""));
+        });
     }
 
     /** For a failed sign-in that is known only by its exception. */
@@ -79,8 +86,7 @@ public final class PasswordCheck {
                         charge.permitRequest.policy.definition.refundOn().contains(200))
                 .filter(charge -> isEarnedBy.test(charge.permitRequest.policy.definition.key()))
                 .toList();
-        Settlements settlements = exchange.weir.engine.settlements;
-        settlements.await(settlements.settleStatus(CallResult.partOf(earned), 200));
+        exchange.await(exchange.weir.engine.settlements.settleStatus(CallResult.partOf(earned), 200));
         if (exchange.ahead != null) {
             for (PolicyResult charge : earned) {
                 exchange.ahead.reopen(charge.permitRequest.policy);

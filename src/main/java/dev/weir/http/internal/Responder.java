@@ -1,9 +1,6 @@
 package dev.weir.http.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.weir.Decision;
-import dev.weir.config.internal.Settings;
 import dev.weir.http.RefusalWriter;
 import dev.weir.internal.support.ThrottledLog;
 import dev.weir.runtime.internal.Weir;
@@ -34,11 +31,7 @@ public final class Responder {
     }
 
     public Reply reply(
-            Rejection rejection,
-            LimitHeaders headers,
-            Settings.Http style,
-            HttpServletRequest request,
-            HttpServletResponse response) {
+            HttpExchange exchange, Rejection rejection, HttpServletRequest request, HttpServletResponse response) {
         Decision refusal = rejection.refusal();
         if (writer != null && refusal != null) {
             try {
@@ -52,7 +45,6 @@ public final class Responder {
                 failures.warn("The RefusalWriter threw, so Weir's own body was sent", e);
             }
         }
-        return Reply.standard(
-                rejection, headers, requireNonNullElse(request.getHeader("Accept"), ""), style.errorPage());
+        return exchange.replyTo(rejection, exchange.active.settings.http().errorPage(), response::setHeader);
     }
 }

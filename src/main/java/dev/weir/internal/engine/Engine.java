@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -74,6 +75,11 @@ public final class Engine {
         if (!listeners.isEmpty()) {
             backend.health().subscribe(failure -> callbacks.executeInOrder(() -> reporter.reportStore(failure)));
         }
+    }
+
+    /** Runs the application's code that follows a store's answer. */
+    public Executor callbacks() {
+        return callbacks;
     }
 
     public void requireSoundConnection() {
@@ -168,7 +174,7 @@ public final class Engine {
     }
 
     /** Decides, waiting for the permits. {@code patience} gives each policy's longest wait. */
-    CallResult await(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
+    public CallResult await(PermitRequest[] permitRequests, Function<CompiledPolicy, Duration> patience)
             throws InterruptedException {
         return await(
                 permitRequests, waitingRoom.decide(permitRequests, patience, Waiter.Kind.BLOCKING), Long.MAX_VALUE);
@@ -224,21 +230,49 @@ public final class Engine {
         return requireNonNullElse(policy.definition.maxWait(), Duration.ZERO);
     }
 
+    /** Decides as {@link #admit} does, and holds no thread. Without {@code mayWait}, as {@link #decide} does. */
+    public CompletableFuture<CallResult> admitAsync(PermitRequest[] permitRequests, boolean mayWait) {
+        CompletableFuture<CallResult> decided = waitingRoom.decide(
+                permitRequests,
+                mayWait ? Engine::maxWait : policy -> Duration.ZERO,
+                mayWait ? Waiter.Kind.ASYNC_REQUEST : Waiter.Kind.ASYNC);
+        // A listener may block. Nothing else here does, and the adapter goes back to its own thread next.
+        return reported(permitRequests, decided, hasListeners() ? callbacks : Runnable::run, result -> result);
+    }
+
+    /** Whether one of these policies can make a request wait. */
+    public static boolean mayWait(PermitRequest[] permitRequests) {
+        for (PermitRequest asked : permitRequests) {
+            if (asked.policy.expectsRefunds || !maxWait(asked.policy).isZero()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Holds no thread. If the caller completes or cancels the future first, nothing stays spent. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in the future that is returned.
-    CompletableFuture<Decision> decideAsync(PermitRequest permitRequest, Duration maxWait) {
+    public CompletableFuture<Decision> decideAsync(PermitRequest permitRequest, Duration maxWait) {
         PermitRequest[] permitRequests = {permitRequest};
         CompletableFuture<CallResult> decided =
                 waitingRoom.decide(permitRequests, policy -> maxWait, Waiter.Kind.ASYNC);
-        CompletableFuture<Decision> told = new CompletableFuture<>();
+        return reported(permitRequests, decided, decided.isDone() ? Runnable::run : callbacks, result -> result);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in the future that is returned.
+    private <T> CompletableFuture<T> reported(
+            PermitRequest[] permitRequests,
+            CompletableFuture<CallResult> decided,
+            Executor reporting,
+            Function<CallResult, T> asTold) {
+        CompletableFuture<T> told = new CompletableFuture<>();
         decided.whenCompleteAsync(
                 (result, failure) -> {
-                    told.completeAsync(() -> report(permitRequests, decided), Runnable::run);
-                    if (failure == null && (told.isCompletedExceptionally() || !result.equals(told.getNow(result)))) {
+                    told.completeAsync(() -> asTold.apply(report(permitRequests, decided)), Runnable::run);
+                    if (failure == null && (told.isCompletedExceptionally() || !result.equals(told.join()))) {
                         undo(result);
                     }
                 },
-                decided.isDone() ? Runnable::run : callbacks);
+                reporting);
         told.whenComplete((decision, failure) -> decided.cancel(false));
         return told;
     }

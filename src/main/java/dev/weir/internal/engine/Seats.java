@@ -21,7 +21,7 @@ final class Seats {
                 ? calls.getOrDefault(policy.id, 0) >= mostCalls
                 : threads.getOrDefault(policy.id, 0) >= mostThreads(policy, kind);
         if (!full) {
-            count(policy.id, kind != Waiter.Kind.ASYNC, 1);
+            count(policy.id, kind.holdsThread(), 1);
         }
         return !full;
     }
@@ -30,11 +30,11 @@ final class Seats {
         if (kind == Waiter.Kind.REQUEST && policy.expectsRefunds) {
             return THREADS_FOR_REFUNDS;
         }
-        return kind != Waiter.Kind.ASYNC && policy.definition.maxWait() != null ? DEFAULT_THREADS : Integer.MAX_VALUE;
+        return kind.holdsThread() && policy.definition.maxWait() != null ? DEFAULT_THREADS : Integer.MAX_VALUE;
     }
 
     void free(String policyId, Waiter.Kind kind) {
-        count(policyId, kind != Waiter.Kind.ASYNC, -1);
+        count(policyId, kind.holdsThread(), -1);
     }
 
     private void count(String policyId, boolean holdsThread, int change) {

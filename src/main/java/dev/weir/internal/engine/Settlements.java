@@ -8,6 +8,7 @@ import dev.weir.internal.store.Backend;
 import dev.weir.internal.support.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -18,6 +19,9 @@ public final class Settlements {
     private final Reporter reporter;
     private final Callbacks callbacks;
 
+    /** A web framework that has event loops says here how to tell one. */
+    public volatile BooleanSupplier isEventLoop = () -> false;
+
     Settlements(Backend backend, WaitingRoom waitingRoom, Reporter reporter, Callbacks callbacks) {
         this.backend = backend;
         this.waitingRoom = waitingRoom;
@@ -26,7 +30,7 @@ public final class Settlements {
     }
 
     /** Ends a call with a status. Its slots go last, so that whoever takes one finds the rest settled. */
-    CompletableFuture<?> settle(CallResult result, int status) {
+    public CompletableFuture<?> settle(CallResult result, int status) {
         return CompletableFuture.allOf(settleStatus(result, status), release(result));
     }
 
@@ -56,8 +60,7 @@ public final class Settlements {
         CompiledPolicy policy = charge.permitRequest.policy;
         return wakingAfter(charge.settleCost(trueCost), charge).thenRun(() -> {
             if (!policy.notices.due.isEmpty()) {
-                (backend.mustNotBlock() ? callbacks : (Executor) Runnable::run)
-                        .execute(() -> reporter.reportNotices(policy));
+                (mustNotBlock() ? callbacks : (Executor) Runnable::run).execute(() -> reporter.reportNotices(policy));
             }
         });
     }
@@ -71,7 +74,8 @@ public final class Settlements {
         return slot.leave().thenRun(() -> waitingRoom.wake(slot.taker.policy, slot.taker.caller));
     }
 
-    static CompletableFuture<?> forEachCharge(CallResult result, Function<PolicyResult, CompletableFuture<?>> step) {
+    public static CompletableFuture<?> forEachCharge(
+            CallResult result, Function<PolicyResult, CompletableFuture<?>> step) {
         return CompletableFuture.allOf(Stream.of(result.policyResults)
                 .filter(PolicyResult::isCharged)
                 .map(step)
@@ -88,8 +92,12 @@ public final class Settlements {
 
     /** Waits until every node can see a settlement, except on a thread that the store's reply may need. */
     public void await(CompletableFuture<?> settlement) {
-        if (!backend.mustNotBlock()) {
+        if (!mustNotBlock()) {
             Futures.join(settlement);
         }
+    }
+
+    public boolean mustNotBlock() {
+        return backend.mustNotBlock() || isEventLoop.getAsBoolean();
     }
 }

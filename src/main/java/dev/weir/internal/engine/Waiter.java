@@ -32,7 +32,17 @@ final class Waiter {
         /** It holds a thread that the application has chosen to block. */
         BLOCKING,
         /** It holds a request's thread. Whatever its patience, it waits briefly for open charges to be settled. */
-        REQUEST
+        REQUEST,
+        /** A request that holds no thread. It waits for open charges too. */
+        ASYNC_REQUEST;
+
+        boolean holdsThread() {
+            return this == BLOCKING || this == REQUEST;
+        }
+
+        boolean isRequest() {
+            return this == REQUEST || this == ASYNC_REQUEST;
+        }
     }
 
     /** Cancelling it ends the wait, and nothing stays spent. */
@@ -78,8 +88,7 @@ final class Waiter {
 
     private long patienceMicros(CompiledPolicy policy, boolean forRefunds) {
         return Math.max(
-                Durations.micros(patience.apply(policy)),
-                forRefunds && kind == Kind.REQUEST ? REFUND_PATIENCE_MICROS : 0);
+                Durations.micros(patience.apply(policy)), forRefunds && kind.isRequest() ? REFUND_PATIENCE_MICROS : 0);
     }
 
     /** Its requests while it may still wait, when a refusal is not yet one that starts a ban. */

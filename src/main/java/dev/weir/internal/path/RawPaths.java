@@ -38,4 +38,18 @@ public final class RawPaths {
             return text;
         }
     }
+
+    /** The segments of each path that a request may be routed as, where no container has decoded it. */
+    public static List<List<String>> readings(String path) {
+        if (path.indexOf(';') < 0 && path.indexOf('%') < 0 && !path.contains("/.")) {
+            return List.of(PathPattern.segments(path));
+        }
+        // Vert.x decodes a path before it resolves the dots, and Spring resolves none.
+        return Stream.of(
+                        segments(path),
+                        segmentsAsSent(path),
+                        PathPattern.segments(String.join("/", segmentsAsSent(path))))
+                .distinct()
+                .toList();
+    }
 }

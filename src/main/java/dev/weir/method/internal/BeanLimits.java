@@ -20,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -47,7 +45,7 @@ public final class BeanLimits {
         this.framework = framework;
         Map<String, Method> methods = new TreeMap<>();
         for (Method method : ofMethods.keySet()) {
-            if (!method.isBridge() && method.getDeclaringClass() != Object.class) {
+            if (!method.isBridge() && !method.isSynthetic() && method.getDeclaringClass() != Object.class) {
                 methods.merge(signature(method), method, BeanLimits::overriding);
             }
         }
@@ -105,12 +103,14 @@ public final class BeanLimits {
             policies.add(annotated);
             charges.add(new LimitedMethod.Charge(annotated.id(), cost));
         }
-        Class<?> returned = method.getReturnType();
+        Class<?>[] parameters = method.getParameterTypes();
         bySignature.put(
                 signature(method),
                 new LimitedMethod(
                         List.copyOf(charges),
-                        returned == CompletionStage.class || returned == CompletableFuture.class,
+                        method.getReturnType(),
+                        parameters.length > 0
+                                && parameters[parameters.length - 1].getName().equals("kotlin.coroutines.Continuation"),
                         framework.answersLater(type, method),
                         framework,
                         new ConcurrentHashMap<>()));
@@ -211,5 +211,9 @@ public final class BeanLimits {
         return Stream.of(method.getParameterTypes())
                 .map(Class::getName)
                 .collect(joining(",", method.getName() + "(", ")"));
+    }
+
+    public Stream<LimitedMethod> methods() {
+        return bySignature.values().stream();
     }
 }

@@ -64,4 +64,8 @@ final class CallCost {
         // One past the largest limit is refused, like any larger cost, as one that can never fit.
         return Math.min((long) Math.ceil(number), Bounds.MAX_COUNT + 1);
     }
+
+    boolean readsArgument() {
+        return from != null;
+    }
 }

@@ -3,12 +3,23 @@ package dev.weir.method.internal;
 import dev.weir.caller.internal.Request;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** What limiting a method needs to know of the framework that calls it. */
 public interface Framework {
-    /** The caller of a method that runs outside any request. */
-    Request outsideRequest();
+    /** The caller of a method on a thread that no filter of Weir's has marked. */
+    Request currentCaller();
+
+    /** Threads that may block, for a framework that has event loops. */
+    default Executor workers() {
+        return Runnable::run;
+    }
+
+    /** Runs a task in the framework's context of this thread; {@code otherwise} if there is none. */
+    default Executor here(Executor otherwise) {
+        return otherwise;
+    }
 
     /** Whether the response's status is not known when this method returns. */
     boolean answersLater(Class<?> bean, Method method);

@@ -1,7 +1,5 @@
 package dev.weir.method.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.weir.RateLimitExceededException;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.internal.ArgumentPath;
@@ -10,118 +8,96 @@ import dev.weir.caller.internal.Call;
 import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.caller.internal.Request;
 import dev.weir.caller.internal.Rule;
-import dev.weir.internal.account.CallResult;
-import dev.weir.internal.account.PermitRequest;
-import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.account.Slot;
-import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.CostSource;
 import dev.weir.runtime.internal.ActiveSettings;
-import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The limits of one method, and what happens around a call of it.
  *
+ * @param suspends whether it is a {@code suspend} function of Kotlin
  * @param answersLater whether the status of the response is not known when it returns
  */
 public record LimitedMethod(
         List<Charge> charges,
-        boolean returnsStage,
+        Class<?> returns,
+        boolean suspends,
         boolean answersLater,
         Framework framework,
         Map<CostSource, ArgumentPath> resultPaths) {
 
     record Charge(String policyId, CallCost cost) {}
 
+    public boolean returnsStage() {
+        return returns == CompletionStage.class || returns == CompletableFuture.class;
+    }
+
+    /** The request that this thread works for. */
+    public Request currentCaller() {
+        Request current = CurrentRequest.get();
+        return current != null ? current : framework.currentCaller();
+    }
+
+    /** Limits a call whose result is a plain value or a stage. */
     @SuppressWarnings("FutureReturnValueIgnored") // The future is the method's result.
     public @Nullable Object call(Weir weir, @Nullable Object[] arguments, Callable<@Nullable Object> body)
             throws Exception {
-
-        Request request = requireNonNullElse(CurrentRequest.get(), framework.outsideRequest());
+        Request request = currentCaller();
+        boolean isEventLoop = weir.engine.settlements.isEventLoop.getAsBoolean();
+        if (isEventLoop && returnsStage()) {
+            return begin(weir, request, arguments, enclosingSlots()).asStage(body);
+        }
         MethodCall admitted;
         try {
-            admitted = admit(weir, request, arguments);
+            Admission admission = new Admission(weir, this, request, arguments, enclosingSlots());
+            admitted = admission.decideNow(!isEventLoop);
         } catch (RateLimitExceededException | RateLimiterUnavailableException | BadCallException e) {
-            if (returnsStage) {
+            if (returnsStage()) {
                 return CompletableFuture.failedFuture(e);
             }
             throw e;
         }
-        return admitted == null ? body.call() : admitted.run(body);
+        return admitted.hasNothingToSettle() ? body.call() : admitted.run(body);
     }
 
-    /** Throws if the call may not go ahead. Returns null if there will be nothing to settle. */
-    private @Nullable MethodCall admit(Weir weir, Request request, @Nullable Object[] arguments) {
-        Exchange exchange = request instanceof Exchange known ? known : null;
-        List<PermitRequest> permitRequests = new ArrayList<>(charges.size());
-        List<PolicyResult> prepaid = new ArrayList<>();
-        List<PolicyResult> toppedUp = new ArrayList<>();
-        List<Slot> shared = new ArrayList<>();
-        for (PermitRequest whole : permitRequests(weir.settings.active(), request, arguments)) {
-            Optional<Slot> slot = whole.takesSlot() ? MethodCall.shareSlot(whole, request) : Optional.empty();
-            slot.ifPresent(shared::add);
-            PermitRequest asked = slot.isPresent() ? whole.withoutSlot() : whole;
-            PolicyResult paid = exchange == null ? null : exchange.takePrepaid(asked);
-            if (paid == null) {
-                permitRequests.add(asked);
-                continue;
-            }
-            long rest = Math.max(0, asked.cost - paid.permitRequest.cost);
-            if (rest > 0 || (asked.takesSlot() && !asked.policy.shadow)) {
-                permitRequests.add(asked.topUp(asked.neverFits() ? asked.cost : rest));
-                toppedUp.add(paid);
-            }
-            if (asked.policy.definition.settleFrom() != null) {
-                prepaid.add(paid);
-            }
-        }
-        CallResult decision = decide(weir.engine, permitRequests, toppedUp, shared);
-        if (exchange != null) {
-            exchange.admitted(decision);
-        }
-        return decision.needsSettling() || !prepaid.isEmpty() || !shared.isEmpty()
-                ? new MethodCall(weir.engine, request, this, decision, prepaid, shared)
-                : null;
+    /** Begins a call that holds no thread. {@code enclosing} are the slots of the limited methods that it is within. */
+    public PendingCall begin(Weir weir, Request request, @Nullable Object[] arguments, List<Slot> enclosing) {
+        ActiveSettings active = weir.settings.active();
+        Supplier<Admission> ask = () -> new Admission(weir, this, request, arguments, enclosing);
+        boolean mayBlock = weir.engine.settlements.mustNotBlock()
+                && charges.stream().anyMatch(charge -> active.rule(charge.policyId).runsResolver);
+        return new PendingCall(
+                request,
+                CompletableFuture.supplyAsync(ask, mayBlock ? framework.workers() : Runnable::run),
+                framework.here(weir.engine.callbacks()));
     }
 
-    private List<PermitRequest> permitRequests(ActiveSettings active, Request request, @Nullable Object[] arguments) {
-        Call call = new Call(request, arguments, active.addresses);
-        List<PermitRequest> permitRequests = new ArrayList<>(charges.size());
+    /** The cost under each of its policies; none at all if one of them may need the arguments. */
+    public Map<Rule, ToLongFunction<Call>> costsWithoutArguments(ActiveSettings active) {
+        Map<Rule, ToLongFunction<Call>> costs = new LinkedHashMap<>();
         for (Charge charge : charges) {
             Rule rule = active.rule(charge.policyId);
-            PermitRequest asked = rule.permitRequest(call, () -> charge.cost.of(call, rule), false);
-            if (asked != null) {
-                permitRequests.add(asked);
+            if (charge.cost.readsArgument() || rule.readsArguments) {
+                return Map.of();
             }
+            costs.put(rule, call -> charge.cost.of(call, rule));
         }
-        return permitRequests;
+        return costs;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Leaving a slot never fails.
-    private static CallResult decide(
-            Engine engine, List<PermitRequest> permitRequests, List<PolicyResult> toppedUp, List<Slot> shared) {
-        try {
-            CallResult decision = permitRequests.isEmpty()
-                    ? CallResult.UNLIMITED
-                    : engine.admit(permitRequests.toArray(PermitRequest[]::new));
-            if (!decision.allowed()) {
-                // The filter's part of the cost goes back too, because a refusal spends nothing.
-                engine.settlements.await(engine.settlements.giveBack(CallResult.partOf(toppedUp)));
-                throw new RateLimitExceededException(decision);
-            }
-            return decision;
-        } catch (RuntimeException e) {
-            shared.forEach(engine.settlements::leave);
-            throw e;
-        }
+    /** The slots of the limited methods that this thread is inside of. */
+    public static List<Slot> enclosingSlots() {
+        return MethodCall.enclosing();
     }
 
     /** What {@code settle-from} names in a result. If a getter throws, its exception, which is no cost. */

@@ -1,11 +1,11 @@
 package dev.weir.method.internal;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.caller.internal.Request;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.internal.account.CallResult;
-import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.account.Slot;
 import dev.weir.internal.engine.Engine;
@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -29,7 +28,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One admitted call of a method that has something to settle: a status, a true cost or a slot. */
+/** One admitted call of a method that may have something to settle: a status, a true cost or a slot. */
 @SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
 final class MethodCall {
     /** The slots of the limited methods that this thread is inside of. */
@@ -67,18 +66,21 @@ final class MethodCall {
         this.shared = shared;
     }
 
-    /** A slot of the same policy and caller that this call is already within. Whoever gets it must leave it. */
-    static Optional<Slot> shareSlot(PermitRequest asked, Request request) {
-        List<Slot> slots = new ArrayList<>(requireNonNullElse(ENCLOSING.get(), List.of()));
-        if (request instanceof Exchange exchange) {
-            slots.addAll(exchange.slots());
-        }
-        return slots.stream().filter(slot -> slot.share(asked)).findFirst();
+    static List<Slot> enclosing() {
+        return requireNonNullElse(ENCLOSING.get(), List.of());
     }
 
-    @Nullable
-    Object run(Callable<@Nullable Object> body) throws Exception {
-        if (method.answersLater()) {
+    boolean hasNothingToSettle() {
+        return !decision.needsSettling() && prepaid.isEmpty() && shared.isEmpty();
+    }
+
+    Stream<Slot> slots() {
+        return Stream.concat(decision.slots(), shared.stream());
+    }
+
+    /** Call it before the method's body runs. */
+    void begin() {
+        if (method.answersLater() && !hasNothingToSettle()) {
             // Its answer may be complete before it has returned.
             followResponse();
             if (followed) {
@@ -86,6 +88,31 @@ final class MethodCall {
                 shared.clear();
             }
         }
+    }
+
+    /** Whether a stream's item has the true cost, as the last part of a model's answer does. */
+    boolean hasCostIn(Object item) {
+        return Stream.concat(prepaid.stream(), Stream.of(decision.policyResults))
+                .map(charge -> charge.permitRequest.policy.definition.settleFrom())
+                .anyMatch(source -> source != null
+                        && source.kind() == CostSource.Kind.RESULT
+                        && !Double.isNaN(CostSource.numberIn(method.costIn(framework.entityOf(item), source))));
+    }
+
+    /** Ends a call whose result came later. One that was cancelled has no status, and so earns no refund. */
+    CompletableFuture<?> endLater(@Nullable Object value, @Nullable Throwable failure, boolean isCancelled) {
+        if (hasNothingToSettle()) {
+            return completedFuture(true);
+        }
+        int status = isCancelled
+                ? CallResult.UNKNOWN_STATUS
+                : failure == null ? framework.statusOfResult(value) : framework.statusOfFailure(failure, false);
+        return end(status, value, followed, followed || framework.isStream(value));
+    }
+
+    @Nullable
+    Object run(Callable<@Nullable Object> body) throws Exception {
+        begin();
         Object result;
         try {
             result = withinSlots(body);
@@ -140,7 +167,8 @@ final class MethodCall {
         followed = followed || (request instanceof Exchange exchange && exchange.settleWithResponse(decision));
     }
 
-    private @Nullable Object withinSlots(Callable<@Nullable Object> body) throws Exception {
+    @Nullable
+    Object withinSlots(Callable<@Nullable Object> body) throws Exception {
         List<Slot> outer = ENCLOSING.get();
         ENCLOSING.set(Stream.concat(requireNonNullElse(outer, List.<Slot>of()).stream(), decision.slots())
                 .toList());

@@ -75,7 +75,7 @@ final class RestExchange extends HttpExchange {
     @Override
     public Reply beginRejection(Rejection rejection) {
         rejection.writeHeaders(active.settings.http(), headers, responseHeaders::put);
-        return Reply.standard(rejection, headers, String.join(",", headerLines("Accept")), false);
+        return replyTo(rejection, false, responseHeaders::put);
     }
 
     @Override

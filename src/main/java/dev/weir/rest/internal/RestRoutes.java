@@ -19,25 +19,33 @@ public final class RestRoutes implements DynamicFeature {
     @Override
     public void configure(ResourceInfo resource, FeatureContext context) {
         Application.running()
-                .ifPresent(weir -> add(resource.getResourceClass(), resource.getResourceMethod(), weir.routes));
+                .ifPresent(weir -> add("", resource.getResourceClass(), resource.getResourceMethod(), weir.routes));
     }
 
-    private static void add(Class<?> type, Method method, Routes routes) {
+    /** For a framework that names its resource classes. {@code base} is the path that they are served under. */
+    public static void addAll(String base, Class<?> type, Routes routes) {
+        Stream.of(type.getMethods())
+                .filter(method -> !httpMethodsOf(method).isEmpty() || method.isAnnotationPresent(Path.class))
+                .forEach(method -> add(base, type, method, routes));
+    }
+
+    private static void add(String base, Class<?> type, Method method, Routes routes) {
         // A class without a path is a sub-resource, which the route of its locator stands for.
         withSupertypes(type)
                 .map(level -> level.getAnnotation(Path.class))
                 .filter(Objects::nonNull)
                 .findFirst()
+                .map(path -> base + "/" + path.value())
                 .ifPresent(root -> {
-                    add(root, type, method, routes);
+                    addBelow(root, type, method, routes);
                     Stream.of(type.getMethods())
                             .filter(other -> other.isAnnotationPresent(Path.class)
                                     && httpMethodsOf(other).isEmpty())
-                            .forEach(locator -> add(root, type, locator, routes));
+                            .forEach(locator -> addBelow(root, type, locator, routes));
                 });
     }
 
-    private static void add(Path root, Class<?> type, Method method, Routes routes) {
+    private static void addBelow(String root, Class<?> type, Method method, Routes routes) {
         Method annotated = withSupertypes(type)
                 .flatMap(level -> Stream.of(level.getDeclaredMethods()))
                 .filter(other -> other.getName().equals(method.getName())
@@ -48,7 +56,7 @@ public final class RestRoutes implements DynamicFeature {
                 .orElse(method);
         Path own = annotated.getAnnotation(Path.class);
         Set<String> methods = httpMethodsOf(annotated);
-        routes.add(methods, root.value() + (own == null ? "" : "/" + own.value()) + (methods.isEmpty() ? "/**" : ""));
+        routes.add(methods, root + (own == null ? "" : "/" + own.value()) + (methods.isEmpty() ? "/**" : ""));
     }
 
     private static Set<String> httpMethodsOf(Method method) {

@@ -13,6 +13,7 @@ import dev.weir.http.internal.LimitHeaders;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
 import dev.weir.internal.account.CallResult;
+import dev.weir.internal.support.Futures;
 import dev.weir.runtime.internal.Application;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
@@ -85,7 +86,7 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
             List<Rule> rules = stages.stream()
                     .flatMap(stage -> exchange.rulesFor(stage, request.getMethod(), readings, List.of()).stream())
                     .toList();
-            CallResult result = exchange.admit(rules, request.getMethod());
+            CallResult result = Futures.join(exchange.admit(rules, request.getMethod()));
             if (!result.allowed()) {
                 request.abortWith(pending(Rejection.of(result)));
             }

@@ -26,7 +26,7 @@ public final class WeirFeature implements Feature {
 
     @Override
     public boolean configure(FeatureContext context) {
-        if (context.getConfiguration().getRuntimeType() != RuntimeType.SERVER) {
+        if (context.getConfiguration().getRuntimeType() != RuntimeType.SERVER || Application.HAS_QUARKUS_EXTENSION) {
             return false;
         }
         context.register(new Refused(), AFTER_THE_APPLICATION)

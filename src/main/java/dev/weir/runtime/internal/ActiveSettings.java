@@ -52,6 +52,12 @@ public final class ActiveSettings {
     /** Which bodies the policies read that also count before sign-in. */
     public final BodyUse bodyUseBeforeSignIn;
 
+    /** Whether an annotation needs to know who has signed in. */
+    public final boolean annotationsReadUser;
+
+    /** Whether any policy may read a body. */
+    public final boolean readsBodies;
+
     /** The request attributes that policies settle from. */
     public final Set<String> costAttributes;
 
@@ -101,6 +107,7 @@ public final class ActiveSettings {
                 .filter(source -> source.kind() == CostSource.Kind.ATTRIBUTE)
                 .map(CostSource::name)
                 .collect(Collectors.toSet());
+        this.readsBodies = bodyUseOf(bodyUses.keySet().stream()) != BodyUse.NONE;
         this.bodyUseBeforeSignIn = bodyUseOf(idsBeforeSignIn.stream());
         this.watchesSignIns = !idsBeforeSignIn.isEmpty()
                 || settings.policies().stream()
@@ -137,6 +144,8 @@ public final class ActiveSettings {
             }
             policy.excludedPaths().forEach(pattern -> excludedPaths.add(pattern, rule));
         }
+        this.annotationsReadUser =
+                annotatedIds.stream().map(rules::get).anyMatch(rule -> rule != null && rule.readsUser);
     }
 
     /** For settings that never change, and whose policies the engine has already. */

@@ -17,6 +17,11 @@ public final class Application {
     /** Then the starter runs Weir, also in a WAR, and what a container would start stands down. */
     public static final boolean HAS_SPRING_STARTER = Resources.hasClass("dev.weir.spring.internal.PolicyProperties");
 
+    public static final boolean HAS_QUARKUS_EXTENSION = Resources.hasClass("dev.weir.quarkus.internal.QuarkusWeir");
+
+    /** Whether an add-on starts Weir, and puts it before the requests. */
+    public static final boolean IS_RUN_BY_ADDON = HAS_SPRING_STARTER || HAS_QUARKUS_EXTENSION;
+
     private static volatile @Nullable Weir running;
 
     /** An adapter's hold on the engine. */

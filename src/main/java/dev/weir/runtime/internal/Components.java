@@ -1,5 +1,6 @@
 package dev.weir.runtime.internal;
 
+import dev.weir.internal.support.Resources;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,11 @@ public interface Components {
 
     /** Lets the application's own migrations run first. They may make Weir's tables, or insist on finding none. */
     default void awaitMigrations() {}
+
+    /** Whether an adapter answers {@code admin.path} and {@code usage.path}. */
+    default boolean servesOwnRoutes() {
+        return Resources.hasClass("jakarta.servlet.Filter");
+    }
 
     /** Whether a test has left the application's database out, and so counts in memory. */
     default boolean isTestWithoutDataSource() {

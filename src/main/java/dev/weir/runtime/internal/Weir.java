@@ -10,14 +10,13 @@ import dev.weir.config.internal.ConfigEntry;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
+import dev.weir.internal.api.EngineLimiter;
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.path.Routes;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.MicroClock;
-import dev.weir.internal.support.Resources;
 import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
 import java.lang.System.Logger.Level;
@@ -120,7 +119,7 @@ public final class Weir {
 
     private void warnOfMissingApis() {
         if ((settings.fixed().adminRole() != null || settings.fixed().usagePath() != null)
-                && !Resources.hasClass("jakarta.servlet.Filter")) {
+                && !components.servesOwnRoutes()) {
             engine.warnings()
                     .add(
                             "admin.role and usage.path serve nothing here, because this application has no servlet container. Open the operator's page on a node that has one.");
@@ -153,5 +152,10 @@ public final class Weir {
         while (!stops.isEmpty()) {
             stops.pop().run();
         }
+    }
+
+    /** Runs a task once, on the background thread. */
+    public void after(Duration pause, Runnable task) {
+        chores.at(MicroClock.SYSTEM.now() + Durations.micros(pause), task);
     }
 }

@@ -1,5 +1,7 @@
 package dev.weir.servlet.internal;
 
+import static dev.weir.http.internal.BodyFields.LARGEST_BODY;
+
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
@@ -15,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * would.
  */
 final class BodyInput extends ServletInputStream {
-    static final int LARGEST_BODY = 2 * 1024 * 1024;
 
     private static final int FIRST_BYTES = 1024;
 

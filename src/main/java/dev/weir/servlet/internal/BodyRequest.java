@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.caller.internal.BadCallException;
+import dev.weir.http.internal.BodyFields;
+import dev.weir.http.internal.BodyType;
+import dev.weir.http.internal.FormEncoding;
 import dev.weir.runtime.internal.BodyUse;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletException;
@@ -53,11 +56,7 @@ final class BodyRequest extends HttpServletRequestWrapper {
 
     /** Wraps a request whose body a policy may read. */
     static HttpServletRequest wrap(HttpServletRequest request, HttpServletResponse response, BodyUse use) {
-        if (use == BodyUse.NONE) {
-            return request;
-        }
-        BodyType type = BodyType.of(request);
-        return type != BodyType.NONE && (type != BodyType.OTHER || use == BodyUse.ANY_TYPE) && find(request) == null
+        return use != BodyUse.NONE && BodyReader.typeOf(request).isReadBy(use) && find(request) == null
                 ? new BodyRequest(request, response)
                 : request;
     }
@@ -82,7 +81,7 @@ final class BodyRequest extends HttpServletRequestWrapper {
     /** The body's bytes, which are none if someone has read them past this wrapper. */
     ByteBuffer whole() {
         try {
-            if (getContentLengthLong() <= BodyInput.LARGEST_BODY) {
+            if (getContentLengthLong() <= BodyFields.LARGEST_BODY) {
                 getInputStream().readAhead();
             }
         } catch (IOException e) {
@@ -130,7 +129,7 @@ final class BodyRequest extends HttpServletRequestWrapper {
     }
 
     private Map<String, String[]> bodyParameters() {
-        if (BodyType.of(this) != BodyType.FORM) {
+        if (BodyReader.typeOf(this) != BodyType.FORM) {
             return Map.of();
         }
         isParsedByContainer = true;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.BadCallException;
 import dev.weir.caller.internal.SentText;
+import dev.weir.http.internal.BodyFields;
+import dev.weir.http.internal.FieldName;
 import dev.weir.internal.support.Text;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -49,7 +51,7 @@ final class ContainerFields implements BodyFields {
             }
             throw new BadCallException(400, "The multipart body is malformed, or larger than the server allows.");
         }
-        if (parts.stream().mapToLong(Part::getSize).sum() > BodyInput.LARGEST_BODY) {
+        if (parts.stream().mapToLong(Part::getSize).sum() > BodyFields.LARGEST_BODY) {
             throw BodyFields.tooLarge();
         }
         ContainerFields fields = ofParameters(request);

@@ -2,11 +2,13 @@ package dev.weir.servlet.internal;
 
 import dev.weir.RateLimitExceededException;
 import dev.weir.caller.internal.CurrentRequest;
+import dev.weir.http.internal.BodyType;
 import dev.weir.http.internal.ChargesAhead;
 import dev.weir.http.internal.EarlyAnswers;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
 import dev.weir.internal.account.CallResult;
+import dev.weir.internal.support.Futures;
 import dev.weir.runtime.internal.Weir;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -42,20 +44,20 @@ public final class ContainerSignIn {
         }
         exchange.arrive(original, weir.service(EarlyAnswers.class, EarlyAnswers::new));
         // The sign-in gets a form's fields from the container, so Weir must not take its bytes away.
-        HttpServletRequest request = List.of(BodyType.FORM, BodyType.MULTIPART).contains(BodyType.of(original))
+        HttpServletRequest request = List.of(BodyType.FORM, BodyType.MULTIPART).contains(BodyReader.typeOf(original))
                 ? original
                 : BodyRequest.wrap(original, response, exchange.bodyUseAhead(original));
         exchange.enter(request);
         try (CurrentRequest.Scope scope = CurrentRequest.enter(exchange)) {
             boolean admitted = runUnlessRefused(exchange, request, response, () -> {
                 ChargesAhead ahead = exchange.ahead;
-                CallResult result = ahead == null ? CallResult.UNLIMITED : ahead.decideOnArrival();
+                CallResult result = ahead == null ? CallResult.UNLIMITED : Futures.join(ahead.decideOnArrival());
                 if (!result.allowed()) {
                     throw new RateLimitExceededException(result);
                 }
                 boolean answered = attempt.run(request);
                 if (answered) {
-                    Optional.ofNullable(ahead).ifPresent(ChargesAhead::countAnswered);
+                    Optional.ofNullable(ahead).map(ChargesAhead::countAnswered).ifPresent(Futures::join);
                     settle(exchange, response);
                 }
                 return answered;

@@ -12,6 +12,7 @@ import dev.weir.http.internal.PasswordCheck;
 import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Responder;
 import dev.weir.internal.account.CallResult;
+import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.Application;
@@ -219,7 +220,7 @@ public final class FilterCore {
             if (ahead != null && !ahead.hasReachedFilter()) {
                 // A forward has left its own path behind.
                 exchange.enter(request);
-                ahead.countAnswered();
+                Futures.join(ahead.countAnswered());
             }
         }
     }
@@ -256,7 +257,7 @@ public final class FilterCore {
             // The application's CORS filter may have set its own list of exposed headers since the early stage.
             exchange.writeHeaders();
         }
-        CallResult result = exchange.admit(rules, request.getMethod());
+        CallResult result = Futures.join(exchange.admit(rules, request.getMethod()));
         if (!result.allowed() || stage != Stage.EARLY) {
             return result;
         }
@@ -265,10 +266,11 @@ public final class FilterCore {
                 || RequestPaths.withinAdmin(request, weir.settings.fixed()) != null) {
             CallResult onArrival = ahead == null || request.getDispatcherType() != DispatcherType.REQUEST
                     ? result
-                    : ahead.decideOnArrival();
+                    : Futures.join(ahead.decideOnArrival());
             return onArrival.allowed() ? result : onArrival;
         }
-        CallResult ofHandshake = exchange.admit(exchange.rulesAhead(Stage.FILTER, request), request.getMethod());
+        CallResult ofHandshake =
+                Futures.join(exchange.admit(exchange.rulesAhead(Stage.FILTER, request), request.getMethod()));
         exchange.handshakeCharge = ofHandshake;
         return ofHandshake.allowed() ? result : ofHandshake;
     }

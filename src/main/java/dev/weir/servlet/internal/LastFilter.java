@@ -1,6 +1,7 @@
 package dev.weir.servlet.internal;
 
 import dev.weir.http.internal.HttpExchange;
+import dev.weir.http.internal.UsageRoute;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -25,7 +26,7 @@ public final class LastFilter implements Filter {
             exchange.enter(http);
             exchange.warnOfLateKeys("Map that filter before Weir's, or declare RateLimitFilter after it.");
             if (RequestPaths.asksForUsage(http, exchange.weir.settings.fixed())) {
-                UsageRoute.serve(exchange, http, (HttpServletResponse) response);
+                Answers.send(UsageRoute.answer(exchange, http.getMethod()), (HttpServletResponse) response);
                 return;
             }
         }

@@ -88,10 +88,6 @@ public final class RequestPaths {
         if (settings.adminRole() == null || request.getDispatcherType() != DispatcherType.REQUEST) {
             return null;
         }
-        String path = dispatched(request);
-        int length = settings.adminPath().length();
-        boolean within =
-                path.startsWith(settings.adminPath()) && (path.length() == length || path.charAt(length) == '/');
-        return within ? path.substring(length) : null;
+        return settings.withinAdmin(dispatched(request));
     }
 }

@@ -9,6 +9,7 @@ import dev.weir.caller.internal.RequestTarget;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.Stage;
+import dev.weir.http.internal.BodyType;
 import dev.weir.http.internal.ChargesAhead;
 import dev.weir.http.internal.EarlyAnswers;
 import dev.weir.http.internal.HttpExchange;
@@ -16,7 +17,6 @@ import dev.weir.http.internal.Rejection;
 import dev.weir.http.internal.Reply;
 import dev.weir.http.internal.Responder;
 import dev.weir.internal.account.CallResult;
-import dev.weir.internal.key.KeySource;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.BodyUse;
@@ -31,7 +31,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -105,9 +104,8 @@ final class ServletExchange extends HttpExchange {
         }
     }
 
-    /** The rules that the request would meet at a later stage, which still has its say. */
     List<Rule> rulesAhead(Stage later, HttpServletRequest at) {
-        return active.rulesFor(later, at.getMethod(), RequestPaths.readings(at), List.of(), new HashSet<>());
+        return rulesAhead(later, at.getMethod(), RequestPaths.readings(at));
     }
 
     /** Has the policies that count before sign-in watch a request that has just arrived. */
@@ -120,21 +118,15 @@ final class ServletExchange extends HttpExchange {
         }
     }
 
-    /** Weir's own routes are left out of wide paths, but a password can be guessed there as well as anywhere. */
     private List<Rule> rulesBeforeSignIn(HttpServletRequest at) {
         Settings.Fixed fixed = weir.settings.fixed();
         boolean isOwnRoute = RequestPaths.withinAdmin(at, fixed) != null || RequestPaths.asksForUsage(at, fixed);
-        return rulesAhead(Stage.FILTER, at).stream()
-                .filter(active::countsBeforeSignIn)
-                .filter(rule -> !isOwnRoute
-                        || (rule.policy.expectsRefunds
-                                && rule.policy.definition.key().reads(KeySource.BASIC)))
-                .toList();
+        return rulesBeforeSignIn(at.getMethod(), RequestPaths.readings(at), isOwnRoute);
     }
 
     /** Which bodies must be kept for those policies, because a sign-in filter may read the body first. */
     BodyUse bodyUseAhead(HttpServletRequest at) {
-        return ahead == null || active.bodyUseBeforeSignIn == BodyUse.NONE || BodyType.of(at) == BodyType.NONE
+        return ahead == null || active.bodyUseBeforeSignIn == BodyUse.NONE || BodyReader.typeOf(at) == BodyType.NONE
                 ? BodyUse.NONE
                 : active.bodyUseOf(ahead.rules());
     }
@@ -169,7 +161,7 @@ final class ServletExchange extends HttpExchange {
         rejection.writeHeaders(style, headers, to::setHeader);
         exposeToScripts(to);
         responder.allowOrigin(from, to);
-        Reply reply = responder.reply(rejection, headers, style, from, to);
+        Reply reply = responder.reply(this, rejection, from, to);
         if (reply.errorPageMessage() != null) {
             to.sendError(reply.status(), reply.errorPageMessage());
         }
@@ -270,12 +262,12 @@ final class ServletExchange extends HttpExchange {
 
     @Override
     public Params params() {
-        return RequestParams.of(request);
+        return BodyReader.paramsOf(request);
     }
 
     @Override
     protected Params copyOfParams() {
-        return RequestParams.copyOf(request);
+        return BodyReader.copyOfParams(request);
     }
 
     @Override

@@ -30,7 +30,7 @@ public final class WebStart implements ServletContainerInitializer {
 
     @Override
     public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
-        if (Application.HAS_SPRING_STARTER) {
+        if (Application.IS_RUN_BY_ADDON) {
             return;
         }
         CacheProviders.hideRedissons(context.getClassLoader());

@@ -10,6 +10,7 @@ import dev.weir.Policy;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.api.EngineLimiter;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.memory.InMemoryStore;

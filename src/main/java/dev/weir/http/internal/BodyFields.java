@@ -1,10 +1,12 @@
-package dev.weir.servlet.internal;
+package dev.weir.http.internal;
 
 import dev.weir.caller.internal.BadCallException;
 import java.util.List;
 
 /** The fields of a body that has been read. It holds nothing of the container's. */
-interface BodyFields {
+public interface BodyFields {
+    int LARGEST_BODY = 2 * 1024 * 1024;
+
     BodyFields NONE = name -> List.of();
 
     /** Throws {@link BadCallException} if the body cannot be parsed. */

@@ -1,4 +1,4 @@
-package dev.weir.servlet.internal;
+package dev.weir.http.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

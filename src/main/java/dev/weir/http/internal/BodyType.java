@@ -1,27 +1,27 @@
-package dev.weir.servlet.internal;
+package dev.weir.http.internal;
 
 import dev.weir.internal.support.Text;
-import jakarta.servlet.http.HttpServletRequest;
+import dev.weir.runtime.internal.BodyUse;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a request says that its body is. */
-enum BodyType {
+public enum BodyType {
     NONE,
     FORM,
     MULTIPART,
     JSON,
     OTHER;
 
-    static BodyType of(HttpServletRequest request) {
-        long length = request.getContentLengthLong();
-        String header = request.getContentType();
+    /** {@code length} is negative if the request states none. */
+    public static BodyType of(String method, @Nullable String header, long length, boolean isChunked, boolean isHttp1) {
         // In HTTP/2 a body needs neither a length nor a type.
         boolean mayHaveBody = length > 0
                 || (length < 0
-                        && (request.getHeader("Transfer-Encoding") != null
-                                || (!request.getProtocol().startsWith("HTTP/1")
+                        && (isChunked
+                                || (!isHttp1
                                         && (header != null
-                                                || !List.of("GET", "HEAD").contains(request.getMethod())))));
+                                                || !List.of("GET", "HEAD").contains(method)))));
         if (!mayHaveBody) {
             return NONE;
         }
@@ -33,5 +33,10 @@ enum BodyType {
             return MULTIPART;
         }
         return type.endsWith("/json") || type.endsWith("+json") ? JSON : OTHER;
+    }
+
+    /** Whether such a body must be kept for the policies that may read it. */
+    public boolean isReadBy(BodyUse use) {
+        return use != BodyUse.NONE && this != NONE && (this != OTHER || use == BodyUse.ANY_TYPE);
     }
 }

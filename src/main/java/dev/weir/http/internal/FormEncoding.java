@@ -1,4 +1,4 @@
-package dev.weir.servlet.internal;
+package dev.weir.http.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -14,12 +14,12 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Reads {@code application/x-www-form-urlencoded} bytes. */
-final class FormEncoding {
+public final class FormEncoding {
 
     private FormEncoding() {}
 
     /** Gives each name and value to {@code found}. A pair with a broken escape is given as it stands. */
-    static void parse(ByteBuffer form, Charset charset, int mostPairs, BiConsumer<String, String> found) {
+    public static void parse(ByteBuffer form, Charset charset, int mostPairs, BiConsumer<String, String> found) {
         forEachPair(form, mostPairs, (name, value) -> found.accept(decode(name, charset), decode(value, charset)));
     }
 

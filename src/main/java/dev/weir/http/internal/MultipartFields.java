@@ -1,4 +1,4 @@
-package dev.weir.servlet.internal;
+package dev.weir.http.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;

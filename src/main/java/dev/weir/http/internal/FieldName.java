@@ -1,4 +1,4 @@
-package dev.weir.servlet.internal;
+package dev.weir.http.internal;
 
 import dev.weir.caller.internal.BadCallException;
 
@@ -7,20 +7,20 @@ import dev.weir.caller.internal.BadCallException;
  *
  * @param strict whether it holds a name that a login may try. A framework may bind that from a field in any case.
  */
-record FieldName(String text, boolean strict) {
-    static final int LONGEST_VALUE = 64 * 1024;
+public record FieldName(String text, boolean strict) {
+    public static final int LONGEST_VALUE = 64 * 1024;
 
-    boolean is(String name) {
+    public boolean is(String name) {
         return strict ? text.equalsIgnoreCase(name) : text.equals(name);
     }
 
-    void checkLength(long length) {
+    public void checkLength(long length) {
         if (length > LONGEST_VALUE) {
             throw refusal("is longer than 64 KiB");
         }
     }
 
-    BadCallException refusal(String fault) {
+    public BadCallException refusal(String fault) {
         return new BadCallException(400, "The parameter " + text + " " + fault + ".");
     }
 }

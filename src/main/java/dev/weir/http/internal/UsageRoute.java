@@ -1,53 +1,44 @@
-package dev.weir.servlet.internal;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+package dev.weir.http.internal;
 
 import dev.weir.Decision;
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.internal.Call;
 import dev.weir.config.internal.PolicySettings;
-import dev.weir.http.internal.Rejection;
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Answers {@code usage.path} with the requester's own limits, and spends none of them. */
-final class UsageRoute {
+public final class UsageRoute {
     private UsageRoute() {}
 
-    static void serve(ServletExchange exchange, HttpServletRequest request, HttpServletResponse response)
-            throws IOException {
-        response.setHeader("Cache-Control", "private, no-store");
-        response.setHeader("X-Content-Type-Options", "nosniff");
-        if (!List.of("GET", "HEAD").contains(request.getMethod())) {
-            response.setHeader("Allow", "GET, HEAD");
-            exchange.reject(new Rejection(405, "Method Not Allowed", "This route takes GET.", null), request, response);
-            return;
+    /** It blocks. */
+    public static Answer answer(HttpExchange exchange, String method) {
+        return find(exchange, method)
+                .with(Map.of("Cache-Control", "private, no-store", "X-Content-Type-Options", "nosniff"));
+    }
+
+    private static Answer find(HttpExchange exchange, String method) {
+        if (!List.of("GET", "HEAD").contains(method)) {
+            return Answer.problem(new Rejection(405, "Method Not Allowed", "This route takes GET.", null))
+                    .with(Map.of("Allow", "GET, HEAD"));
         }
         try {
-            byte[] body =
-                    Json.write(Json.object("policies", policiesOf(exchange))).getBytes(UTF_8);
-            response.setContentType("application/json");
-            response.getOutputStream().write(body);
+            return Answer.json(Json.object("policies", policiesOf(exchange)));
         } catch (RateLimiterUnavailableException e) {
-            exchange.reject(
-                    new Rejection(
-                            503,
-                            "Service Unavailable",
-                            "Your usage is not known, because the store of usage does not answer. Try again shortly.",
-                            null),
-                    request,
-                    response);
+            return Answer.problem(new Rejection(
+                    503,
+                    "Service Unavailable",
+                    "Your usage is not known, because the store of usage does not answer. Try again shortly.",
+                    null));
         }
     }
 
-    private static List<Object> policiesOf(ServletExchange exchange) {
+    private static List<Object> policiesOf(HttpExchange exchange) {
         Call call = new Call(exchange, null, exchange.active.addresses);
         List<Object> policies = new ArrayList<>();
         for (PolicySettings settings : exchange.active.settings.policies()) {

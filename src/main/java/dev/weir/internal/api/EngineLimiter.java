@@ -1,4 +1,4 @@
-package dev.weir.internal.engine;
+package dev.weir.internal.api;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -10,6 +10,8 @@ import dev.weir.Key;
 import dev.weir.RateLimiter;
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.engine.Settlements;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
