@@ -3,8 +3,10 @@ package dev.weir.spring.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.internal.support.Futures;
+import dev.weir.internal.support.Resources;
 import dev.weir.method.internal.BeanLimits;
 import dev.weir.method.internal.LimitedMethod;
+import dev.weir.method.internal.SuspendedCall;
 import dev.weir.runtime.internal.Weir;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -27,6 +29,7 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ReflectionUtils;
@@ -37,6 +40,7 @@ import org.springframework.util.ReflectionUtils;
  */
 final class LimitAdvice {
     private static final String END = LimitAdvice.class.getName();
+    private static final boolean HAS_REACTOR_FOR_KOTLIN = Resources.hasClass("kotlinx.coroutines.reactor.MonoKt");
     private static final List<String> RETRIES = List.of(
             "org.springframework.retry.annotation.Retryable",
             "org.springframework.resilience.annotation.Retryable",
@@ -125,6 +129,26 @@ final class LimitAdvice {
     @SuppressWarnings("FutureReturnValueIgnored") // The limit waits for that future.
     private @Nullable Object limit(MethodInvocation call) throws Exception {
         Limited limited = find(call.getMethod()).orElseThrow();
+        if (isReactive(limited.limits)) {
+            // Each subscription runs the rest of the advice again.
+            return ReactorCalls.limit(
+                    limited.limits,
+                    limited.limits.suspends()
+                            && new MethodParameter(call.getMethod(), -1)
+                                    .getParameterType()
+                                    .getName()
+                                    .equals("kotlinx.coroutines.flow.Flow"),
+                    weir,
+                    call.getArguments(),
+                    () -> proceed(((ProxyMethodInvocation) call).invocableClone()));
+        }
+        if (limited.limits.suspends()) {
+            return SuspendedCall.run(
+                    limited.limits,
+                    weir.get(),
+                    call.getArguments(),
+                    arguments -> proceed(((ProxyMethodInvocation) call).invocableClone(arguments)));
+        }
         if (limited.kind != Kind.DETACHED) {
             return limited.limits.call(weir.get(), call.getArguments(), () -> proceed(call));
         }
@@ -165,5 +189,11 @@ final class LimitAdvice {
             ReflectionUtils.rethrowException(thrown);
             throw new IllegalStateException(thrown);
         }
+    }
+
+    /** With Kotlin's library for Reactor, Spring shows its advice a {@code suspend} function as one that returns a {@code Mono}. */
+    static boolean isReactive(LimitedMethod method) {
+        return SpringMvc.HAS_REACTOR
+                && (ReactorCalls.limits(method.returns()) || (method.suspends() && HAS_REACTOR_FOR_KOTLIN));
     }
 }

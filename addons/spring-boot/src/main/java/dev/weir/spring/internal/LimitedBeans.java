@@ -65,7 +65,7 @@ final class LimitedBeans implements SmartInstantiationAwareBeanPostProcessor, Be
                         : Stream.empty());
     }
 
-    private Optional<BeanLimits> limitsOf(Class<?> type) {
+    Optional<BeanLimits> limitsOf(Class<?> type) {
         return byClass.computeIfAbsent(type, annotations::of);
     }
 

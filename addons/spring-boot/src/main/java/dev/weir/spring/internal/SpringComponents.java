@@ -1,6 +1,7 @@
 package dev.weir.spring.internal;
 
 import dev.weir.RateLimitListener;
+import dev.weir.internal.support.Resources;
 import dev.weir.runtime.internal.Components;
 import java.time.InstantSource;
 import java.util.List;
@@ -61,5 +62,11 @@ record SpringComponents(ListableBeanFactory beans, boolean isSlice) implements C
     public InstantSource memoryClock() {
         MovableLimits ofTest = beans.getBeanProvider(MovableLimits.class).getIfAvailable();
         return ofTest == null ? InstantSource.system() : ofTest.takeClock();
+    }
+
+    @Override
+    public boolean servesOwnRoutes() {
+        return Components.super.servesOwnRoutes()
+                || Resources.hasClass("org.springframework.web.reactive.DispatcherHandler");
     }
 }

@@ -11,6 +11,7 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
@@ -51,10 +52,11 @@ final class SpringMvc implements Framework {
             Resources.hasClass("org.springframework.web.servlet.DispatcherServlet");
     private static final boolean HAS_SECURITY =
             Resources.hasClass("org.springframework.security.core.AuthenticationException");
+    static final boolean HAS_REACTOR = Resources.hasClass("reactor.core.publisher.Mono");
     private static final boolean HAS_WEB = Resources.hasClass("org.springframework.http.ResponseEntity");
 
     @Override
-    public Request outsideRequest() {
+    public Request currentCaller() {
         return Request.NONE;
     }
 
@@ -134,5 +136,15 @@ final class SpringMvc implements Framework {
         return HAS_SECURITY
                 && thrown instanceof AuthenticationException
                 && !(thrown instanceof InternalAuthenticationServiceException);
+    }
+
+    @Override
+    public Executor workers() {
+        return HAS_REACTOR ? Reactors.WORKERS : Runnable::run;
+    }
+
+    @Override
+    public Executor here(Executor otherwise) {
+        return HAS_REACTOR && Reactors.isEventLoop() ? Reactors.here() : otherwise;
     }
 }

@@ -28,11 +28,10 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 
 /** Starts a Weir for an application context, with that context's settings, annotations and beans. */
 @AutoConfiguration
-@Import({ServletConfiguration.class, SecurityConfiguration.class, HealthConfiguration.class})
+@Import({ServletConfiguration.class, FluxConfiguration.class, SecurityConfiguration.class, HealthConfiguration.class})
 public class WeirAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
@@ -78,7 +77,11 @@ public class WeirAutoConfiguration {
                             components.all(KeyResolver.class).stream()
                                     .map(resolver -> Text.canonical(resolver.name()))
                                     .collect(Collectors.toSet()));
-            return Weir.start(EnvironmentSources.of(environment, above), components, annotations);
+            Weir weir = Weir.start(EnvironmentSources.of(environment, above), components, annotations);
+            if (SpringMvc.HAS_REACTOR) {
+                weir.engine.settlements.isEventLoop = Reactors::isEventLoop;
+            }
+            return weir;
         }));
     }
 
@@ -93,17 +96,7 @@ public class WeirAutoConfiguration {
             List<String> errors =
                     new ArrayList<>(isTest ? List.of() : UnreachedAnnotations.outsideBeans(context, beans));
             beans.forEach(bean -> UnreachedAnnotations.calledFromWithin(bean).forEach(weir.engine.warnings()::add));
-            // A job or a test that runs with no web server has no request to limit.
-            if (ClassUtils.getAllInterfacesAsSet(context).stream()
-                    .anyMatch(type -> type.getSimpleName().endsWith("ReactiveWebApplicationContext"))) {
-                weir.settings.active().settings.policiesInForce().stream()
-                        .filter(policy -> !policy.paths().isEmpty())
-                        .forEach(
-                                policy -> errors.add(
-                                        "policy "
-                                                + Text.quote(policy.definition().name())
-                                                + " limits no path, because this application has no servlet container. On WebFlux, call RateLimiter.acquireAsync."));
-            }
+
             weir.settings.checkStart(errors);
         };
     }
