@@ -19,6 +19,10 @@
     <module>example-war</module>
     <module>addons/spring-boot</module>
     <module>addons/spring-boot/example</module>
+    <module>addons/quarkus/runtime</module>
+    <module>addons/quarkus/deployment</module>
+    <module>stack-tests/quarkus</module>
+    <module>stack-tests/spring</module>
     <module>addons/cli</module>
     <module>benchmarks</module>
   </modules>
@@ -36,6 +40,7 @@
     <postgresql.version>42.7.15</postgresql.version>
     <weld.version>5.1.6.Final</weld.version>
     <jersey.version>3.1.11</jersey.version>
+    <quarkus.version>3.33.2</quarkus.version>
   </properties>
 
   <dependencyManagement>

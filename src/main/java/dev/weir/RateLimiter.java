@@ -2,8 +2,8 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.internal.api.EngineLimiter;
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.engine.EngineLimiter;
 import dev.weir.internal.policy.PolicyDefinition;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
 import dev.weir.config.internal.Sources;
-import dev.weir.internal.engine.EngineLimiter;
+import dev.weir.internal.api.EngineLimiter;
 import dev.weir.runtime.internal.Components;
 import dev.weir.runtime.internal.Weir;
 import java.util.List;

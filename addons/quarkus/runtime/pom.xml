@@ -1,0 +1,47 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.weir</groupId>
+    <artifactId>weir-parent</artifactId>
+    <version>0.2.0</version>
+    <relativePath>../../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>weir-quarkus</artifactId>
+  <name>Weir for Quarkus</name>
+  <description>Runs Weir in a Quarkus application.</description>
+
+  <properties><module.name>dev.weir.quarkus</module.name></properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency><groupId>io.quarkus</groupId><artifactId>quarkus-bom</artifactId><version>${quarkus.version}</version><type>pom</type><scope>import</scope></dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <dependency><groupId>dev.weir</groupId><artifactId>weir</artifactId></dependency>
+    <dependency><groupId>io.quarkus</groupId><artifactId>quarkus-rest</artifactId></dependency>
+    <dependency><groupId>io.quarkus.resteasy.reactive</groupId><artifactId>resteasy-reactive-client</artifactId><scope>provided</scope></dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.quarkus</groupId><artifactId>quarkus-extension-maven-plugin</artifactId><version>${quarkus.version}</version>
+        <executions>
+          <execution>
+            <phase>compile</phase><goals><goal>extension-descriptor</goal></goals>
+            <configuration>
+              <deployment>dev.weir:weir-quarkus-deployment:${project.version}</deployment>
+              <!-- It would look for the deployment module before that is built. The probe's build checks the pair. -->
+              <skipExtensionValidation>true</skipExtensionValidation>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,5 @@
+/** Runs Weir on Quarkus. Users call none of it. */
+@NullMarked
+package dev.weir.quarkus.internal;
+
+import org.jspecify.annotations.NullMarked;
