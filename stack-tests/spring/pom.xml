@@ -57,7 +57,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration><redirectTestOutputToFile>true</redirectTestOutputToFile></configuration>
+        <configuration><redirectTestOutputToFile>true</redirectTestOutputToFile><runOrder>alphabetical</runOrder></configuration>
         <executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution></executions>
       </plugin>
     </plugins>

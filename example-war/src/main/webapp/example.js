@@ -6,7 +6,7 @@ const element = (name, properties) => Object.assign(document.createElement(name)
 const apiKey = () => ({ 'X-Api-Key': byId('customer').value });
 
 // Without no-store, a browser holds a request back until an equal one has been answered.
-const ask = (url, options) => fetch(url, { cache: 'no-store', signal: AbortSignal.timeout(15000), ...options });
+const ask = (url, options) => fetch(url, { cache: 'no-store', signal: AbortSignal.timeout(45000), ...options });
 
 function duration(seconds) {
   const [size, unit] = [[86400, 'day'], [3600, 'hour'], [60, 'minute']].find(([length]) => seconds >= 2 * length) ?? [1, 'second'];
@@ -32,7 +32,10 @@ let user;
 let latestRefresh = 0;
 
 function showUser(name) {
-  if (name !== user) document.querySelectorAll('form:not([method]) output').forEach((output) => output.replaceChildren());
+  if (name !== user) {
+    document.querySelectorAll('form:not([method]) output').forEach((output) => output.replaceChildren());
+    if (name) document.querySelector('[name=username]').value = name;
+  }
   user = name;
   byId('who').textContent = user ? `Signed in as ${user}.` : 'Not signed in, so you are counted by address. Sign in to see more bars.';
   byId('sign-out').hidden = !user;
@@ -58,21 +61,46 @@ async function refresh() {
 async function sentenceOf(response) {
   if (!response.headers.get('Content-Type')?.includes('json')) return response.text();
   const body = await response.json();
-  const sentence = body.detail ?? body.error?.message;
-  const wait = Number(response.headers.get('Retry-After'));
-  return wait ? `${sentence.replace(/ Try again in \d+ s\.$/, '')} Try again in ${duration(wait)}.` : sentence;
+  return (body.detail ?? body.error?.message).replace(/ Try again (in \d+ s|later|shortly)\.$/, '');
 }
 
-async function send(form, output) {
+function countDown(line, seconds) {
+  const end = Date.now() + 1000 * seconds;
+  const words = line.appendChild(element('span'));
+  const tick = () => {
+    const left = (end - Date.now()) / 1000;
+    words.textContent = left > 0 ? ` Try again in ${duration(left)}.` : ' You can try again now.';
+    if (left > 0 && line.isConnected) setTimeout(tick, 250);
+  };
+  tick();
+}
+
+// Paced calls are sent together and leave in any order, so each row takes its place by its time.
+function showGaps(output) {
+  const timed = [...output.children].filter((line) => line.dataset.left).sort((a, b) => a.dataset.left - b.dataset.left);
+  timed.forEach((line, i) => {
+    const time = new Date(Number(line.dataset.left)).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 });
+    line.textContent = `200 Left at ${time}${i ? `, ${line.dataset.left - timed[i - 1].dataset.left} ms later` : ''}`;
+  });
+  output.prepend(...timed);
+}
+
+async function send(form, button, output) {
   const fields = new URLSearchParams(new FormData(form));
-  const line = output.appendChild(element('div', { textContent: '…' }));
+  const url = new URL(button?.getAttribute('formaction') ?? form.action, location);
+  const line = output.appendChild(element('div', { textContent: '…', className: 'running' }));
   try {
-    const response = await (form.method === 'post'
-      ? ask(form.action, { method: 'POST', body: fields })
-      : ask(`${form.action}?${fields}`, { headers: apiKey() }));
-    line.className = response.ok ? '' : 'refused';
+    const response = await ((button?.formMethod || form.method) === 'post'
+      ? ask(url, { method: 'POST', body: fields })
+      : ask(url.search ? url : `${url}?${fields}`, { headers: apiKey() }));
     const text = await sentenceOf(response);
+    line.className = response.ok ? '' : 'refused';
     line.textContent = `${response.status} ${text.length > 120 && response.ok ? `${text.slice(0, 40).replaceAll('\n', ' ')}…` : text}`;
+    if (response.headers.has('Retry-After')) countDown(line, Number(response.headers.get('Retry-After')));
+    if (text.startsWith('Left at ')) {
+      line.dataset.left = Date.parse(text.slice('Left at '.length));
+      showGaps(output);
+    }
     // The usage route has nothing on a visitor who is counted by address for want of a user, but the header has.
     const place = form.querySelector('[data-policy]:empty');
     const left = place && response.headers.get('RateLimit')?.match(new RegExp(`"${place.dataset.policy}[^"]*";r=(\\d+)`))?.[1];
@@ -85,14 +113,16 @@ async function send(form, output) {
 
 for (const form of document.forms) {
   const output = form.appendChild(element('output'));
+  // A call that is still running keeps its row.
+  const dropEnded = () => output.querySelectorAll(':scope > :not(.running)').forEach((line) => line.remove());
   form.onchange = () => {
-    output.replaceChildren();
+    dropEnded();
     refresh();
   };
   form.onsubmit = (event) => {
     event.preventDefault();
-    output.replaceChildren();
-    for (let i = 0; i < (form.dataset.times ?? 1); i++) send(form, output);
+    dropEnded();
+    for (let i = 0; i < (event.submitter?.dataset.times ?? form.dataset.times ?? 1); i++) send(form, event.submitter, output);
   };
 }
 
@@ -105,6 +135,11 @@ byId('sign-out').onclick = async () => {
 async function keepFresh() {
   await refresh();
   setTimeout(keepFresh, 1000);
+}
+
+if (new URLSearchParams(location.search).has('sign-in')) {
+  document.querySelector('[name=username]').value = 'operator';
+  document.querySelector('form[method] output').append(element('div', { textContent: 'Sign in as operator to open the operator’s page.' }));
 }
 
 keepFresh();

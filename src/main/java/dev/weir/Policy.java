@@ -114,6 +114,26 @@ public final class Policy {
         }
 
         /**
+         * {@return this builder, limiting the outgoing requests of a client that {@link RateLimiter#limit} has wrapped}
+         *
+         * @param patterns such as {@code https://api.partner.example/v1/*}, with commas between them
+         */
+        public Builder urls(String patterns) {
+            draft.urls(patterns);
+            return this;
+        }
+
+        /**
+         * {@return this builder, with the longest that an answer may pause its outgoing requests}
+         *
+         * @param longest five minutes by default; zero ignores answers
+         */
+        public Builder maxPause(Duration longest) {
+            draft.maxPause(longest);
+            return this;
+        }
+
+        /**
          * {@return this builder, with these rates}
          *
          * @param rates such as {@code 100/min}, {@code 20/s burst 50, 1000/h} or {@code unlimited}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.internal.api.EngineLimiter;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.policy.PolicyDefinition;
+import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -245,6 +246,18 @@ public interface RateLimiter extends AutoCloseable {
      * @throws RateLimiterUnavailableException if Redis does not answer
      */
     void ban(String policy, Key key, Duration length);
+
+    /**
+     * Wraps a client, so that its requests to a policy's {@code urls} keep to that policy, and pause when an answer says so. A
+     * request that is refused is not sent: {@code send} throws {@link RateLimitExceededException}, and the future of {@code
+     * sendAsync} fails with it.
+     *
+     * @param client sends the requests; closing it stays your job
+     * @return a client to use in its place
+     */
+    default HttpClient limit(HttpClient client) {
+        throw new UnsupportedOperationException(getClass().getName() + " must hand limit on to Weir's limiter");
+    }
 
     /**
      * Refuses the calls that wait, and closes the store. An injected limiter ignores this, and stops with its

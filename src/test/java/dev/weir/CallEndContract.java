@@ -7,6 +7,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.engine.Engine;
+import dev.weir.internal.key.CallerId;
+import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.testing.Local;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -303,5 +307,24 @@ public abstract class CallEndContract extends ContractFixture {
             assertThat(Stream.generate(() -> limiter.tryAcquire(keys).banned()).limit(4))
                     .containsExactly(false, false, false, true);
         }
+    }
+
+    @Test
+    void aPauseOnlyGrowsAndThoseWhoWaitedLeaveAtThePace() {
+        Engine engine = new Engine(store.backend(), List.of());
+        engine.install(List.of(Policy.named("p")
+                .rate("600/min")
+                .urls("partner.example")
+                .build()
+                .definition()));
+        CompiledPolicy policy = engine.policy("p");
+        PermitRequest asked = PermitRequest.of(policy, CallerId.GLOBAL, null, 1);
+        engine.pause(policy, CallerId.GLOBAL, ofSeconds(9)).join();
+        engine.pause(policy, CallerId.GLOBAL, ofSeconds(2)).join();
+        assertThat(engine.decide(asked).retryAfter()).contains(ofSeconds(9));
+        clock.advance(ofSeconds(9));
+        assertThat(engine.decide(asked.paced()).allowed()).isTrue();
+        assertThat(engine.decide(asked.paced()).retryAfter()).contains(ofMillis(100));
+        assertThat(engine.decide(asked).remaining()).isEqualTo(598);
     }
 }

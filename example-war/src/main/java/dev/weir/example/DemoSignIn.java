@@ -21,6 +21,11 @@ public class DemoSignIn extends HttpFilter {
             throws IOException, ServletException {
         HttpSession session = request.getSession(false);
         if (session == null || !(session.getAttribute(USER) instanceof DemoUser user)) {
+            if (request.getServletPath().matches("/ratelimit/?(index.html)?")) {
+                // The container has no login of its own to show, so lead to the example's.
+                response.sendRedirect(request.getContextPath() + "/?sign-in=operator");
+                return;
+            }
             chain.doFilter(request, response);
             return;
         }

@@ -1,15 +1,30 @@
 package dev.weir.example;
 
-import dev.weir.cdi.RateLimited;
+import dev.weir.RateLimiter;
 import jakarta.enterprise.context.ApplicationScoped;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import jakarta.inject.Inject;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
 
-/** Stands where a client of someone else's API would. It sends nothing, and tells when its turn came. */
+/** The client of a partner's API. The policy {@code geocoder} paces it, and pauses it when the partner says so. */
 @ApplicationScoped
 public class Geocoder {
-    @RateLimited("geocoder")
-    public Instant send() {
-        return Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    @Inject
+    RateLimiter limiter;
+
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    HttpResponse<String> ask(URI partner) throws IOException, InterruptedException {
+        return limiter.limit(http)
+                .send(
+                        HttpRequest.newBuilder(partner)
+                                .timeout(Duration.ofSeconds(10))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
     }
 }

@@ -37,6 +37,7 @@ public final class AdminRoutes {
                                     "chart",
                                     "dom",
                                     "fleet",
+                                    "overload",
                                     "override",
                                     "policies",
                                     "usage",

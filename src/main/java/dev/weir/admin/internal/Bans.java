@@ -126,10 +126,16 @@ final class Bans {
         }
         Map<String, @Nullable Object> view = AdminViews.who(policy, ban.who.caller());
         view.putAll(Json.object(
-                "mode", Text.word(policy.definition.mode()),
-                "since", Instant.ofEpochMilli(ban.sinceMillis),
-                "bannedForSeconds", AdminViews.seconds(left),
-                "by", ban.by.isEmpty() ? null : ban.by));
+                "mode",
+                Text.word(policy.definition.mode()),
+                "since",
+                Instant.ofEpochMilli(ban.sinceMillis),
+                "bannedForSeconds",
+                AdminViews.seconds(left),
+                "paused",
+                ban.by.isEmpty() && policy.canBePaused() && policy.banMicros == 0,
+                "by",
+                ban.by.isEmpty() ? null : ban.by));
         return Optional.of(view);
     }
 }

@@ -80,6 +80,11 @@ final class JmxMetrics implements RateLimiterMXBean {
     }
 
     @Override
+    public Map<String, Long> getPauses() {
+        return byPolicy(metrics -> metrics.pauses.sum());
+    }
+
+    @Override
     public Map<String, Long> getSlotsHeld() {
         return byPolicy(metrics -> metrics.slotsHeld.sum());
     }

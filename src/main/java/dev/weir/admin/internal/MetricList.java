@@ -1,11 +1,16 @@
 package dev.weir.admin.internal;
 
+import dev.weir.internal.overload.Rank;
+import dev.weir.internal.overload.Shedder;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyMetrics;
 import dev.weir.internal.store.StoreHealth;
+import dev.weir.internal.support.Text;
+import dev.weir.runtime.internal.Weir;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /**
  * The names, labels and meanings of Weir's metrics, from which Prometheus's text and Micrometer's meters are both made.
@@ -17,6 +22,8 @@ final class MetricList {
             false,
             "Round trips to Redis or transactions of the database, failed ones too; one may carry many decisions.");
 
+    private static final Family PAUSES =
+            new Family("ratelimit.pauses", true, "Answers that paused a policy's outgoing calls.");
     private static final Family SLOTS_HELD =
             new Family("ratelimit.slots.held", false, "Calls in progress that hold a slot.");
     private static final Family SLOTS_OVERDUE =
@@ -45,6 +52,9 @@ final class MetricList {
                     List.of("policy", policy.name(), "outcome", outcome.label()),
                     () -> metrics.total(outcome)));
         }
+        if (policy.canBePaused()) {
+            all.add(new Series(PAUSES, labels, metrics.pauses::sum));
+        }
         if (policy.definition.concurrency().isLimited()) {
             all.add(new Series(SLOTS_HELD, labels, metrics.slotsHeld::sum));
             all.add(new Series(SLOTS_OVERDUE, labels, metrics.slotsOverdue::sum));
@@ -72,5 +82,37 @@ final class MetricList {
 
     private static Series counter(String name, String help, LongSupplier value) {
         return new Series(new Family(name, true, help), List.of(), value);
+    }
+
+    /** None unless {@code overload.paths} is set. */
+    static List<Series> ofOverload(Weir weir) {
+        if (weir.settings.active().overload == null) {
+            return List.of();
+        }
+        Shedder shedder = weir.shedder;
+        Family shed = new Family(
+                "ratelimit.overload.shed",
+                true,
+                "Requests shed, or in shadow mode those that would have been, by class.");
+        return Stream.concat(
+                        Stream.of(
+                                new Series(
+                                        new Family(
+                                                "ratelimit.overload.limit",
+                                                false,
+                                                "The learned limit on requests in progress; 0 while nothing is shed."),
+                                        List.of(),
+                                        shedder::limit),
+                                new Series(
+                                        new Family(
+                                                "ratelimit.overload.in.progress",
+                                                false,
+                                                "Requests in progress on the paths that may be shed."),
+                                        List.of(),
+                                        shedder::inProgress)),
+                        Stream.of(Rank.values())
+                                .map(rank ->
+                                        new Series(shed, List.of("class", Text.word(rank)), () -> shedder.shed(rank))))
+                .toList();
     }
 }

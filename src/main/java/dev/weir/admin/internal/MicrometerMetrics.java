@@ -42,6 +42,7 @@ final class MicrometerMetrics {
         MicrometerMetrics metrics =
                 new MicrometerMetrics(weir.components.one(MeterRegistry.class).orElse(Metrics.globalRegistry));
         metrics.addStore(weir.engine.backend().health());
+        MetricList.ofOverload(weir).forEach(series -> metrics.meters.add(metrics.register(series)));
         metrics.follow(weir.engine.policies());
         weir.every(NEW_POLICIES_EVERY, () -> metrics.follow(weir.engine.policies()));
         return metrics::removeAll;

@@ -28,6 +28,7 @@ final class PrometheusText {
                 .sorted(Comparator.comparing(series -> series.family().name()))
                 .forEach(text::series);
         MetricList.of(engine.backend().health()).forEach(text::series);
+        MetricList.ofOverload(weir).forEach(text::series);
         text.latency(engine.backend().health());
         return text.out.toString();
     }

@@ -12,6 +12,8 @@ public interface RateLimiterMXBean {
 
     Map<String, Long> getUnavailable();
 
+    Map<String, Long> getPauses();
+
     Map<String, Long> getSlotsHeld();
 
     Map<String, Long> getSlotsOverdue();

@@ -3,8 +3,11 @@ package dev.weir.admin.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.RateLimiterUnavailableException;
+import dev.weir.caller.internal.OverloadRule;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
+import dev.weir.internal.overload.Rank;
+import dev.weir.internal.overload.Shedder;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.support.Json;
@@ -15,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +30,14 @@ final class StateView {
     private final Engine engine;
     private final ActiveSettings active;
     private final Fleet fleet;
+    private final Shedder shedder;
     private final Map<String, CompiledPolicy> policies = new LinkedHashMap<>();
 
     StateView(Weir weir, Fleet fleet) {
         this.engine = weir.engine;
         this.active = weir.settings.active();
         this.fleet = fleet;
+        this.shedder = weir.shedder;
         engine.policies().forEach(policy -> policies.put(policy.id, policy));
     }
 
@@ -40,16 +46,24 @@ final class StateView {
         // First, because it is what finds out that the store has just stopped answering.
         Object ofFleet = ofFleet(chartedId, range);
         return Json.object(
-                "operator", operator,
-                "store", AdminViews.store(engine.backend().health()),
+                "operator",
+                operator,
+                "store",
+                AdminViews.store(engine.backend().health()),
                 "policies",
-                        active.settings.policies().stream()
-                                .map(policy -> AdminViews.policy(policy, active))
-                                .toList(),
-                "traffic", fleet.traffic.series(chartedId),
-                "warnings", engine.warnings().list(),
-                "callerOverrides", callerOverrides(),
-                "fleet", ofFleet);
+                active.settings.policies().stream()
+                        .map(policy -> AdminViews.policy(policy, active))
+                        .toList(),
+                "traffic",
+                fleet.traffic.series(chartedId),
+                "warnings",
+                engine.warnings().list(),
+                "callerOverrides",
+                callerOverrides(),
+                "overload",
+                overload(),
+                "fleet",
+                ofFleet);
     }
 
     private Object ofFleet(String chartedId, Timeline.Range range) {
@@ -128,5 +142,26 @@ final class StateView {
             }
         }
         return Json.object("total", total, "callers", shown);
+    }
+
+    private @Nullable Object overload() {
+        OverloadRule rule = active.overload;
+        return rule == null
+                ? null
+                : Json.object(
+                        "mode",
+                        rule.settings.isShadow() ? "shadow" : "enforce",
+                        "limit",
+                        shedder.limit() == 0 ? null : shedder.limit(),
+                        "inProgress",
+                        shedder.inProgress(),
+                        "routes",
+                        shedder.tightRoutes(),
+                        "shed",
+                        Stream.of(Rank.values()).collect(Collectors.toMap(Text::word, shedder::shed)),
+                        "mostShed",
+                        shedder.mostShed().stream()
+                                .map(shed -> Json.object("caller", shed.getKey().display(), "shed", shed.getValue()))
+                                .toList());
     }
 }

@@ -57,6 +57,8 @@ final class KeyReader {
             case BASIC -> Call::basicName;
             case PATH -> call -> routes.variable(call, name);
             case ROUTE -> routes::route;
+            // The settings allow it only beside urls, which no rule applies.
+            case HOST -> call -> Optional.empty();
             case ROLE -> call -> Optional.of(name).filter(call::hasRole);
             case CLAIM -> call -> call.claim(name);
             case ATTRIBUTE -> call -> call.attribute(name).map(value -> text(term, value));

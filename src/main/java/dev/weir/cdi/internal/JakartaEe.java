@@ -1,8 +1,10 @@
 package dev.weir.cdi.internal;
 
 import dev.weir.caller.internal.Request;
+import dev.weir.internal.client.PartnerAnswer;
 import dev.weir.internal.support.Resources;
 import dev.weir.method.internal.Framework;
+import dev.weir.method.internal.LostAnnotations;
 import dev.weir.rest.internal.RestStatus;
 import java.lang.reflect.Method;
 import java.util.Set;
@@ -50,5 +52,18 @@ public class JakartaEe implements Framework {
     @Override
     public boolean isClient(Class<?> bean) {
         return bean.isInterface();
+    }
+
+    @Override
+    public @Nullable PartnerAnswer answerIn(Object outcome) {
+        return RestStatus.answerIn(outcome);
+    }
+
+    @Override
+    public boolean isEndpoint(Class<?> bean, Method method) {
+        return !bean.isInterface()
+                && Stream.concat(Stream.of(bean), LostAnnotations.supertypes(bean))
+                        .flatMap(type -> Stream.of(type.getAnnotations()))
+                        .anyMatch(mark -> mark.annotationType().getName().equals("jakarta.ws.rs.Path"));
     }
 }

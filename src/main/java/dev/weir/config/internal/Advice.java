@@ -16,7 +16,9 @@ final class Advice {
         for (PolicySettings policy : policies) {
             PolicyDefinition definition = policy.definition();
             String subject = "policy " + Text.quote(definition.name());
-            if (canBeMadeUp(definition.key()) && policies.stream().noneMatch(other -> standsBehind(other, policy))) {
+            if (definition.urls().isEmpty()
+                    && canBeMadeUp(definition.key())
+                    && policies.stream().noneMatch(other -> standsBehind(other, policy))) {
                 warnings.add(
                         subject + " counts by " + definition.key() + ", so a client gets a fresh budget with each value"
                                 + " that it makes up. Unless the value is verified first, add a policy with key=ip beside it.");
@@ -47,6 +49,7 @@ final class Advice {
 
     private static boolean standsBehind(PolicySettings other, PolicySettings policy) {
         return other.definition().mode() == Policy.Mode.ENFORCE
+                && other.definition().urls().isEmpty()
                 && other.definition()
                         .key()
                         .terms()

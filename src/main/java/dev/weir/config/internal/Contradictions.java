@@ -1,6 +1,8 @@
 package dev.weir.config.internal;
 
 import dev.weir.Policy;
+import dev.weir.caller.internal.CallerList;
+import dev.weir.caller.internal.CallerSettings;
 import dev.weir.caller.internal.PolicyRoutes;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.key.KeyTerm;
@@ -42,6 +44,13 @@ final class Contradictions {
 
     private List<String> find(boolean isAnnotated, Settings.Fixed fixed) {
         errors.addAll(definition.errors());
+        if (!definition.urls().isEmpty()) {
+            checkUrls(isAnnotated);
+        } else if (policy.terms().anyMatch(term -> term.source() == KeySource.HOST)) {
+            errors.add(
+                    subject
+                            + " reads host, which is that of an outgoing request, and it has no urls. For the host that a client asked for, write header:Host.");
+        }
         if (!definition.notifyAt().isEmpty()
                 && policy.callers().limitsFrom() == null
                 && !definition.hasWindowToNotice()) {
@@ -103,6 +112,25 @@ final class Contradictions {
                 errors.add(
                         policy.about(cost.path()) + " has a cost, and is outside the policy's paths. Add it to them.");
             }
+        }
+    }
+
+    private void checkUrls(boolean isAnnotated) {
+        if (isAnnotated || !policy.paths().isEmpty()) {
+            errors.add(subject + " has urls, and " + (isAnnotated ? "a @RateLimited names it" : "paths")
+                    + " too, so one call could be charged twice. Keep one of the two.");
+        }
+        CallerSettings callers = policy.callers();
+        if (callers.plan() != null
+                || callers.limitsFrom() != null
+                || !callers.exempt().equals(CallerList.NONE)
+                || !callers.block().equals(CallerList.NONE)
+                || !callers.routes().costs().isEmpty()
+                || !policy.excludedPaths().isEmpty()
+                || callers.unknownCaller() != CallerSettings.UnknownCaller.ADDRESS) {
+            errors.add(
+                    subject
+                            + " has urls, and plan, limits-from, exempt, block, costs, exclude-paths and unknown-caller are only for requests that come in. Remove them.");
         }
     }
 }

@@ -74,7 +74,8 @@ final class PolicyReader {
             PolicyReader reader = new PolicyReader(table, defaults, name, List.of());
             readers.add(reader);
             Text.nearest(name, annotated)
-                    .filter(near -> reader.locate("paths").isEmpty())
+                    .filter(near -> reader.locate("paths").isEmpty()
+                            && reader.locate("urls").isEmpty())
                     .ifPresent(near -> table.warnings.add("policy " + Text.quote(name)
                             + " has no paths and no annotation names it; did you mean " + Text.quote(near) + "?"));
         }
@@ -131,7 +132,10 @@ final class PolicyReader {
                                 ? ""
                                 : one.algorithm().name())
                 .ifPresent(draft::algorithm);
-        draft.key(setting("key", this::callerKey, AnnotatedPolicy::key).orElse(defaults.keys.parse("ip")));
+        draft.key(setting("key", this::callerKey, AnnotatedPolicy::key)
+                .orElse(defaults.keys.parse(locate("urls").isPresent() ? "global" : "ip")));
+        apply("urls", draft::urls);
+        apply("max-pause", text -> draft.maxPause(SettingsReader.timeOrOff(text)));
         setting("message", text -> text, AnnotatedPolicy::message).ifPresent(draft::message);
         setting("max-concurrent", Concurrency::parse, AnnotatedPolicy::maxConcurrent)
                 .ifPresent(draft::slots);

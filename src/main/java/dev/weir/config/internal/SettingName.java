@@ -47,7 +47,13 @@ public record SettingName(String policy, String setting, String qualifier) {
             "http.auto-register",
             "admin.role",
             "admin.path",
-            "usage.path");
+            "usage.path",
+            "overload.paths",
+            "overload.exclude-paths",
+            "overload.key",
+            "overload.first",
+            "overload.last",
+            "overload.mode");
     public static final List<String> OF_POLICY = List.of(
             "rate",
             "algorithm",
@@ -55,6 +61,8 @@ public record SettingName(String policy, String setting, String qualifier) {
             "key",
             "paths",
             "exclude-paths",
+            "urls",
+            "max-pause",
             "stage",
             "cost",
             "costs",

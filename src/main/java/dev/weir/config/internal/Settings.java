@@ -1,6 +1,7 @@
 package dev.weir.config.internal;
 
 import dev.weir.Policy;
+import dev.weir.caller.internal.OverloadSettings;
 import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.store.JdbcSettings;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One reading of all the settings. Immutable.
  *
  * @param enabled whether {@code ratelimit.enabled} leaves any policy on
+ *  @param overload null if no request may be shed
  * @param errors what is wrong in settings that are each valid. An operator's override may bring that about, and still holds.
  */
 public record Settings(
@@ -22,6 +24,7 @@ public record Settings(
         Duration refresh,
         Proxies proxies,
         Http http,
+        @Nullable OverloadSettings overload,
         List<PolicySettings> policies,
         List<String> errors,
         List<String> warnings) {
@@ -73,5 +76,5 @@ public record Settings(
 
     public record Proxies(List<Network> trusted, String header, int ipv6Prefix) {}
 
-    public record Http(boolean ietfHeaders, boolean legacyHeaders, boolean errorPage) {}
+    public record Http(boolean ietfHeaders, boolean isDraft12, boolean legacyHeaders, boolean errorPage) {}
 }

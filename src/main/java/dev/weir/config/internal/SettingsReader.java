@@ -3,8 +3,11 @@ package dev.weir.config.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Policy;
+import dev.weir.caller.internal.OverloadSettings;
 import dev.weir.internal.key.IpAddress;
+import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeyParser;
+import dev.weir.internal.key.KeySource;
 import dev.weir.internal.key.Network;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.policy.RateSyntax;
@@ -26,12 +29,15 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns entries and annotations into {@link Settings}, or into one message that lists every problem. */
 public final class SettingsReader {
     private enum HeaderStyle {
         IETF,
+        IETF_12,
         LEGACY,
         NONE
     }
@@ -87,6 +93,7 @@ public final class SettingsReader {
                         .orElse(Policy.OnStoreFailure.LOCAL),
                 keyParser(resolvers, proxies.ipv6Prefix()));
         List<PolicySettings> policies = readPolicies.apply(defaults);
+        OverloadSettings overload = overload(defaults);
         table.throwIfWrong();
         table.warnings.addAll(Advice.on(policies));
         return new Settings(
@@ -95,6 +102,7 @@ public final class SettingsReader {
                 refresh,
                 proxies,
                 http,
+                overload,
                 policies,
                 Contradictions.in(policies, annotations, fixed),
                 List.copyOf(table.warnings));
@@ -169,6 +177,39 @@ public final class SettingsReader {
         return table.global(setting, text -> change.apply(options, text)).orElse(options);
     }
 
+    private @Nullable OverloadSettings overload(PolicyReader.Defaults defaults) {
+        KeyParser keys = defaults.keys();
+        Policy.Mode mode = table.global("overload.mode", text -> Text.choice(Policy.Mode.class, text))
+                .orElse(Policy.Mode.ENFORCE);
+        OverloadSettings overload = new OverloadSettings(
+                table.global("overload.paths", PathPattern::parseAll).orElse(List.of()),
+                table.global("overload.exclude-paths", PathPattern::parseAll).orElse(List.of()),
+                table.global("overload.key", text -> overloadKey(keys.parse(text)))
+                        .orElseGet(() -> keys.parse("user|ip")),
+                table.global("overload.first", text -> OverloadSettings.Ranked.parse(text, keys))
+                        .orElse(OverloadSettings.Ranked.NONE),
+                table.global("overload.last", text -> OverloadSettings.Ranked.parse(text, keys))
+                        .orElse(OverloadSettings.Ranked.NONE),
+                mode == Policy.Mode.SHADOW);
+        Set<String> written = SettingName.GLOBAL.stream()
+                .filter(name -> name.startsWith("overload.")
+                        && table.entry(new SettingName("", name, "")).isPresent())
+                .collect(Collectors.toSet());
+        if (!written.isEmpty() && !written.contains("overload.paths") && mode != Policy.Mode.OFF) {
+            table.problem("ratelimit.overload.paths is missing, so nothing would be shed; expected such as \"/api/*\"");
+        }
+        return overload.paths().isEmpty() || mode == Policy.Mode.OFF || !defaults.enabled() ? null : overload;
+    }
+
+    private static KeyExpression overloadKey(KeyExpression key) {
+        if (Stream.of(KeySource.PARAM, KeySource.ARG, KeySource.HOST, KeySource.ROLE)
+                .anyMatch(key::reads)) {
+            throw new IllegalArgumentException(
+                    "a request is shed before its body is read or its method called; expected such as \"user|ip\" or \"header:X-Api-Key|ip\"");
+        }
+        return key;
+    }
+
     private Settings.Proxies proxies() {
         return new Settings.Proxies(
                 table.global("trusted-proxies", Network::parseAll).orElse(List.of()),
@@ -186,7 +227,8 @@ public final class SettingsReader {
         RefusalStyle refusal = table.global("http.refusal", text -> Text.choice(RefusalStyle.class, text))
                 .orElse(RefusalStyle.PROBLEM);
         return new Settings.Http(
-                styles.contains(HeaderStyle.IETF),
+                styles.contains(HeaderStyle.IETF) || styles.contains(HeaderStyle.IETF_12),
+                styles.contains(HeaderStyle.IETF_12),
                 styles.contains(HeaderStyle.LEGACY),
                 refusal == RefusalStyle.ERROR_PAGE);
     }
@@ -214,8 +256,11 @@ public final class SettingsReader {
                 .map(item -> Text.choice(HeaderStyle.class, item))
                 .distinct()
                 .toList();
-        if (styles.isEmpty() || (styles.contains(HeaderStyle.NONE) && styles.size() > 1)) {
-            throw new IllegalArgumentException("expected \"ietf\", \"legacy\", \"ietf, legacy\" or \"none\"");
+        if (styles.isEmpty()
+                || (styles.contains(HeaderStyle.NONE) && styles.size() > 1)
+                || styles.containsAll(List.of(HeaderStyle.IETF, HeaderStyle.IETF_12))) {
+            throw new IllegalArgumentException(
+                    "expected \"ietf\", \"legacy\", \"ietf, legacy\", \"ietf-12\" in place of \"ietf\", or \"none\"");
         }
         return styles;
     }

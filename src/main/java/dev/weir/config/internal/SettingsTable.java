@@ -27,7 +27,7 @@ final class SettingsTable {
     private static final Set<String> TAKEN_WHOLE = Set.of("message", "redis.url", "redis.config", "jdbc.password");
 
     /** Left blank, these would leave something open without a word. */
-    private static final Set<String> NEVER_BLANK = Set.of("rate", "paths");
+    private static final Set<String> NEVER_BLANK = Set.of("rate", "paths", "urls");
 
     final Set<String> warnings = new LinkedHashSet<>();
 
@@ -117,7 +117,9 @@ final class SettingsTable {
         }
         if (NEVER_BLANK.contains(name.setting()) && !overridden.contains(name)) {
             problem(entry.name() + " is empty; give it a value, such as "
-                    + (name.setting().equals("rate") ? "\"100/min\"" : "\"/api/*\"") + ", or remove it");
+                    + Text.quote(Map.of("rate", "100/min", "urls", "https://api.partner.example/*")
+                            .getOrDefault(name.setting(), "/api/*"))
+                    + ", or remove it");
         }
         return Optional.empty();
     }

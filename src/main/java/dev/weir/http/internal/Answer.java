@@ -29,7 +29,7 @@ public record Answer(int status, Map<String, String> headers, Body body) {
 
     public static Answer problem(Rejection rejection) {
         Map<String, String> headers = new HashMap<>();
-        rejection.writeHeaders(new Settings.Http(false, false, false), new LimitHeaders(), headers::put);
+        rejection.writeHeaders(new Settings.Http(false, false, false, false), new LimitHeaders(), headers::put);
         return of(rejection.status(), Rejection.PROBLEM_JSON, rejection.problem(new LimitHeaders()))
                 .with(headers);
     }

@@ -17,19 +17,18 @@ import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.path.PathPattern;
 import dev.weir.internal.path.RawPaths;
-import dev.weir.internal.support.Futures;
 import dev.weir.runtime.internal.ActiveSettings;
 import dev.weir.runtime.internal.BodyUse;
 import dev.weir.runtime.internal.Weir;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -86,6 +85,11 @@ public abstract class AsyncExchange extends HttpExchange {
 
     protected abstract boolean isHttp1();
 
+    /** Whether the framework's login must be the first to read the body. Its policies are then decided just before the password is checked. */
+    protected boolean isReadBySignIn() {
+        return false;
+    }
+
     @Override
     public abstract @Nullable String responseHeader(String name);
 
@@ -94,6 +98,7 @@ public abstract class AsyncExchange extends HttpExchange {
         Settings.Fixed fixed = weir.settings.fixed();
         ActiveSettings active = weir.settings.active();
         return active.hasAnnotations
+                || active.overload != null
                 || Stream.of(Stage.values()).anyMatch(active::hasPaths)
                 || fixed.adminRole() != null
                 || fixed.usagePath() != null;
@@ -121,7 +126,7 @@ public abstract class AsyncExchange extends HttpExchange {
     /** Whether the adapter must read the body, until it has more than {@link BodyFields#LARGEST_BODY}, and keep it for the application. */
     public final boolean wantsBody() {
         BodyType type = active.readsBodies || adminRoute != null ? bodyType() : BodyType.NONE;
-        if (type == BodyType.NONE || length() > BodyFields.LARGEST_BODY) {
+        if (type == BodyType.NONE || length() > BodyFields.LARGEST_BODY || isReadBySignIn()) {
             return false;
         }
         return type.isReadBy(Stream.of(Stage.values())
@@ -149,14 +154,16 @@ public abstract class AsyncExchange extends HttpExchange {
         }
         ChargesAhead charged = ahead;
         return admit(adminRoute != null ? active.rulesForAdmin(method, readings) : rulesOf(Stage.EARLY), method)
-                .thenCompose(result ->
-                        charged == null || !result.allowed() ? completedFuture(result) : charged.decideOnArrival())
+                .thenCompose(result -> charged == null || !result.allowed() || isReadBySignIn()
+                        ? completedFuture(result)
+                        : charged.decideOnArrival())
                 .thenAccept(AsyncExchange::requireAllowed);
     }
 
     /** Whether the adapter must find out who has signed in, which some frameworks do only when they are asked. */
     public final boolean wantsUser() {
         return isOwnRoute()
+                || weir.shedder.wantsCallers()
                 || Stream.of(Stage.FILTER, Stage.REST)
                         .filter(active::hasPaths)
                         .flatMap(stage -> rulesAhead(stage, method, readings).stream())
@@ -184,21 +191,19 @@ public abstract class AsyncExchange extends HttpExchange {
                 .thenAccept(AsyncExchange::requireAllowed);
     }
 
-    /** Applies the policies of these stages as one, after the application's sign-in. A refusal fails the future. */
-    public final CompletableFuture<?> reach(Stage... stages) {
+    /** Applies the policies of a stage after the application's sign-in. A refusal fails the future. */
+    public final CompletableFuture<?> reach(Stage stage) {
         if (ahead != null) {
             ahead.reachFilter();
         }
-        warnOfLateKeys("Set a later stage for it, or none.");
+        warnOfLateKeys(stage == Stage.REST ? "Set its stage=rest." : "Remove its stage.");
         misses().clear();
-        List<Rule> rules = new ArrayList<>();
-        for (Stage stage : stages) {
-            rules.addAll(adminRoute != null ? List.of() : rulesOf(stage));
-        }
-        return admit(rules, method).thenAccept(result -> {
-            requireAllowed(result);
-            PasswordCheck.noteUser(this);
-        });
+        return (isOwnRoute() ? completedFuture(true) : shedding.admit())
+                .thenCompose(notShed -> admit(adminRoute != null ? List.of() : rulesOf(stage), method))
+                .thenAccept(result -> {
+                    requireAllowed(result);
+                    PasswordCheck.noteUser(this);
+                });
     }
 
     private List<Rule> rulesOf(Stage stage) {
@@ -217,6 +222,7 @@ public abstract class AsyncExchange extends HttpExchange {
         CompletableFuture<CallResult> decided = weir.engine.admitAsync(permitRequests, mayWait);
         if (mayWait) {
             waiting = decided;
+            waitForPermits(decided, permitRequests);
             if (isOver.get()) {
                 decided.cancel(false);
             }
@@ -226,13 +232,18 @@ public abstract class AsyncExchange extends HttpExchange {
 
     @Override
     protected final <T> CompletableFuture<T> reading(List<Rule> rules, Supplier<T> step) {
-        for (Rule rule : rules) {
-            // Parsing a large body takes too long for an event loop, too.
-            if (rule.runsResolver || body != null) {
-                return CompletableFuture.supplyAsync(step, workers);
-            }
-        }
-        return Futures.attempt(() -> completedFuture(step.get()));
+        // Parsing a large body takes too long for an event loop, too.
+        return offloadIf(rules.stream().anyMatch(rule -> rule.runsResolver || body != null), step);
+    }
+
+    @Override
+    protected final <T> CompletableFuture<T> offloadIf(boolean mayBlock, Supplier<T> step) {
+        return mayBlock ? CompletableFuture.supplyAsync(step, workers) : super.offloadIf(false, step);
+    }
+
+    @Override
+    protected final CompletableFuture<?> delay(Duration time) {
+        return new CompletableFuture<Boolean>().completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** The store applies a node's operations in order, so this request's next step finds the settlement made. */
@@ -258,6 +269,7 @@ public abstract class AsyncExchange extends HttpExchange {
                         : charged.countAnswered();
         counted.whenComplete((done, failure) -> {
             charges.setEnded(true);
+            shedding.leave(status, false);
             settleOrLookAgain(status, FIRST_LOOK_FOR_COST);
         });
     }
@@ -280,7 +292,8 @@ public abstract class AsyncExchange extends HttpExchange {
     public final void writeHeaders() {}
 
     /** Call it just before the response's headers are sent. */
-    public final void sendHeaders(BiConsumer<String, String> set, BiConsumer<String, String> add) {
+    public final void sendHeaders(int status, BiConsumer<String, String> set, BiConsumer<String, String> add) {
+        shedding.leave(status, false);
         Settings.Http style = active.settings.http();
         if (hasLimitHeaders() && (style.ietfHeaders() || style.legacyHeaders())) {
             headers.write(style, isRefused, set);
@@ -299,7 +312,7 @@ public abstract class AsyncExchange extends HttpExchange {
     }
 
     @Override
-    public final Params params() {
+    public Params params() {
         return new RequestParams(query(), bodyType(), this::bodyFields);
     }
 

@@ -82,4 +82,9 @@ final class CarriedExchange extends RequestCopy implements Exchange {
     public OptionalInt sentStatus() {
         return mayTouchOrigin() ? origin.sentStatus() : OptionalInt.empty();
     }
+
+    @Override
+    public Runnable waitForPermits() {
+        return origin.waitForPermits();
+    }
 }

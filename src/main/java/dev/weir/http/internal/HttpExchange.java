@@ -24,6 +24,7 @@ import dev.weir.runtime.internal.Exchange;
 import dev.weir.runtime.internal.Weir;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -56,6 +57,7 @@ public abstract class HttpExchange implements Exchange {
     public final ActiveSettings active;
 
     public final Charges charges = new Charges();
+    public final Shedding shedding = new Shedding(this);
     protected final LimitHeaders headers = new LimitHeaders();
     private final Set<String> seenPolicies = new HashSet<>();
     private final Map<KeyResolver, Resolved> resolved = Collections.synchronizedMap(new HashMap<>());
@@ -135,7 +137,22 @@ public abstract class HttpExchange implements Exchange {
 
     /** Runs a step that reads the keys of these rules, and so may run the application's resolvers. */
     protected <T> CompletableFuture<T> reading(List<Rule> rules, Supplier<T> step) {
-        return completedFuture(step.get());
+        return offloadIf(false, step);
+    }
+
+    /** Runs a step, and on a thread that may block if it {@code mayBlock}. */
+    protected <T> CompletableFuture<T> offloadIf(boolean mayBlock, Supplier<T> step) {
+        return Futures.attempt(() -> completedFuture(step.get()));
+    }
+
+    protected CompletableFuture<?> delay(Duration time) {
+        Futures.await(new CompletableFuture<>(), time);
+        return completedFuture(true);
+    }
+
+    @Override
+    public final Runnable waitForPermits() {
+        return shedding.pause();
     }
 
     /** Has the request go on only once every node can see a settlement, where it has a thread to wait on. */

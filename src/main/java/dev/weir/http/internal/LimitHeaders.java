@@ -19,7 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The {@code RateLimit} fields of the IETF's draft 10, and the older {@code X-RateLimit} ones. Thread-safe. */
+/** The {@code RateLimit} fields of the IETF's draft 10 or 12, and the older {@code X-RateLimit} ones. Thread-safe. */
 public final class LimitHeaders {
     private record Item(String name, CompiledRate rate, Decision.Limit limit) {}
 
@@ -97,9 +97,9 @@ public final class LimitHeaders {
             }
             if (!refusal || item.limit.violated()) {
                 begin(states, item.name)
-                        .append(";r=")
+                        .append(style.isDraft12() ? ";a=" : ";r=")
                         .append(item.limit.remaining())
-                        .append(";t=")
+                        .append(style.isDraft12() ? ";w=" : ";t=")
                         .append(Durations.secondsUp(item.limit.moreAfter()));
                 tightest = tightest == null || isTighter(item.limit, tightest.limit) ? item : tightest;
             }
@@ -112,7 +112,7 @@ public final class LimitHeaders {
                     .append(result.permitRequest.slots)
                     .append(";qu=\"concurrent-requests\"");
             if (!refusal || result.lacksSlot()) {
-                begin(states, name).append(";r=").append(result.freeSlots());
+                begin(states, name).append(style.isDraft12() ? ";a=" : ";r=").append(result.freeSlots());
             }
         }
         if (!states.isEmpty() && style.ietfHeaders()) {

@@ -12,22 +12,40 @@ import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Why Weir ends a request, in HTTP's terms.
  *
- * @param refusal the decision, if a limit was the reason
+ * @param refusal the decision, if a limit on the caller was the reason
+ * @param retrySeconds when to try again after a 503; zero if that is not known
  */
 public record Rejection(
-        int status, String title, String detail, @Nullable Decision refusal) {
+        int status, String title, String detail, @Nullable Decision refusal, long retrySeconds) {
     public static final String PROBLEM_JSON = "application/problem+json";
 
     private static final String QUOTA_EXCEEDED = "https://iana.org/assignments/http-problem-types#quota-exceeded";
     private static final int DEEPEST_CAUSE = 16;
 
+    public Rejection(int status, String title, String detail, @Nullable Decision refusal) {
+        this(status, title, detail, refusal, status == 503 ? 1 : 0);
+    }
+
     public static Rejection of(Decision refusal) {
+        if (refusal instanceof CallResult result
+                && result.refusals()
+                        .anyMatch(one ->
+                                !one.permitRequest.policy.definition.urls().isEmpty())) {
+            // The limit is between this application and its partner, and no fault of whoever called.
+            return new Rejection(
+                    503,
+                    "Service Unavailable",
+                    "A service that this one depends on is busy. Try again later.",
+                    null,
+                    refusal.retryAfter().map(Durations::secondsUp).orElse(0L));
+        }
         return new Rejection(429, "Quota Exceeded", refusal.message().orElse(""), refusal);
     }
 
@@ -45,6 +63,15 @@ public record Rejection(
             if (cause instanceof RateLimiterUnavailableException) {
                 return new Rejection(
                         503, "Service Unavailable", "The rate limiter is unavailable. Try again shortly.", null);
+            }
+            if (cause instanceof BadCallException shed && shed.status == 503) {
+                // Clients that were all told the same time would all come back at once.
+                return new Rejection(
+                        503,
+                        "Service Unavailable",
+                        String.valueOf(shed.getMessage()),
+                        null,
+                        ThreadLocalRandom.current().nextLong(1, 6));
             }
             if (cause instanceof BadCallException bad) {
                 return new Rejection(
@@ -67,8 +94,8 @@ public record Rejection(
             }
             refusal.retryAfter()
                     .ifPresent(wait -> setHeader.accept("Retry-After", Long.toString(Durations.secondsUp(wait))));
-        } else if (status == 503) {
-            setHeader.accept("Retry-After", "1");
+        } else if (retrySeconds > 0) {
+            setHeader.accept("Retry-After", Long.toString(retrySeconds));
         }
     }
 

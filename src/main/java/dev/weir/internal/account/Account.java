@@ -199,7 +199,7 @@ public final class Account {
         }
     }
 
-    void addUnsent(UnsentUsage usage, long now) {
+    public void addUnsent(UnsentUsage usage, long now) {
         usage.charges()
                 .forEach((rate, charges) -> charges.forEach(charge -> {
                     Counter counter = advanced(rate, now);

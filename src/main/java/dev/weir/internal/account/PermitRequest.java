@@ -2,10 +2,17 @@ package dev.weir.internal.account;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.Algorithm;
+import dev.weir.Rate;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.Allowance;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.CompiledRate;
+import dev.weir.internal.support.Bounds;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one call asks of one policy. */
@@ -163,5 +170,30 @@ public final class PermitRequest {
     @Override
     public int hashCode() {
         return policy.id.hashCode() * 31 + caller.hashCode();
+    }
+
+    /**
+     * This request, spaced evenly at the pace of its shortest rate, or a second apart if that is slower. After a pause a window
+     * has room for all who wait, and a bucket that holds one call lets them go one at a time, across the fleet.
+     */
+    public PermitRequest paced() {
+        CompiledRate shortest = Stream.of(rates)
+                .min(Comparator.comparingLong(rate -> rate.periodMicros))
+                .orElse(null);
+        if (shortest == null || cost == 0 || neverFits()) {
+            return this;
+        }
+        Duration period = shortest.written.period();
+        long permits = Math.max(shortest.permits, (long)
+                Math.min((double) Bounds.MAX_COUNT, (double) cost * (double) period.toSeconds()));
+        boolean isBucket = shortest.algorithm == Algorithm.TOKEN_BUCKET;
+        CompiledRate pace = new CompiledRate(
+                Rate.of(isBucket ? shortest.permits : permits, period).withBurst(cost),
+                Algorithm.TOKEN_BUCKET,
+                ZoneOffset.UTC);
+        CompiledRate[] paced = Stream.concat(
+                        Stream.of(rates).filter(rate -> !rate.shape.equals(pace.shape)), Stream.of(pace))
+                .toArray(CompiledRate[]::new);
+        return paced.length > Bounds.MAX_RATES ? this : withRates(paced);
     }
 }

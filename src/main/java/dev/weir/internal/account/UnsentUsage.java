@@ -20,4 +20,9 @@ public record UnsentUsage(PermitRequest caller, Map<CompiledRate, List<Charge>> 
                 .mapToLong(Charge::permits)
                 .sum();
     }
+
+    /** A ban that leaves a longer one alone, as the pause that a partner asks for must. */
+    public static UnsentUsage banOfAtLeast(PermitRequest caller, long micros) {
+        return new UnsentUsage(caller, Map.of(), micros);
+    }
 }

@@ -10,12 +10,14 @@ import dev.weir.Key;
 import dev.weir.RateLimiter;
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
+import dev.weir.internal.client.LimitedHttpClient;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.Settlements;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
 import dev.weir.internal.support.Text;
+import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -201,6 +203,11 @@ public final class EngineLimiter implements RateLimiter {
     public void ban(String name, Key key, Duration length) {
         CompiledPolicy policy = engine.policy(name);
         engine.ban(policy, policy.identify(key), length);
+    }
+
+    @Override
+    public HttpClient limit(HttpClient client) {
+        return new LimitedHttpClient(engine, requireNonNull(client));
     }
 
     @Override

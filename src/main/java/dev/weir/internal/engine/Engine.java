@@ -11,6 +11,7 @@ import dev.weir.internal.account.Change;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.UnsentUsage;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
@@ -40,6 +41,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Puts requests for permits to a store, and reports what it decided. The Java API, the filter and the interceptor all
@@ -49,6 +51,9 @@ import java.util.function.Function;
 public final class Engine {
     public final Settlements settlements;
     public final UsageBook usage;
+
+    /** Told when a thread begins to wait for permits. What it returns is told when the wait ends. */
+    public volatile Supplier<Runnable> onWait = () -> () -> {};
 
     private final Backend backend;
     private final Callbacks callbacks = new Callbacks();
@@ -182,6 +187,7 @@ public final class Engine {
 
     private CallResult await(PermitRequest[] permitRequests, CompletableFuture<CallResult> decided, long longestMicros)
             throws InterruptedException {
+        Runnable endOfWait = decided.isDone() ? () -> {} : onWait.get();
         try {
             decided.get(longestMicros, TimeUnit.MICROSECONDS);
         } catch (TimeoutException e) {
@@ -195,6 +201,8 @@ public final class Engine {
             Thread.currentThread().interrupt();
         } catch (ExecutionException e) {
             // Counted and thrown below.
+        } finally {
+            endOfWait.run();
         }
         return report(permitRequests, decided);
     }
@@ -346,6 +354,15 @@ public final class Engine {
         if (!length.isZero()) {
             reporter.reportBan(policy, caller, length);
         }
+    }
+
+    /** Refuses a caller on every node for at least so long. If the store is down it holds on this node, so it never fails. */
+    public CompletableFuture<?> pause(CompiledPolicy policy, CallerId caller, Duration length) {
+        long micros = Durations.micros(length);
+        policy.metrics.pauses.increment();
+        reporter.observer.banned(policy, caller, micros);
+        return backend.apply(UnsentUsage.banOfAtLeast(PermitRequest.forAllPlans(policy, caller), micros))
+                .handle((done, failure) -> true);
     }
 
     /** Refuses the calls that wait, has {@code closeStore} run, and ends the engine's threads. */

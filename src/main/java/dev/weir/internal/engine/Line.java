@@ -19,6 +19,9 @@ final class Line {
     /** When the front of the line next asks the store. */
     long turnMicros;
 
+    /** Whether its calls have been paused, and so leave one at a time until it is empty. */
+    boolean isPaced;
+
     /** Starts that turn; null while a turn is under way. */
     Scheduler.@Nullable Task alarm;
 

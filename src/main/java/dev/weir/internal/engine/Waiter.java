@@ -48,8 +48,9 @@ final class Waiter {
     /** Cancelling it ends the wait, and nothing stays spent. */
     final CompletableFuture<CallResult> decided = new CompletableFuture<>();
 
-    final PermitRequest[] permitRequests;
+    volatile PermitRequest[] permitRequests;
     final Kind kind;
+    private boolean isPaced;
 
     /** Its number among the arrivals of its waiting room. */
     final long ticket;
@@ -158,5 +159,20 @@ final class Waiter {
             }
         }
         return false;
+    }
+
+    boolean hasMetPause() {
+        return answer.refusals()
+                .anyMatch(refusal -> refusal.banMicros > 0 && refusal.permitRequest.policy.canBePaused());
+    }
+
+    /** Guarded by the waiting room. */
+    void keepPace() {
+        if (!isPaced) {
+            isPaced = true;
+            permitRequests = Stream.of(permitRequests)
+                    .map(asked -> asked.policy.canBePaused() ? asked.paced() : asked)
+                    .toArray(PermitRequest[]::new);
+        }
     }
 }

@@ -201,6 +201,10 @@ final class WaitingRoom {
             line.alarm.cancel();
             line.alarm = null;
             front = line.front(permitsLeft);
+            line.isPaced |= front.stream().anyMatch(Waiter::hasMetPause);
+            if (line.isPaced) {
+                front.forEach(Waiter::keepPace);
+            }
         }
         CompletableFuture.allOf(front.stream()
                         .map(waiter -> ask(waiter, Backend.Intent.SPEND))

@@ -19,10 +19,11 @@ import java.util.stream.Stream;
 public record KeyParser(Map<String, String> namedKeys, Predicate<String> isResolver, int ipv6Prefix) {
     private static final String DEFAULT_DEPARTMENT = "claim:department|attribute:department";
     public static final List<String> BUILT_IN =
-            List.of("global", "ip", "user", "basic", "route", "role", KeyTerm.DEPARTMENT);
+            List.of("global", "ip", "user", "basic", "route", "role", "host", KeyTerm.DEPARTMENT);
 
     /** An application may have a key of its own by one of these names, which then wins. */
-    private static final Set<KeySource> REDEFINABLE = Set.of(KeySource.BASIC, KeySource.ROUTE, KeySource.ROLE);
+    private static final Set<KeySource> REDEFINABLE =
+            Set.of(KeySource.BASIC, KeySource.ROUTE, KeySource.ROLE, KeySource.HOST);
 
     private static final Pattern ARGUMENT = Pattern.compile("\\d{1,3}(?:\\.[\\p{L}_$][\\p{L}\\d_$]*+){0,8}");
     private static final int LONGEST = 1000;

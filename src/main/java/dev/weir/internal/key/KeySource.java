@@ -16,6 +16,8 @@ public enum KeySource {
     /** A variable of the policy's path. */
     PATH,
     ROUTE,
+    /** The host that an outgoing request goes to. */
+    HOST,
     /** One of the policy's plans, if the caller has it as a role. */
     ROLE,
     /** A {@code KeyResolver}, or the plain text given to a policy without a key expression. */

@@ -3,6 +3,7 @@ package dev.weir.internal.policy;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.Algorithm;
 import dev.weir.Key;
 import dev.weir.Policy;
 import dev.weir.internal.key.CallerId;
@@ -48,6 +49,9 @@ public final class CompiledPolicy {
     /** The operators' overrides for single callers. The engine owns the map. */
     public volatile Map<CallerId, LiveOverride> callerOverrides = Map.of();
 
+    /** Whether it limits the application's own calls to someone else, whose answers may pause it. */
+    public volatile boolean callsOut;
+
     private final KeyTerm firstTerm;
     private final boolean hasKeyOfParts;
     private final Allowance own;
@@ -67,6 +71,7 @@ public final class CompiledPolicy {
         this.firstTerm = definition.key().first();
         this.hasKeyOfParts = definition.key().alternatives().get(0).size() > 1;
         this.metrics = metrics;
+        this.callsOut = !definition.urls().isEmpty();
         this.warnings = warnings;
         this.keepsUsage = !definition.keepUsage().isZero();
         // A limit that is only being tried must not alarm customers.
@@ -189,5 +194,9 @@ public final class CompiledPolicy {
     public Policy.OnStoreFailure onStoreFailure() {
         Policy.OnStoreFailure chosen = definition.onStoreFailure();
         return shadow && chosen == Policy.OnStoreFailure.DENY ? Policy.OnStoreFailure.LOCAL : chosen;
+    }
+
+    public boolean canBePaused() {
+        return callsOut && !shadow && !definition.maxPause().isZero() && definition.algorithm() != Algorithm.REDISSON;
     }
 }

@@ -4,6 +4,7 @@ import dev.weir.Algorithm;
 import dev.weir.Policy;
 import dev.weir.Rate;
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.path.UrlPattern;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -44,6 +45,8 @@ public record PolicyDefinition(
         @Nullable CostSource settleFrom,
         List<Integer> notifyAt,
         Duration keepUsage,
+        List<UrlPattern> urls,
+        Duration maxPause,
         List<String> errors) {
 
     public CompiledRate[] compile(List<Rate> of) {

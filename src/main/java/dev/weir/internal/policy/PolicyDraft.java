@@ -7,6 +7,9 @@ import dev.weir.Algorithm;
 import dev.weir.Policy;
 import dev.weir.Rate;
 import dev.weir.internal.key.KeyExpression;
+import dev.weir.internal.key.KeyParser;
+import dev.weir.internal.key.KeySource;
+import dev.weir.internal.path.UrlPattern;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Text;
 import java.time.Duration;
@@ -50,6 +53,8 @@ public final class PolicyDraft {
     private @Nullable CostSource settleFrom;
     private List<Integer> notifyAt = List.of();
     private Duration keepUsage = Duration.ZERO;
+    private List<UrlPattern> urls = List.of();
+    private Duration maxPause = Duration.ofMinutes(5);
 
     public PolicyDraft(String name) {
         requireName(name);
@@ -164,6 +169,14 @@ public final class PolicyDraft {
         this.settleFrom = source;
     }
 
+    public void urls(String list) {
+        this.urls = UrlPattern.parseAll(list);
+    }
+
+    public void maxPause(Duration longest) {
+        this.maxPause = Bounds.span("max-pause", longest);
+    }
+
     public PolicyDefinition build() {
         Concurrency concurrency = new Concurrency(slots, Map.copyOf(planSlots), maxHold);
         if (rates == null && concurrency.isLimited()) {
@@ -173,6 +186,9 @@ public final class PolicyDraft {
             throw new IllegalArgumentException("policy " + Text.quote(name) + " needs a rate, such as \"100/min\"");
         }
 
+        if (!urls.isEmpty() && key.equals(KeyExpression.VERBATIM)) {
+            key = new KeyParser(Map.of(), any -> false, key.ipv6Prefix()).parse("global");
+        }
         PolicyDefinition policy = new PolicyDefinition(
                 name,
                 Text.canonical(name),
@@ -194,7 +210,12 @@ public final class PolicyDraft {
                 settleFrom,
                 notifyAt,
                 keepUsage,
+                urls,
+                maxPause,
                 List.copyOf(errors));
+        if (!urls.isEmpty()) {
+            requireFitForUrls();
+        }
         requireSeparateState(policy.compile(rates));
         plans.values().forEach(planRates -> requireSeparateState(policy.compile(planRates)));
         if (algorithm == Algorithm.REDISSON) {
@@ -224,6 +245,23 @@ public final class PolicyDraft {
         if (own.size() > 1 || !plainRate || !plans.isEmpty() || !refundOn.isEmpty() || !ban.isZero()) {
             throw new IllegalArgumentException("the redisson algorithm takes one rate below 2^32, such as \"100/min\","
                     + " with no burst, month, plan, refund-on or ban; sliding-window takes them all");
+        }
+    }
+
+    private void requireFitForUrls() {
+        if (!key.terms()
+                .allMatch(term -> List.of(KeySource.GLOBAL, KeySource.HOST, KeySource.HEADER)
+                        .contains(term.source()))) {
+            throw new IllegalArgumentException("an outgoing request has no " + key
+                    + "; with urls, the key is global, host or one of its headers, such as header:Authorization");
+        }
+        if (settleFrom != null && settleFrom.kind() != CostSource.Kind.RESPONSE_HEADER) {
+            throw new IllegalArgumentException(
+                    "with urls, a true cost comes from the answer's header, as in settle-from=response-header:X-Cost. For one in its body, annotate the method that makes the call");
+        }
+        if (algorithm == Algorithm.REDISSON && !maxPause.isZero()) {
+            throw new IllegalArgumentException(
+                    "the redisson algorithm cannot be paused; write sliding-window, or max-pause=0s");
         }
     }
 }

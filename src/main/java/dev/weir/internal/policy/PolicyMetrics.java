@@ -26,6 +26,9 @@ public final class PolicyMetrics {
     public final LongAdder permitsOverrun = new LongAdder();
 
     public final LongAdder permitsUnused = new LongAdder();
+    /** The answers that have paused its outgoing calls. */
+    public final LongAdder pauses = new LongAdder();
+
     /** Whether {@code settle-from} has ever found a cost. */
     public volatile boolean hasFoundCost;
 

@@ -9,6 +9,7 @@ import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.account.Settler;
 import dev.weir.internal.account.Slot;
+import dev.weir.internal.account.UnsentUsage;
 import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.MicroClock;
@@ -184,7 +185,9 @@ public final class RemoteBackend implements Backend {
 
     @Override
     public CompletableFuture<?> apply(Change change) {
-        if (change instanceof Change.Reset || (change instanceof Change.Ban ban && ban.micros() == 0)) {
+        if (change instanceof Change.Reset
+                || change instanceof UnsentUsage
+                || (change instanceof Change.Ban ban && ban.micros() == 0)) {
             local.apply(change).join();
         }
         return send(change).handle((done, failure) -> failure == null || giveUp(change, StoreFailure.of(failure)));

@@ -7,6 +7,7 @@ import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.Change;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.account.UnsentUsage;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.store.LocalAccounts;
 import dev.weir.internal.store.MemoryLimits;
@@ -204,6 +205,11 @@ public final class MemoryBackend implements LocalAccounts {
         } else if (change instanceof Change.Ban ban) {
             withAccounts(caller, ban.micros() > 0, (accounts, now) -> {
                 accounts[0].ban(now, ban.micros());
+                return true;
+            });
+        } else if (change instanceof UnsentUsage usage) {
+            withAccounts(caller, true, (accounts, now) -> {
+                accounts[0].addUnsent(usage, now);
                 return true;
             });
         } else if (change instanceof Change.Reset) {

@@ -104,9 +104,13 @@ final class Admission {
 
     /** Hand the result to {@link #admitted}, and call {@link #abandon} if either fails. */
     CompletableFuture<CallResult> decideLater() {
-        return permitRequests.isEmpty()
-                ? completedFuture(CallResult.UNLIMITED)
-                : engine.admitAsync(permitRequests.toArray(PermitRequest[]::new), true);
+        PermitRequest[] asked = permitRequests.toArray(PermitRequest[]::new);
+        CompletableFuture<CallResult> decided =
+                asked.length == 0 ? completedFuture(CallResult.UNLIMITED) : engine.admitAsync(asked, true);
+        if (request instanceof Exchange exchange) {
+            exchange.waitForPermits(decided, asked);
+        }
+        return decided;
     }
 
     MethodCall admitted(CallResult decision) {

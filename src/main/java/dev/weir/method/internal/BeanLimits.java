@@ -112,6 +112,7 @@ public final class BeanLimits {
                         parameters.length > 0
                                 && parameters[parameters.length - 1].getName().equals("kotlin.coroutines.Continuation"),
                         framework.answersLater(type, method),
+                        framework.isEndpoint(type, method),
                         framework,
                         new ConcurrentHashMap<>()));
     }

@@ -1,6 +1,7 @@
 package dev.weir.method.internal;
 
 import dev.weir.caller.internal.Request;
+import dev.weir.internal.client.PartnerAnswer;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -48,4 +49,11 @@ public interface Framework {
 
     /** Whether a result still has its work to do while it is being sent. */
     boolean isStream(@Nullable Object result);
+
+    /** The answer of another service that a method has returned or thrown, if it is one. */
+    @Nullable
+    PartnerAnswer answerIn(Object outcome);
+
+    /** Whether a method answers the application's own requests, so that its response is no partner's. */
+    boolean isEndpoint(Class<?> bean, Method method);
 }

@@ -33,6 +33,7 @@ public record LimitedMethod(
         Class<?> returns,
         boolean suspends,
         boolean answersLater,
+        boolean isEndpoint,
         Framework framework,
         Map<CostSource, ArgumentPath> resultPaths) {
 

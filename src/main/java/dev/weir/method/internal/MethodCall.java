@@ -8,6 +8,7 @@ import dev.weir.http.internal.HttpExchange;
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PolicyResult;
 import dev.weir.internal.account.Slot;
+import dev.weir.internal.client.PartnerAnswer;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.engine.TrueCosts;
 import dev.weir.internal.policy.CompiledPolicy;
@@ -17,6 +18,7 @@ import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.Exchange;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** One admitted call of a method that may have something to settle: a status, a true cost or a slot. */
 @SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
 final class MethodCall {
+    private static final int DEEPEST_CAUSE = 8;
+
     /** The slots of the limited methods that this thread is inside of. */
     private static final ThreadLocal<@Nullable List<Slot>> ENCLOSING = new ThreadLocal<>();
 
@@ -71,7 +75,7 @@ final class MethodCall {
     }
 
     boolean hasNothingToSettle() {
-        return !decision.needsSettling() && prepaid.isEmpty() && shared.isEmpty();
+        return !obeysAnswer() && !decision.needsSettling() && prepaid.isEmpty() && shared.isEmpty();
     }
 
     Stream<Slot> slots() {
@@ -107,7 +111,9 @@ final class MethodCall {
         int status = isCancelled
                 ? CallResult.UNKNOWN_STATUS
                 : failure == null ? framework.statusOfResult(value) : framework.statusOfFailure(failure, false);
-        return end(status, value, followed, followed || framework.isStream(value));
+        return CompletableFuture.allOf(
+                obey(failure == null ? value : failure),
+                end(status, value, followed, followed || framework.isStream(value)));
     }
 
     @Nullable
@@ -118,6 +124,7 @@ final class MethodCall {
             result = withinSlots(body);
         } catch (Exception | Error e) {
             int status = statusOfFailure(e);
+            engine.settlements.await(obey(e));
             engine.settlements.await(end(status, null, status == CallResult.UNKNOWN_STATUS, true));
             throw e;
         }
@@ -129,6 +136,7 @@ final class MethodCall {
                 toCome.thenAccept(value -> engine.settlements.await(
                         settleFromResult(value, value instanceof Throwable ? 500 : framework.statusOfResult(value))));
             }
+            engine.settlements.await(obey(result));
             boolean lasts = method.answersLater() || framework.isStream(result) || request instanceof HttpExchange;
             engine.settlements.await(end(framework.statusOfResult(result), result, method.answersLater(), lasts));
             return result;
@@ -143,6 +151,7 @@ final class MethodCall {
         CompletableFuture<@Nullable Object> ended = new CompletableFuture<>();
         stage.whenComplete((value, failure) -> {
             try {
+                obey(failure == null ? value : failure);
                 end(
                         failure == null ? framework.statusOfResult(value) : framework.statusOfFailure(failure, false),
                         value,
@@ -152,7 +161,8 @@ final class MethodCall {
                 Futures.complete(ended, value, failure);
             }
         });
-        if (!method.returnsStage() || !(decision.endsWithCall() || !prepaid.isEmpty() || !shared.isEmpty())) {
+        if (!method.returnsStage()
+                || !(obeysAnswer() || decision.endsWithCall() || !prepaid.isEmpty() || !shared.isEmpty())) {
             return stage;
         }
         ended.whenComplete((value, failure) -> {
@@ -240,7 +250,7 @@ final class MethodCall {
         for (PolicyResult charge : decision.policyResults) {
             PolicyDefinition policy = charge.permitRequest.policy.definition;
             CostSource source = policy.settleFrom();
-            if (source != null && source.kind() != CostSource.Kind.RESULT) {
+            if (source != null && source.kind() != CostSource.Kind.RESULT && !obeysAnswer()) {
                 engine.warnings()
                         .add(
                                 policy.id() + " no response",
@@ -257,5 +267,34 @@ final class MethodCall {
                                         + " returns, and is not refunded. Give the policy paths in place of the annotation.");
             }
         }
+    }
+
+    private boolean obeysAnswer() {
+        for (PolicyResult charge : decision.policyResults) {
+            if (charge.permitRequest.policy.canBePaused() && !method.isEndpoint()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Pauses as the answer in a result or an exception asks, and takes a true cost from its headers. */
+    private CompletableFuture<?> obey(@Nullable Object outcome) {
+        List<CompletableFuture<?>> steps = new ArrayList<>();
+        Object next = obeysAnswer() ? outcome : null;
+        for (int depth = 0;
+                next != null && depth < DEEPEST_CAUSE;
+                depth++, next = next instanceof Throwable thrown ? thrown.getCause() : null) {
+            PartnerAnswer answer = next instanceof HttpResponse<?> response
+                    ? new PartnerAnswer(
+                            response.statusCode(), response.headers().map())
+                    : framework.answerIn(next);
+            if (answer != null) {
+                steps.add(answer.obey(engine, decision));
+                steps.add(engine.settlements.settleStatus(decision, answer.status));
+                steps.add(answer.settleCosts(engine, decision));
+            }
+        }
+        return Futures.all(steps);
     }
 }

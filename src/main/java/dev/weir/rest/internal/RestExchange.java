@@ -59,6 +59,7 @@ final class RestExchange extends HttpExchange {
     /** Settles the request's calls. */
     void end() {
         charges.setEnded(true);
+        shedding.leave(requireNonNull(response).getStatus(), false);
         weir.engine.settlements.await(settle(0, requireNonNull(response).getStatus()));
     }
 

@@ -86,6 +86,9 @@ public final class RestStage implements ContainerRequestFilter, ContainerRespons
             List<Rule> rules = stages.stream()
                     .flatMap(stage -> exchange.rulesFor(stage, request.getMethod(), readings, List.of()).stream())
                     .toList();
+            if (exchange instanceof RestExchange) {
+                Futures.join(exchange.shedding.admit());
+            }
             CallResult result = Futures.join(exchange.admit(rules, request.getMethod()));
             if (!result.allowed()) {
                 request.abortWith(pending(Rejection.of(result)));

@@ -1,5 +1,6 @@
 package dev.weir.rest.internal;
 
+import dev.weir.internal.client.PartnerAnswer;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Resources;
 import jakarta.ws.rs.WebApplicationException;
@@ -37,5 +38,26 @@ public final class RestStatus {
         return HAS_REST && cause instanceof WebApplicationException answer
                 ? answer.getResponse().getStatus()
                 : 500;
+    }
+
+    /** The answer in a client's response, or in the exception that stands for one. */
+    public static @Nullable PartnerAnswer answerIn(Object outcome) {
+        Object answer = HAS_REST && unwrapped(outcome) instanceof WebApplicationException thrown
+                ? thrown.getResponse()
+                : outcome;
+        return HAS_REST && answer instanceof Response response
+                ? new PartnerAnswer(response.getStatus(), response.getStringHeaders())
+                : null;
+    }
+
+    /** Inside a server, RESTEasy hides a partner's headers behind a wrapper, so that they are not passed on by mistake. */
+    private static Object unwrapped(Object thrown) {
+        try {
+            return thrown.getClass().getName().startsWith("org.jboss.resteasy.client.exception.")
+                    ? thrown.getClass().getMethod("unwrap").invoke(thrown)
+                    : thrown;
+        } catch (ReflectiveOperationException isNoWrapper) {
+            return thrown;
+        }
     }
 }

@@ -35,6 +35,12 @@ public final class WeirFeature implements Feature {
                 .register(new RestStage(), Integer.MAX_VALUE)
                 .register(new RestStage.Exposure(), 1)
                 .register(new RestRoutes());
+        if (Application.running()
+                .map(weir -> weir.engine.policies().stream()
+                        .anyMatch(policy -> !policy.definition.urls().isEmpty()))
+                .orElse(true)) {
+            context.register(new WrappedRefusals.OfClient(), AFTER_THE_APPLICATION);
+        }
         if (StreamEnd.IS_NEEDED) {
             context.register(new StreamEnd(), 1);
         }

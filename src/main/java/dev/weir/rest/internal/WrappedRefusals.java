@@ -4,6 +4,7 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.http.internal.Rejection;
+import jakarta.ws.rs.ProcessingException;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
@@ -36,6 +37,18 @@ public final class WrappedRefusals {
 
         @Override
         public Response toResponse(CompletionException thrown) {
+            return map(thrown, RuntimeException.class, requireNonNull(providers));
+        }
+    }
+
+    /** A Jakarta REST client wraps what its filters throw. */
+    public static final class OfClient implements ExceptionMapper<ProcessingException> {
+        @Context
+        @Nullable
+        Providers providers;
+
+        @Override
+        public Response toResponse(ProcessingException thrown) {
             return map(thrown, RuntimeException.class, requireNonNull(providers));
         }
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.Policy;
 import dev.weir.caller.KeyResolver;
 import dev.weir.caller.internal.ClientAddresses;
+import dev.weir.caller.internal.OverloadRule;
 import dev.weir.caller.internal.RequestCopy;
 import dev.weir.caller.internal.Rule;
 import dev.weir.config.internal.AnnotatedPolicy;
@@ -54,6 +55,9 @@ public final class ActiveSettings {
 
     /** Whether an annotation needs to know who has signed in. */
     public final boolean annotationsReadUser;
+
+    /** Null if no request may be shed. */
+    public final @Nullable OverloadRule overload;
 
     /** Whether any policy may read a body. */
     public final boolean readsBodies;
@@ -107,6 +111,9 @@ public final class ActiveSettings {
                 .filter(source -> source.kind() == CostSource.Kind.ATTRIBUTE)
                 .map(CostSource::name)
                 .collect(Collectors.toSet());
+        this.overload = settings.overload() == null
+                ? null
+                : new OverloadRule(settings.overload(), resolvers, engine.warnings());
         this.readsBodies = bodyUseOf(bodyUses.keySet().stream()) != BodyUse.NONE;
         this.bodyUseBeforeSignIn = bodyUseOf(idsBeforeSignIn.stream());
         this.watchesSignIns = !idsBeforeSignIn.isEmpty()
@@ -134,6 +141,10 @@ public final class ActiveSettings {
             Rule rule =
                     new Rule(engine.policy(policy.definition().id()), policy.callers(), resolvers, engine.warnings());
             rules.put(rule.policy.id, rule);
+            rule.policy.callsOut = onlyPaces(policy)
+                    || (policy.paths().isEmpty()
+                            && isAnnotated(policy)
+                            && policy.definition().key().alwaysNeeds(KeySource.GLOBAL));
             stages.put(rule.policy.id, policy.stage());
             for (PathPattern pattern : policy.paths()) {
                 paths.computeIfAbsent(policy.stage(), unused -> new PathIndex<>(true))
@@ -200,6 +211,7 @@ public final class ActiveSettings {
         PolicyDefinition definition = policy.definition();
         return policy.paths().isEmpty()
                 && (!requireNonNullElse(definition.maxWait(), Duration.ZERO).isZero()
+                        || !definition.urls().isEmpty()
                         || idsOfClients.contains(definition.id())
                         || (!isAnnotated(policy)
                                 && definition.key().terms().allMatch(term -> term.source() == KeySource.IP)));

@@ -1,5 +1,6 @@
 package dev.weir.runtime.internal;
 
+import dev.weir.caller.internal.ClaimReader;
 import dev.weir.internal.support.Resources;
 import java.time.InstantSource;
 import java.util.List;
@@ -29,6 +30,11 @@ public interface Components {
 
     /** Lets the application's own migrations run first. They may make Weir's tables, or insist on finding none. */
     default void awaitMigrations() {}
+
+    /** Whether a signed-in user can have claims. */
+    default boolean hasClaims() {
+        return !ClaimReader.ALL.isEmpty();
+    }
 
     /** Whether an adapter answers {@code admin.path} and {@code usage.path}. */
     default boolean servesOwnRoutes() {

@@ -1,6 +1,5 @@
 package dev.weir.runtime.internal;
 
-import dev.weir.caller.internal.ClaimReader;
 import dev.weir.config.internal.PolicySettings;
 import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.Stage;
@@ -16,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Errors in settings that need a part which this application does not have. */
-record MissingParts(Engine engine, boolean lacksLastingStore) {
+record MissingParts(Engine engine, boolean lacksLastingStore, boolean hasClaims) {
     List<String> in(Settings settings) {
         List<String> errors = lacksLastingStore ? withoutLastingStore(settings) : new ArrayList<>();
         for (PolicySettings policy : settings.policiesInForce()) {
@@ -28,7 +27,7 @@ record MissingParts(Engine engine, boolean lacksLastingStore) {
                         subject
                                 + " limits no path, because it has stage=rest and this application has no Jakarta REST. Remove its stage.");
             }
-            if (ClaimReader.ALL.isEmpty()
+            if (!hasClaims
                     && Stream.of(
                                     policy.definition().key(),
                                     policy.callers().plan(),

@@ -5,6 +5,7 @@ import static dev.weir.internal.support.ThrottledLog.LOG;
 import dev.weir.RateLimitListener;
 import dev.weir.RateLimiter;
 import dev.weir.caller.KeyResolver;
+import dev.weir.caller.internal.CurrentRequest;
 import dev.weir.config.internal.AnnotatedPolicy;
 import dev.weir.config.internal.ConfigEntry;
 import dev.weir.config.internal.Settings;
@@ -12,6 +13,7 @@ import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.api.EngineLimiter;
 import dev.weir.internal.engine.Engine;
+import dev.weir.internal.overload.Shedder;
 import dev.weir.internal.path.Routes;
 import dev.weir.internal.support.Bounds;
 import dev.weir.internal.support.Durations;
@@ -42,6 +44,7 @@ public final class Weir {
     public final LiveSettings settings;
     public final LiveCallerOverrides callerOverrides;
     public final Routes routes = new Routes();
+    public final Shedder shedder = new Shedder(MicroClock.SYSTEM::now);
 
     private final Scheduler chores = new Scheduler("weir-chores", MicroClock.SYSTEM);
     private final Deque<Runnable> stops;
@@ -59,9 +62,10 @@ public final class Weir {
         Stores stores = Stores.open(first.fixed(), components);
         Engine made = new Engine(stores.counters(), stores.usage(), listeners);
         stops.push(() -> made.close(stores.close()));
-        MissingParts missingParts = new MissingParts(made, stores.isMemoryByDefault());
+        MissingParts missingParts = new MissingParts(made, stores.isMemoryByDefault(), components.hasClaims());
         Errors.throwIfAny(missingParts.in(first));
         this.engine = made;
+        engine.onWait = () -> CurrentRequest.get() instanceof Exchange exchange ? exchange.waitForPermits() : () -> {};
         this.limiter = new EngineLimiter(engine, () -> {});
         this.settings = new LiveSettings(sources, entries, first, annotations, resolvers, engine, missingParts);
         engine.requireSoundConnection();

@@ -118,9 +118,10 @@ public final class FilterCore {
         ServletExchange exchange = ServletExchange.of(original, response, weir, responder);
         int earlierCalls = exchange.end.passBegins(original);
         boolean failed = true;
-        try (CurrentRequest.Scope scope = exchange.active.hasAnnotations || exchange.active.watchesSignIns
-                ? CurrentRequest.enter(exchange)
-                : null) {
+        try (CurrentRequest.Scope scope =
+                exchange.active.hasAnnotations || exchange.active.watchesSignIns || exchange.active.overload != null
+                        ? CurrentRequest.enter(exchange)
+                        : null) {
             DispatcherType dispatch = original.getDispatcherType();
             if (dispatch != DispatcherType.REQUEST) {
                 // A servlet that signs a user in and then forwards has not made any policy too early.
@@ -256,6 +257,9 @@ public final class FilterCore {
                     "To count wrong passwords, write key=basic or key=param:<field>. To count signed-in users, remove its stage.");
             // The application's CORS filter may have set its own list of exposed headers since the early stage.
             exchange.writeHeaders();
+            if (exchange.active.overload != null && !RequestPaths.isOwnRoute(request, weir.settings.fixed())) {
+                Futures.join(exchange.shedding.admit());
+            }
         }
         CallResult result = Futures.join(exchange.admit(rules, request.getMethod()));
         if (!result.allowed() || stage != Stage.EARLY) {

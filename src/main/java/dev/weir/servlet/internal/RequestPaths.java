@@ -9,11 +9,17 @@ import dev.weir.internal.path.Routes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The path that a request is routed by. The container has decoded it, so no escape can disguise it. */
 public final class RequestPaths {
+
+    /** The servlets' mappings, which the application has declared, so there are few. */
+    private static final Map<String, PathPattern> MAPPINGS = new ConcurrentHashMap<>();
 
     private RequestPaths() {}
 
@@ -68,11 +74,12 @@ public final class RequestPaths {
             return route;
         }
         String mapping = requireNonNullElse(request.getHttpServletMapping().getPattern(), "");
-        return Stream.of(mapping)
-                .filter(pattern -> pattern.length() > 1)
-                .flatMap(DeclaredFilter::asPath)
-                .findFirst()
-                .orElseGet(() -> PathPattern.below("/"));
+        return MAPPINGS.computeIfAbsent(
+                mapping,
+                pattern -> (pattern.length() > 1
+                                ? DeclaredFilter.asPath(pattern).findFirst()
+                                : Optional.<PathPattern>empty())
+                        .orElseGet(() -> PathPattern.below("/")));
     }
 
     static boolean asksForUsage(HttpServletRequest request, Settings.Fixed settings) {
@@ -89,5 +96,10 @@ public final class RequestPaths {
             return null;
         }
         return settings.withinAdmin(dispatched(request));
+    }
+
+    /** Whether Weir answers the request itself. */
+    static boolean isOwnRoute(HttpServletRequest request, Settings.Fixed settings) {
+        return withinAdmin(request, settings) != null || asksForUsage(request, settings);
     }
 }

@@ -40,6 +40,13 @@ final class ResponseEnd implements AsyncListener {
 
     void passEnded(int earlierCalls, HttpServletRequest request, boolean threw) {
         passes--;
+        if (passes == 0 && exchange.shedding.isInProgress()) {
+            if (request.isAsyncStarted() && !response.isCommitted()) {
+                listenTo(request.getAsyncContext());
+            } else {
+                exchange.shedding.leave(counted(response.getStatus(), threw), request.isAsyncStarted());
+            }
+        }
         if (!exchange.active.hasAnnotations && exchange.charges.unsettledCount() == 0) {
             return;
         }
@@ -100,6 +107,7 @@ final class ResponseEnd implements AsyncListener {
     @SuppressWarnings("FutureReturnValueIgnored") // This may be a thread for input and output, which must not wait.
     public void onComplete(AsyncEvent event) {
         exchange.charges.setEnded(true);
+        exchange.shedding.leave(counted(response.getStatus(), failed), false);
         exchange.settle(0, counted(response.getStatus(), failed));
     }
 

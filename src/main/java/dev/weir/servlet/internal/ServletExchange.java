@@ -119,9 +119,8 @@ final class ServletExchange extends HttpExchange {
     }
 
     private List<Rule> rulesBeforeSignIn(HttpServletRequest at) {
-        Settings.Fixed fixed = weir.settings.fixed();
-        boolean isOwnRoute = RequestPaths.withinAdmin(at, fixed) != null || RequestPaths.asksForUsage(at, fixed);
-        return rulesBeforeSignIn(at.getMethod(), RequestPaths.readings(at), isOwnRoute);
+        return rulesBeforeSignIn(
+                at.getMethod(), RequestPaths.readings(at), RequestPaths.isOwnRoute(at, weir.settings.fixed()));
     }
 
     /** Which bodies must be kept for those policies, because a sign-in filter may read the body first. */
@@ -137,7 +136,8 @@ final class ServletExchange extends HttpExchange {
 
     @Override
     protected @Nullable String responseHeader(String name) {
-        return response.getHeader(name);
+        // Tomcat keeps the type apart from the headers until it sends them.
+        return name.equals("Content-Type") ? response.getContentType() : response.getHeader(name);
     }
 
     @Override

@@ -4,6 +4,7 @@ import { refreshBans } from './bans.js';
 import { forgetCallers, refreshCallers } from './callers.js';
 import { byId, element, pill, say, update } from './dom.js';
 import { showFleet } from './fleet.js';
+import { showOverload } from './overload.js';
 import { showPolicies } from './policies.js';
 import { showUsagePolicies } from './usage.js';
 
@@ -28,6 +29,7 @@ async function refresh() {
     update(select, element('option', { value: '' }, 'All policies'), state.policies.map(({ name }) => element('option', { key: name }, name)));
   }
   showFleet(state, ofThisNode);
+  showOverload(state.overload);
   showPolicies(state);
   showUsagePolicies(state.policies);
   await refreshCallers();

@@ -12,10 +12,11 @@ async function unban({ policy, id }) {
 }
 
 function row(ban) {
+  const lift = ban.paused ? 'Resume' : 'Unban';
   return element('tr', { key: `${ban.policy} ${ban.id}` },
-    cell('', [callerLink(ban), small(`in ${ban.policy}${ban.by ? `, by ${ban.by}` : ''}`)]),
+    cell('', [callerLink(ban), small(`in ${ban.policy}${ban.by ? `, by ${ban.by}` : ''}${ban.paused ? ', paused by the partner’s answer' : ''}`)]),
     cell('Left', [duration(ban.bannedForSeconds), ban.mode !== 'enforce' && small(`not enforced: ${ban.mode}`)], 'number'),
-    cell('', element('div', { className: 'actions' }, button('Unban', () => unban(ban), { ariaLabel: `Unban ${ban.caller}` }))));
+    cell('', element('div', { className: 'actions' }, button(lift, () => unban(ban), { ariaLabel: `${lift} ${ban.caller}` }))));
 }
 
 function turn(text, to, possible) {

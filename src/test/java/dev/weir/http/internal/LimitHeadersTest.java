@@ -25,7 +25,7 @@ class LimitHeadersTest {
     private static Map<String, String> refusalHeaders(Decision decision) {
         Map<String, String> headers = new HashMap<>();
         Rejection.of(CallResult.of(decision))
-                .writeHeaders(new Settings.Http(true, true, false), new LimitHeaders(), headers::put);
+                .writeHeaders(new Settings.Http(true, false, true, false), new LimitHeaders(), headers::put);
         return headers;
     }
 
@@ -41,6 +41,19 @@ class LimitHeadersTest {
                 .containsEntry("RateLimit", "\"api-1s\";r=0;t=1")
                 .containsEntry("Retry-After", "1")
                 .containsEntry("X-RateLimit-Limit", "1");
+    }
+
+    @Test
+    void draft12HasOtherNamesForTheSameFigures() {
+        Decision first =
+                Fixtures.limiter(InMemoryStore.create(clock), "api.rate=9/s").tryAcquire("api", "ana");
+        Map<String, String> headers = new HashMap<>();
+        new LimitHeaders()
+                .add(CallResult.of(first))
+                .write(new Settings.Http(true, true, false, false), false, headers::put);
+        assertThat(headers)
+                .containsEntry("RateLimit", "\"api\";a=8;w=1")
+                .containsEntry("RateLimit-Policy", "\"api\";q=9;w=1");
     }
 
     @Test

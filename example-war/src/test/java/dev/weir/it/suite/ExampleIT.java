@@ -101,7 +101,7 @@ class ExampleIT extends ServerTest {
     }
 
     @Test
-    void outboundCallsWaitTheirTurn() {
+    void outboundCallsWaitTheirTurnAndPauseWhenThePartnerSaysSo() {
         Http http = visitor();
         List<Instant> left =
                 Local.race(4, i -> Instant.parse(http.get("/api/geocode").body().replace("Left at ", ""))).stream()
@@ -109,5 +109,10 @@ class ExampleIT extends ServerTest {
                         .toList();
         // Three turns of 500 ms, less however late the first caller noted its time.
         assertThat(Duration.between(left.get(0), left.get(3))).isGreaterThan(ofSeconds(1));
+
+        assertThat(http.get("/api/geocode?mood=stop").body()).contains("says stop");
+        Http.Answer paused = http.get("/api/geocode");
+        assertThat(paused.status()).isEqualTo(503);
+        assertThat(Integer.parseInt(paused.header("Retry-After"))).isBetween(4, 10);
     }
 }

@@ -19,7 +19,7 @@ final class EndingResponse extends ServerHttpResponseDecorator {
         super(response);
         this.exchange = exchange;
         response.beforeCommit(() -> {
-            exchange.sendHeaders(response.getHeaders()::set, response.getHeaders()::add);
+            exchange.sendHeaders(exchange.status(), response.getHeaders()::set, response.getHeaders()::add);
             return Mono.empty();
         });
     }

@@ -5,7 +5,10 @@ import dev.weir.http.internal.AsyncExchange;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.internal.account.CallResult;
 import dev.weir.runtime.internal.Weir;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.springframework.core.Ordered;
+import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
@@ -14,7 +17,8 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /** Stands before the application's filters on WebFlux. It begins and ends each exchange, and answers Weir's exceptions. */
-record FirstWebFilter(Weir weir, FluxAnswers answers) implements WebFilter, Ordered {
+record FirstWebFilter(Weir weir, FluxAnswers answers, Supplier<ServerCodecConfigurer> codecs)
+        implements WebFilter, Ordered {
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE + 10;
@@ -33,10 +37,12 @@ record FirstWebFilter(Weir weir, FluxAnswers answers) implements WebFilter, Orde
     private Mono<Void> pass(FluxExchange exchange, ServerWebExchange web, WebFilterChain chain) {
         web.getAttributes().put(HttpExchange.ATTRIBUTE, exchange);
         ServerHttpResponse response = new EndingResponse(web.getResponse(), exchange);
-        return (exchange.wantsBody() ? ReadAheadBody.of(web.getRequest(), exchange) : Mono.just(web.getRequest()))
-                .flatMap(request -> Reactors.after(exchange::arrive)
-                        .then(Mono.defer(() -> chain.filter(
-                                web.mutate().request(request).response(response).build()))))
+        Function<ServerWebExchange, Mono<Void>> application = read -> Reactors.after(exchange::arrive)
+                .then(Mono.defer(
+                        () -> chain.filter(read.mutate().response(response).build())));
+        return (exchange.wantsBody()
+                        ? ReadAheadBody.serve(web, exchange, codecs.get(), application)
+                        : application.apply(web))
                 .onErrorResume(thrown -> answers.reject(thrown, web))
                 .doOnSuccess(done -> exchange.end(exchange.status()))
                 .doOnError(thrown -> exchange.end(

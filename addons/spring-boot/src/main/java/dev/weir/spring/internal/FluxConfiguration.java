@@ -20,7 +20,9 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.result.method.RequestMappingInfoHandlerMapping;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
@@ -43,8 +45,10 @@ class FluxConfiguration {
     }
 
     @Bean
-    FirstWebFilter weirFirstWebFilter(Application.Member member, FluxAnswers answers) {
-        return new FirstWebFilter(member.weir(), answers);
+    FirstWebFilter weirFirstWebFilter(
+            Application.Member member, FluxAnswers answers, ObjectProvider<ServerCodecConfigurer> codecs) {
+        return new FirstWebFilter(
+                member.weir(), answers, SingletonSupplier.of(() -> codecs.getIfUnique(ServerCodecConfigurer::create)));
     }
 
     @Bean

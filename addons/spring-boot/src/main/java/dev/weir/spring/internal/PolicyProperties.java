@@ -10,6 +10,8 @@ public record PolicyProperties(
         String key,
         List<String> paths,
         List<String> excludePaths,
+        List<String> urls,
+        String maxPause,
         String stage,
         long cost,
         List<String> costs,

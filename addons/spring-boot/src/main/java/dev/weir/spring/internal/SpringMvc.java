@@ -2,6 +2,7 @@ package dev.weir.spring.internal;
 
 import dev.weir.caller.internal.Request;
 import dev.weir.internal.account.CallResult;
+import dev.weir.internal.client.PartnerAnswer;
 import dev.weir.internal.support.Futures;
 import dev.weir.internal.support.Resources;
 import dev.weir.method.internal.Framework;
@@ -146,5 +147,15 @@ final class SpringMvc implements Framework {
     @Override
     public Executor here(Executor otherwise) {
         return HAS_REACTOR && Reactors.isEventLoop() ? Reactors.here() : otherwise;
+    }
+
+    @Override
+    public @Nullable PartnerAnswer answerIn(Object outcome) {
+        return HAS_WEB ? SpringAnswers.in(outcome) : null;
+    }
+
+    @Override
+    public boolean isEndpoint(Class<?> bean, Method method) {
+        return answersLater(bean, method);
     }
 }

@@ -46,6 +46,13 @@ public class WeirAutoConfiguration {
     }
 
     @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static LimitedClients weirLimitedClients(
+            ConfigurableEnvironment environment, ObjectProvider<Application.Member> member) {
+        return new LimitedClients(environment, member);
+    }
+
+    @Bean
     SpringRedis weirSpringRedis(ApplicationContext context) {
         return new SpringRedis(context.getEnvironment(), context);
     }

@@ -22,6 +22,7 @@ import dev.weir.quarkus.internal.VertxFilters;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.ExcludedTypeBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
 import io.quarkus.arc.deployment.ValidationPhaseBuildItem.ValidationErrorBuildItem;
 import io.quarkus.arc.processor.BeanInfo;
@@ -81,6 +82,12 @@ public final class WeirProcessor {
     @BuildStep
     AdditionalIndexedClassesBuildItem annotations() {
         return new AdditionalIndexedClassesBuildItem(RateLimited.class.getName(), RateLimited.List.class.getName());
+    }
+
+    /** An application may have Quarkus index all its dependencies, and the interceptor for other containers cannot run here. */
+    @BuildStep
+    ExcludedTypeBuildItem otherInterceptor() {
+        return new ExcludedTypeBuildItem("dev.weir.cdi.internal.*");
     }
 
     /** Nothing injects these, so Quarkus would remove them. */
@@ -181,7 +188,7 @@ public final class WeirProcessor {
                     if (seen.add(type.name())) {
                         marks.add(type.name());
                     }
-                } else if (!type.name().equals(DotName.createSimple(LimitInterceptor.class))) {
+                } else if (!type.hasDeclaredAnnotation("jakarta.interceptor.Interceptor")) {
                     found.add(type);
                     found.addAll(
                             type.isInterface()

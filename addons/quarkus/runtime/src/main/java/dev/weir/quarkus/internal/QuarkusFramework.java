@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.Request;
 import dev.weir.cdi.internal.JakartaEe;
+import dev.weir.internal.client.PartnerAnswer;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -46,5 +47,12 @@ final class QuarkusFramework extends JakartaEe {
     @Override
     public @Nullable Object entityOf(@Nullable Object result) {
         return result instanceof RestResponse<?> response ? response.getEntity() : super.entityOf(result);
+    }
+
+    @Override
+    public @Nullable PartnerAnswer answerIn(Object outcome) {
+        return outcome instanceof RestResponse<?> response
+                ? new PartnerAnswer(response.getStatus(), response.getStringHeaders())
+                : super.answerIn(outcome);
     }
 }

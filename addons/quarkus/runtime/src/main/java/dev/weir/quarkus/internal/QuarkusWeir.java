@@ -55,6 +55,12 @@ public class QuarkusWeir {
                         return true;
                     }
 
+                    /** An identity's attributes count as claims. */
+                    @Override
+                    public boolean hasClaims() {
+                        return true;
+                    }
+
                     /** Quarkus gives its default data source no name. */
                     @Override
                     public <T> Optional<T> named(Class<T> type, String name) {

@@ -7,6 +7,7 @@ import dev.weir.internal.support.Futures;
 import dev.weir.rest.internal.RestStatus;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
@@ -25,9 +26,10 @@ import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveContainerRequestCo
 /** The last request filter and the last response filter of Quarkus REST. */
 @Singleton
 public class RestStages implements ContainerRequestFilter, ContainerResponseFilter {
-    private final QuarkusWeir running;
+    /** Quarkus makes its filters before the settings of the running application can be read. */
+    private final Provider<QuarkusWeir> running;
 
-    RestStages(QuarkusWeir running) {
+    RestStages(Provider<QuarkusWeir> running) {
         this.running = running;
     }
 
@@ -64,7 +66,8 @@ public class RestStages implements ContainerRequestFilter, ContainerResponseFilt
                 : null;
         return target == null
                 ? Map.of()
-                : running.limitsOf(
+                : running.get()
+                        .limitsOf(
                                 target.getResourceClass(),
                                 target.getLazyMethod().getMethod())
                         .filter(method -> method.returns() == Multi.class

@@ -28,7 +28,7 @@ final class VertxBodies {
         long most =
                 requireNonNullElse(routing.<Long>get(VertxHttpRecorder.MAX_REQUEST_SIZE_KEY), (long) Integer.MAX_VALUE);
         Buffer body = Buffer.buffer();
-        // Quarkus's form login takes its fields from Vert.x.
+        // A reactive route takes a form's fields from Vert.x.
         request.setExpectMultipart(request.method() == HttpMethod.POST
                 && requireNonNullElse(exchange.header("Content-Type"), "")
                         .startsWith("application/x-www-form-urlencoded"));

@@ -3,6 +3,7 @@ package dev.weir.quarkus.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.internal.Arrival;
+import dev.weir.caller.internal.Params;
 import dev.weir.http.internal.AsyncExchange;
 import dev.weir.internal.support.Futures;
 import dev.weir.runtime.internal.Weir;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** An exchange on Quarkus. */
 final class VertxExchange extends AsyncExchange {
     final RoutingContext routing;
+    private final boolean isFormLogin;
     private final Context context = Vertx.currentContext();
 
     /** Null until the request has reached Quarkus REST, which has properties and a user of its own. */
@@ -41,9 +43,13 @@ final class VertxExchange extends AsyncExchange {
     /** The headers of a response that Quarkus REST has yet to hand to Vert.x. */
     volatile @Nullable MultivaluedMap<String, String> headersInRest;
 
-    VertxExchange(Weir weir, RoutingContext routing) {
+    /** {@code formLogin} is the path of Quarkus's form login, if that is on. */
+    VertxExchange(Weir weir, RoutingContext routing, @Nullable String formLogin) {
         super(weir, routing.request().method().name(), pathOf(routing), Infrastructure.getDefaultWorkerPool());
         this.routing = routing;
+        this.isFormLogin = formLogin != null
+                && method.equals("POST")
+                && routing.normalizedPath().endsWith(formLogin);
     }
 
     private static String pathOf(RoutingContext routing) {
@@ -175,5 +181,17 @@ final class VertxExchange extends AsyncExchange {
         ContainerRequestContext request = inRest;
         Object property = request == null ? null : request.getProperty(name);
         return property != null ? property : routing.get(name);
+    }
+
+    @Override
+    protected boolean isReadBySignIn() {
+        return isFormLogin;
+    }
+
+    @Override
+    public Params params() {
+        return isFormLogin
+                ? (name, strict) -> routing.request().formAttributes().getAll(name)
+                : super.params();
     }
 }

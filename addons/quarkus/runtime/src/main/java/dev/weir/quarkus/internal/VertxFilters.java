@@ -5,17 +5,23 @@ import dev.weir.http.internal.AsyncExchange;
 import dev.weir.http.internal.HttpExchange;
 import dev.weir.internal.account.CallResult;
 import dev.weir.runtime.internal.Weir;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Puts Weir around Quarkus's sign-in: say who is calling, ask the engine, translate the answer. */
 @Singleton
@@ -27,7 +33,12 @@ public class VertxFilters {
 
     void addFilters(@Observes Filters filters, QuarkusWeir running) {
         Weir weir = running.weir();
-        filters.register(routing -> arrive(weir, routing), BEFORE_SIGN_IN);
+        Config config = ConfigProvider.getConfig();
+        String formLogin = config.getOptionalValue("quarkus.http.auth.form.enabled", Boolean.class)
+                        .orElse(false)
+                ? config.getValue("quarkus.http.auth.form.post-location", String.class)
+                : null;
+        filters.register(routing -> arrive(weir, routing, formLogin), BEFORE_SIGN_IN);
         filters.register(VertxFilters::reach, AFTER_SIGN_IN);
     }
 
@@ -39,23 +50,38 @@ public class VertxFilters {
         });
     }
 
-    private static void arrive(Weir weir, RoutingContext routing) {
+    private static void arrive(Weir weir, RoutingContext routing, @Nullable String formLogin) {
         // A request that is rerouted passes the filters again.
         if (!AsyncExchange.isNeededBy(weir) || routing.get(HttpExchange.ATTRIBUTE) != null) {
             routing.next();
             return;
         }
-        VertxExchange exchange = new VertxExchange(weir, routing);
+        VertxExchange exchange = new VertxExchange(weir, routing, formLogin);
         exchange.bind();
         HttpServerResponse response = routing.response();
-        routing.addHeadersEndHandler(now -> exchange.sendHeaders(response::putHeader, response.headers()::add));
-        routing.addEndHandler(
-                ended -> exchange.end(response.headWritten() ? response.getStatusCode() : CallResult.UNKNOWN_STATUS));
+        routing.addHeadersEndHandler(
+                now -> exchange.sendHeaders(response.getStatusCode(), response::putHeader, response.headers()::add));
+        endWithResponse(exchange, routing);
         Runnable decide = () -> goOnAfter(exchange.arrive(), exchange, routing::next);
         if (exchange.wantsBody()) {
             VertxBodies.read(exchange, decide);
         } else {
             decide.run();
+        }
+    }
+
+    /** Vert.x does not always tell a response that its connection was reset, so that is watched too. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Adding a listener returns the same future.
+    private static void endWithResponse(VertxExchange exchange, RoutingContext routing) {
+        HttpServerResponse response = routing.response();
+        Runnable end =
+                () -> exchange.end(response.headWritten() ? response.getStatusCode() : CallResult.UNKNOWN_STATUS);
+        routing.addEndHandler(ended -> end.run());
+        if (routing.request().connection() instanceof ConnectionBase connection) {
+            ChannelFuture closed = connection.channel().closeFuture();
+            ChannelFutureListener listener = unused -> end.run();
+            closed.addListener(listener);
+            routing.addEndHandler(ended -> closed.removeListener(listener));
         }
     }
 

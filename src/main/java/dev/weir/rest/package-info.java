@@ -1,0 +1,5 @@
+/** Limits a Jakarta REST client's requests. */
+@NullMarked
+package dev.weir.rest;
+
+import org.jspecify.annotations.NullMarked;
