@@ -17,6 +17,13 @@
 
   <dependencies>
     <dependency><groupId>dev.weir</groupId><artifactId>weir</artifactId></dependency>
+    <!-- Boot's own classes read its settings files, and the starter's turn them into Weir's settings. -->
+    <dependency><groupId>dev.weir</groupId><artifactId>weir-spring-boot-starter</artifactId><version>${project.version}</version></dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>3.5.16</version>
+      <exclusions><exclusion><groupId>org.springframework</groupId><artifactId>spring-context</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>6.2.19</version></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.18.4</version></dependency>
     <!-- Redisson checks the settings for Redis, and would complain that it has nowhere to log. -->

@@ -91,7 +91,7 @@ public record SettingName(String policy, String setting, String qualifier) {
             Pattern.compile("ratelimit(?:[._](.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final Pattern NEARLY_OURS =
             Pattern.compile("(.{4,14}?)[._-](policy[._].+)", Pattern.CASE_INSENSITIVE);
-    /** A byte-order mark, read as UTF-8 or as ISO-8859-1. */
+    /** Spring and Quarkus take a file's byte-order mark for a part of its first name, which would then be lost. */
     private static final Pattern MARK = Pattern.compile("^(?:\\uFEFF|\\u00EF\\u00BB\\u00BF)+");
 
     private static final Pattern PROFILE = Pattern.compile("^%[^.]+\\.");
@@ -111,12 +111,7 @@ public record SettingName(String policy, String setting, String qualifier) {
 
     public static boolean mayBeOurs(String raw) {
         String name = Text.tidy(PROFILE.matcher(withoutMark(raw)).replaceFirst(""));
-        return OURS.matcher(name).matches() || isWideText(name) || hasMisspeltPrefix(name);
-    }
-
-    /** UTF-16 read as UTF-8 has a zero byte beside each letter. */
-    static boolean isWideText(String name) {
-        return name.indexOf('\0') >= 0 && Text.canonical(name).contains("ratelimit");
+        return OURS.matcher(name).matches() || hasMisspeltPrefix(name);
     }
 
     /** Only a whole policy setting counts, because the application may have other names much like ours. */

@@ -3,6 +3,7 @@ package dev.weir.config.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.internal.support.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -70,17 +71,20 @@ final class SettingsFiles {
     }
 
     private void add(byte[] bytes, String source, boolean ofProfile) throws IOException {
-        String text = new String(bytes, UTF_8);
-        Properties properties = load(SettingName.withoutMark(text));
+        // A file that has nothing for Weir, such as a library's, may be in any encoding.
+        String asLatin = new String(bytes, ISO_8859_1);
+        String text =
+                Text.canonical(asLatin).contains("ratelimit") ? Text.decode(bytes, source) : new String(bytes, UTF_8);
+        Properties properties = load(text);
         String ordinal = properties.getProperty("config_ordinal", "").strip();
         long rank = ConfigEntry.rankOf(ordinal.matches("-?\\d{1,9}") ? Integer.parseInt(ordinal) : DEFAULT_ORDINAL);
         own.addAll(Sources.entries(properties, source, ofProfile ? rank + 2 : rank - 1, false));
         properties.forEach(ofProfile ? merged::put : merged::putIfAbsent);
-        FileSlips slips = FileSlips.in(SettingName.withoutMark(text), source);
+        FileSlips slips = FileSlips.in(text, source);
         errors.addAll(slips.errors);
         warnings.addAll(slips.warnings);
-        copies.addAll(Sources.entries(load(text), "", rank, false));
-        copies.addAll(Sources.entries(load(new String(bytes, ISO_8859_1)), "", rank, false));
+        copies.addAll(Sources.entries(load(new String(bytes, UTF_8)), "", rank, false));
+        copies.addAll(Sources.entries(load(asLatin), "", rank, false));
     }
 
     static Properties load(String text) throws IOException {

@@ -1,7 +1,5 @@
 package dev.weir.config.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weir.Policy;
 import dev.weir.caller.internal.OverloadSettings;
 import dev.weir.internal.key.IpAddress;
@@ -325,7 +323,7 @@ public final class SettingsReader {
                 throw new IllegalArgumentException(
                         "there is no such file or class path resource; expected such as \"/etc/app/redisson.yaml\"");
             }
-            return new String(in.readAllBytes(), UTF_8);
+            return Text.decode(in.readAllBytes(), "it");
         } catch (IOException e) {
             throw new IllegalArgumentException("it cannot be read: " + e, e);
         }

@@ -69,10 +69,7 @@ final class SettingsTable {
     }
 
     private void reportUnknown(ConfigEntry entry) {
-        if (SettingName.isWideText(entry.name())) {
-            problem("a settings file is saved as UTF-16; save it as UTF-8");
-            return;
-        }
+
         String hint = SettingName.nearest(entry.name())
                 .map(name -> "; did you mean " + name + "?")
                 .orElse("");

@@ -41,7 +41,11 @@ public final class Json {
         text.codePoints().forEach(c -> {
             if (c == '"' || c == '\\') {
                 out.append('\\').appendCodePoint(c);
-            } else if (Character.isISOControl(c) || c == 0x2028 || c == 0x2029 || (c >= 0xD800 && c <= 0xDFFF)) {
+            } else if (Character.isISOControl(c)
+                    || (c <= 0xFFFF && Character.getType(c) == Character.FORMAT)
+                    || c == 0x2028
+                    || c == 0x2029
+                    || (c >= 0xD800 && c <= 0xDFFF)) {
                 out.append("\\u").append(HexFormat.of().toHexDigits((char) c));
             } else {
                 out.appendCodePoint(c);

@@ -1,5 +1,9 @@
 package dev.weir.internal.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -93,5 +97,23 @@ public final class Text {
             }
         }
         return row[to.length()];
+    }
+
+    /** The text of a file, which must be UTF-8. */
+    public static String decode(byte[] bytes, String file) {
+        try {
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            if (text.indexOf('\0') < 0) {
+                return withoutMark(text);
+            }
+        } catch (CharacterCodingException e) {
+            // Refused below.
+        }
+        throw new IllegalArgumentException(file + " is not in UTF-8; save it as UTF-8");
+    }
+
+    /** Without the byte-order mark that some editors begin a file with. */
+    public static String withoutMark(String text) {
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
     }
 }

@@ -15,7 +15,8 @@ final class Charts {
     private final StringBuilder svg;
 
     private Charts(String label) {
-        this.svg = new StringBuilder("<svg viewBox=\"0 0 1000 185\" role=\"img\" aria-label=\"" + label + "\">");
+        this.svg = new StringBuilder(
+                "<div class=\"chart\"><svg viewBox=\"0 0 1000 185\" role=\"img\" aria-label=\"" + label + "\">");
     }
 
     static String history(History history) {
@@ -43,7 +44,7 @@ final class Charts {
                 FLOOR + 18,
                 "end",
                 TextReport.moment(history.startSecond + history.steps * history.stepSeconds));
-        return chart.svg + "</svg>";
+        return chart.svg + "</svg></div>";
     }
 
     /** The limit is the edge of a bin, so that no bar has callers from both sides of it. */
@@ -74,7 +75,7 @@ final class Charts {
                 chart.text(x + step - 6, 12, "end", "limit " + Terminal.count(limit));
             }
         }
-        return chart.svg + "</svg>";
+        return chart.svg + "</svg></div>";
     }
 
     private static LongStream edges(long from, long to) {

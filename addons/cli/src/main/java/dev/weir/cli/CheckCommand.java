@@ -1,6 +1,5 @@
 package dev.weir.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Policy;
@@ -12,7 +11,6 @@ import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.ActiveSettings;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.HashSet;
@@ -20,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -30,12 +27,11 @@ import picocli.CommandLine;
         description = "Prints every error and warning that a settings file holds, under each profile that it names.",
         footer = "%nExits with 0 if the file is clean, 1 if it is not, and 2 on bad usage.")
 final class CheckCommand implements Callable<Integer> {
-    private static final Pattern PROFILES = Pattern.compile("(?m)^\\W*?%([\\w,-]+)\\.");
 
     @CommandLine.Spec
     CommandLine.Model.@Nullable CommandSpec spec;
 
-    @CommandLine.Parameters(paramLabel = "FILE", description = "The properties file.")
+    @CommandLine.Parameters(paramLabel = "FILE", description = "The settings file, as properties or YAML.")
     Path file = Path.of("");
 
     @CommandLine.Option(
@@ -58,15 +54,12 @@ final class CheckCommand implements Callable<Integer> {
             throw new CommandLine.ParameterException(
                     command, "--request is a method and a path, such as \"POST /login\"");
         }
-        String text = new String(Files.readAllBytes(Main.existing(file, requireNonNull(spec))), UTF_8);
-        ActiveSettings active = check(options.profile, "");
+        SettingsFile read =
+                new SettingsFile(Main.existing(file, requireNonNull(spec)), options.profile, options.resolvers);
+        ActiveSettings active = check(read, "");
         if (options.profile == null) {
-            for (String profile : PROFILES.matcher(text)
-                    .results()
-                    .flatMap(found -> Text.items(found.group(1)).stream())
-                    .distinct()
-                    .toList()) {
-                check(profile, " (profile " + profile + ")");
+            for (String profile : read.profiles) {
+                check(new SettingsFile(file, profile, options.resolvers), " (profile " + profile + ")");
             }
         }
         if (active != null && request != null) {
@@ -80,8 +73,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     /** Null if the settings are wrong. */
-    private @Nullable ActiveSettings check(@Nullable String profile, String where) throws IOException {
-        SettingsFile read = new SettingsFile(file, profile, options.resolvers);
+    private @Nullable ActiveSettings check(SettingsFile read, String where) throws IOException {
         ActiveSettings active = null;
         try {
             Settings settings = read.read(read.entries);

@@ -18,6 +18,7 @@ final class HtmlReport {
     static String of(Replay replay, @Nullable String suggested) {
         HtmlReport report = new HtmlReport();
         report.add("p", TextReport.overview(replay));
+        report.add("p", TextReport.PEAK);
         report.list(replay.notes);
         if (!replay.counts.unreadableSamples.isEmpty()) {
             report.add("pre", String.join("\n", replay.counts.unreadableSamples));
@@ -47,19 +48,24 @@ final class HtmlReport {
         }
         for (Peaks peaks :
                 policy.peaks.stream().filter(one -> one.percentile(1) > 0).toList()) {
-            add("h3", "Callers by their peak in " + peaks.rate.span + ", on a logarithmic scale");
+            add("h3", "Callers by their peak " + peaks.measure() + ", on a logarithmic scale");
             page.append(Charts.spread(peaks));
             add("p", TextReport.percentiles(peaks));
         }
         if (policy.callersRefused() > 0) {
             add("h3", "Hit hardest");
-            page.append("<table><tr><th>Caller<th>Refused<th>Requests");
+            page.append("<table><tr><th>Caller<th>Refused<th>Requests<th>First refused");
             policy.hardestHit().forEach(hit -> {
                 page.append("<tr>");
-                Stream.of(hit.caller(), Terminal.count(hit.refused()), Terminal.count(hit.requests()))
+                Stream.of(
+                                hit.caller(),
+                                Terminal.count(hit.refused()),
+                                Terminal.count(hit.requests()),
+                                hit.firstRefused())
                         .forEach(cell -> add("td", cell));
             });
             page.append("</table>");
+            policy.othersHit().ifPresent(others -> add("p", others));
         }
         page.append("</section>\n");
     }

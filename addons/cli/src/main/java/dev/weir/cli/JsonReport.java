@@ -39,7 +39,14 @@ final class JsonReport {
                 "hardestHit",
                         policy.hardestHit().stream()
                                 .map(hit -> Json.object(
-                                        "caller", hit.caller(), "refused", hit.refused(), "requests", hit.requests()))
+                                        "caller",
+                                        hit.caller(),
+                                        "refused",
+                                        hit.refused(),
+                                        "requests",
+                                        hit.requests(),
+                                        "firstRefused",
+                                        hit.firstRefused()))
                                 .toList());
     }
 

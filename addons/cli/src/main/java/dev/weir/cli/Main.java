@@ -42,12 +42,7 @@ public final class Main {
             err.println(Terminal.safe("weir: " + (thrown instanceof IOException ? thrown : thrown.getMessage())));
             return 1;
         });
-        try {
-            return commands.execute(arguments);
-        } catch (OutOfMemoryError e) {
-            err.println("weir: the heap is full. Give it more, as in java -Xmx4g -jar weir-cli.jar.");
-            return 1;
-        }
+        return commands.execute(arguments);
     }
 
     /** A file that is not there is bad usage. */

@@ -1,12 +1,15 @@
 package dev.weir.cli;
 
+import dev.weir.cli.log.LoggedRequest;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyResult;
+import dev.weir.internal.key.CallerId;
 import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.PolicyDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,8 @@ final class PolicyReplay {
 
     private static final int HARDEST_HIT_SHOWN = 10;
 
-    record Hit(String caller, int refused, int requests) {}
+    /** {@code firstRefused} names a line, since an API key is known here only by its digest. */
+    record Hit(String caller, int refused, int requests, String firstRefused) {}
 
     final PolicyDefinition definition;
 
@@ -41,6 +45,9 @@ final class PolicyReplay {
     private final Callers callers;
     private final Counts requestsByCaller = new Counts();
     private final Counts refusalsByCaller = new Counts();
+    private final Counts firstRefusedLine = new Counts();
+    private final Counts firstRefusedFile = new Counts();
+    private final List<String> files = new ArrayList<>();
 
     PolicyReplay(CompiledPolicy policy, @Nullable String obstacle, Callers callers) {
         this.definition = policy.definition;
@@ -52,22 +59,44 @@ final class PolicyReplay {
     }
 
     /** A call that another policy refused is neither admitted nor refused by this one. */
-    void add(PolicyResult result, boolean callWasAdmitted, long micros, int status) {
+    void add(PolicyResult result, boolean callWasAdmitted, long micros, LoggedRequest line) {
         PermitRequest asked = result.permitRequest;
         int caller = callers.numberOf(asked.caller);
         requestsByCaller.add(caller, 1);
         if (result.refuses()) {
-            refusalsByCaller.add(caller, 1);
-            count(micros, true);
+            refuse(caller, micros, line);
         } else if (callWasAdmitted) {
             count(micros, false);
         }
-        if (!definition.refundOn().contains(status) && asked.plan().isEmpty()) {
+        if (!definition.refundOn().contains(line.status()) && asked.plan().isEmpty()) {
             peaks.forEach(ofRate -> ofRate.add(caller, micros));
         }
     }
 
-    void count(long micros, boolean wasRefused) {
+    void addBlocked(CallerId blocked, long micros, LoggedRequest line) {
+        int caller = callers.numberOf(blocked);
+        requestsByCaller.add(caller, 1);
+        refuse(caller, micros, line);
+    }
+
+    private void refuse(int caller, long micros, LoggedRequest line) {
+        if (refusalsByCaller.add(caller, 1) == 1) {
+            if (!files.contains(line.file())) {
+                files.add(line.file());
+            }
+            firstRefusedFile.set(caller, files.indexOf(line.file()));
+            firstRefusedLine.set(caller, (int) Math.min(line.line(), Integer.MAX_VALUE));
+        }
+        count(micros, true);
+    }
+
+    /** How many callers were refused beside those {@link #hardestHit}, in words; empty if none was. */
+    Optional<String> othersHit() {
+        long others = callersRefused() - HARDEST_HIT_SHOWN;
+        return others > 0 ? Optional.of("and " + Terminal.count(others) + " more") : Optional.empty();
+    }
+
+    private void count(long micros, boolean wasRefused) {
         history.add(micros, wasRefused);
         refused += wasRefused ? 1 : 0;
         admitted += wasRefused ? 0 : 1;
@@ -83,8 +112,11 @@ final class PolicyReplay {
 
     List<Hit> hardestHit() {
         return refusalsByCaller.top(HARDEST_HIT_SHOWN).stream()
-                .map(caller ->
-                        new Hit(callers.idOf(caller), refusalsByCaller.get(caller), requestsByCaller.get(caller)))
+                .map(caller -> new Hit(
+                        callers.idOf(caller),
+                        refusalsByCaller.get(caller),
+                        requestsByCaller.get(caller),
+                        "line " + firstRefusedLine.get(caller) + " of " + files.get(firstRefusedFile.get(caller))))
                 .toList();
     }
 

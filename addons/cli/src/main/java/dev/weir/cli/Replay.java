@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass of the logs through the library's in-memory engine, on the log's clock. */
 final class Replay {
-    /** About what the engine keeps for a caller with usage. */
-    private static final int ACCOUNT_BYTES = 400;
 
     private static final int FEWEST_LINES_OF_A_PROXY = 20;
 
@@ -49,12 +47,10 @@ final class Replay {
     Replay(Scenario scenario, Survey survey, Callers callers) throws IOException {
         this.scenario = scenario;
         List<PolicySettings> all = scenario.settings().policies();
-        long replayed =
-                all.stream().filter(policy -> survey.obstacle(policy).isEmpty()).count();
-        long room = Runtime.getRuntime().maxMemory() * 2 / 5 / ACCOUNT_BYTES / Math.max(1, Math.min(replayed, 4));
+
         Engine engine = SettingsFile.engine(
                 () -> Instant.ofEpochSecond(nowMicros / 1_000_000, nowMicros % 1_000_000 * 1000),
-                (int) Math.min(room, Integer.MAX_VALUE),
+                Integer.MAX_VALUE,
                 List.of());
         ActiveSettings active = scenario.file().activate(scenario.settings(), engine);
         all.forEach(policy -> byId.put(
@@ -124,22 +120,22 @@ final class Replay {
             if (policy.obstacle == null && request.mayHide(policy.definition.key())) {
                 policy.skipped++;
             } else if (policy.obstacle == null) {
-                Optional.ofNullable(ask(rule, policy, call)).ifPresent(one -> asked.add(one.withoutSlot()));
+                Optional.ofNullable(ask(rule, policy, call, request.line()))
+                        .ifPresent(one -> asked.add(one.withoutSlot()));
             }
         }
         CallResult result = asked.isEmpty() ? CallResult.UNLIMITED : engine.decide(asked.toArray(PermitRequest[]::new));
         for (PolicyResult one : result.policyResults) {
-            of(one.permitRequest.policy.id)
-                    .add(one, result.allowed(), nowMicros, request.line().status());
+            of(one.permitRequest.policy.id).add(one, result.allowed(), nowMicros, request.line());
         }
         return result;
     }
 
-    private @Nullable PermitRequest ask(Rule rule, PolicyReplay policy, Call call) {
+    private @Nullable PermitRequest ask(Rule rule, PolicyReplay policy, Call call, LoggedRequest line) {
         try {
             return rule.permitRequest(call, () -> rule.costOf(call), false);
         } catch (BadCallException blocked) {
-            policy.count(nowMicros, true);
+            policy.addBlocked(rule.callerOf(call), nowMicros, line);
             throw blocked;
         }
     }
@@ -172,7 +168,7 @@ final class Replay {
         if (counts.late > 0) {
             notes.add("Replayed late, because they were too far out of order to be sorted: "
                     + Terminal.several(counts.late, "line")
-                    + ". Give each node's log as a file of its own, or sort it; a dense log may need a larger heap.");
+                    + ". Give each node's log as a file of its own, or sort it.");
         }
         if (outside > 0) {
             notes.add("Outside the context path: " + Terminal.several(outside, "line") + ".");
@@ -181,14 +177,9 @@ final class Replay {
             notes.add("The log has " + Terminal.several(refusedAlready, "request")
                     + " that got a 429. They are replayed like any other.");
         }
-        long dropped = engine.backend().health().droppedCallers.sum();
-        if (dropped > 0) {
-            notes.add("Usage was dropped " + Terminal.several(dropped, "time")
-                    + " for want of memory, that of the lightest callers first,"
-                    + " so there can be more refusals than these. Give Java a larger heap, as with -Xmx4g.");
-        }
+
         engine.warnings().list().stream()
-                .filter(warning -> !warning.contains("memory.max-keys") && !warning.contains("RateLimitListener"))
+                .filter(warning -> !warning.contains("RateLimitListener"))
                 .forEach(notes::add);
     }
 }

@@ -1,10 +1,12 @@
 package dev.weir.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Policy;
 import dev.weir.cli.log.LineFormat;
 import dev.weir.cli.log.Logs;
+import dev.weir.cli.log.Times;
 import dev.weir.config.internal.ConfigEntry;
 import dev.weir.config.internal.SettingName;
 import dev.weir.config.internal.Settings;
@@ -15,11 +17,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -37,7 +42,7 @@ final class ReplayCommand implements Callable<Integer> {
             names = "--settings",
             required = true,
             paramLabel = "FILE",
-            description = "The properties file.")
+            description = "The settings file, as properties or YAML.")
     Path settings = Path.of("");
 
     @CommandLine.Option(
@@ -49,8 +54,15 @@ final class ReplayCommand implements Callable<Integer> {
     @CommandLine.Option(
             names = "--format",
             paramLabel = "PATTERN",
-            description = "A Tomcat or nginx pattern, if the log is not Common, Combined, ALB or JSON.")
+            description = "A Tomcat or nginx pattern, if the log is of no form that is known.")
     String format = "common";
+
+    @CommandLine.Option(
+            names = "--zone",
+            paramLabel = "ZONE",
+            description = "The zone of times that have no offset, such as Europe/Berlin.")
+    @Nullable
+    ZoneId zone;
 
     @CommandLine.Option(names = "--json", description = "Prints JSON.")
     boolean json;
@@ -73,6 +85,17 @@ final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        requireNewPage();
+        HeapWatch heap = new HeapWatch();
+        try {
+            replay(heap);
+        } catch (OutOfMemoryError e) {
+            throw heap.tooSmall();
+        }
+        return 0;
+    }
+
+    private void replay(HeapWatch heap) throws IOException {
         CommandLine.Model.CommandSpec command = requireNonNull(spec);
         SettingsFile file = new SettingsFile(Main.existing(settings, command), options.profile, options.resolvers);
         Settings enforced = enforced(file, Map.of());
@@ -87,16 +110,20 @@ final class ReplayCommand implements Callable<Integer> {
                             ? Map.entry("standard input", spool(System.in))
                             : Map.entry(log.toString(), rereadable(log)));
         }
-        requireNewPage();
+        Times times = new Times(requireNonNullElse(zone, ZoneOffset.UTC));
         Logs read = new Logs(
                 files,
-                lineFormat(enforced),
-                Terminal.progressBar(command.commandLine().getErr()));
+                lineFormat(enforced, times),
+                Terminal.progressBar(command.commandLine().getErr()).andThen(heap::check));
         Scenario scenario = new Scenario(file, enforced, read, PathPattern.segments(contextPath.strip()));
         Survey survey = new Survey(scenario);
         Callers callers = new Callers();
         Replay replay = new Replay(scenario, survey, callers);
         replay.notes.addAll(doubts);
+        if (zone == null && times.hasAssumedZone()) {
+            replay.notes.add(
+                    "The log's times have no offset, and were taken as UTC. If they are local, name their zone with --zone.");
+        }
 
         String suggested = null;
         if (suggest) {
@@ -110,12 +137,14 @@ final class ReplayCommand implements Callable<Integer> {
         if (html != null) {
             Files.writeString(html, HtmlReport.of(replay, suggested));
         }
-        return 0;
     }
 
-    private LineFormat lineFormat(Settings enforced) {
+    private Supplier<LineFormat> lineFormat(Settings enforced, Times times) {
+        Supplier<LineFormat> ofEachFile = () -> LineFormat.of(format, Scenario.headersReadBy(enforced), times);
         try {
-            return LineFormat.of(format, Scenario.headersReadBy(enforced));
+            // A wrong pattern is bad usage, so it is tried before any log is.
+            requireNonNull(ofEachFile.get());
+            return ofEachFile;
         } catch (IllegalArgumentException e) {
             throw new CommandLine.ParameterException(requireNonNull(spec).commandLine(), e.getMessage(), e);
         }
@@ -123,6 +152,14 @@ final class ReplayCommand implements Callable<Integer> {
 
     /** With its file name forgotten, {@code --html *.log} would take the first log for the page. */
     private void requireNewPage() throws IOException {
+        if (html != null
+                && (Files.isDirectory(html)
+                        || !Files.isDirectory(
+                                requireNonNull(html.toAbsolutePath().getParent())))) {
+            throw new CommandLine.ParameterException(
+                    requireNonNull(spec).commandLine(),
+                    Terminal.safe("--html needs a file in a folder that exists, and " + html + " is none"));
+        }
         if (html != null
                 && Files.isRegularFile(html)
                 && Files.size(html) > 0

@@ -79,7 +79,7 @@ record ReplayedRequest(LoggedRequest line, @Nullable List<String> path, String f
             case HEADER -> !headerLines(term.name()).isEmpty();
             case COOKIE -> cookies().containsKey(term.name());
             case PARAM -> !paramValues(term.name()).isEmpty();
-            case ARG, ATTRIBUTE, CLAIM, BASIC, ROLE, RESOLVER -> false;
+            case ARG, ATTRIBUTE, CLAIM, BASIC, HOST, ROLE, RESOLVER -> false;
         };
     }
 

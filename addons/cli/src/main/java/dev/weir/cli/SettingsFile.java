@@ -1,5 +1,6 @@
 package dev.weir.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.RateLimitListener;
@@ -13,6 +14,7 @@ import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.support.Errors;
+import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;
 import dev.weir.memory.InMemoryStore;
 import dev.weir.runtime.internal.ActiveSettings;
@@ -24,14 +26,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One settings file under one profile, as the library reads it. */
 final class SettingsFile {
+    private static final Pattern PROFILED = Pattern.compile("(?m)^\\W*?%([\\w,-]+)[.\"']");
+
+    /** The profiles that it names. */
+    final Set<String> profiles = new LinkedHashSet<>();
+
     final List<ConfigEntry> entries = new ArrayList<>();
     final List<String> warnings = new ArrayList<>();
 
@@ -39,18 +48,39 @@ final class SettingsFile {
     final List<String> notes = new ArrayList<>();
 
     private final Path file;
-    private final List<String> slips;
+    private final @Nullable String profile;
+
+    /** Whether a profile's settings stand in a document of their own, and not after a percent sign. */
+    private final boolean hasDocuments;
+
+    private final List<String> slips = new ArrayList<>();
     private final Set<String> resolvers;
 
     SettingsFile(Path file, @Nullable String profile, List<String> resolvers) throws IOException {
-        if (file.toString().matches("(?i).*\\.ya?ml")) {
-            throw new IllegalArgumentException("only a properties file can be read, and " + file + " is YAML");
-        }
+
         this.file = file;
         this.resolvers = resolvers.stream().map(Text::canonical).collect(Collectors.toSet());
-        Sources sources = Sources.ofFile(Files.readAllBytes(file), String.valueOf(file.getFileName()), profile);
-        this.slips = sources.errors();
-        warnings.addAll(sources.warnings());
+        this.profile = profile;
+        String name = String.valueOf(file.getFileName());
+        byte[] bytes = Files.readAllBytes(file);
+        String text = Text.decode(bytes, name);
+        BootFile boot = BootFile.isOne(file, text) ? new BootFile(file) : null;
+        this.hasDocuments = boot != null && !PROFILED.matcher(text).find();
+        PROFILED.matcher(text).results().forEach(found -> profiles.addAll(Text.items(found.group(1))));
+        if (boot != null) {
+            profiles.addAll(boot.profiles());
+            notes.addAll(
+                    boot.imports()
+                            ? List.of(
+                                    "what spring.config.import names is not read here; check each such file by itself.")
+                            : List.of());
+        }
+        for (String document : BootFile.isYaml(file) ? List.<String>of() : documentsOf(text)) {
+            Sources lines = Sources.ofFile(document.getBytes(UTF_8), name, profile);
+            slips.addAll(lines.errors());
+            warnings.addAll(lines.warnings());
+        }
+        Sources sources = boot != null ? boot.under(profile) : Sources.ofFile(bytes, name, profile);
         for (ConfigEntry entry : sources.entries()) {
             if (entry.isUnresolved() && SettingName.isKnown(entry.name())) {
                 notes.add(entry.name() + " is left out, because it has a ${...} that is not set here.");
@@ -58,9 +88,39 @@ final class SettingsFile {
                 entries.add(entry);
             }
         }
-        if (entries.isEmpty() && notes.isEmpty()) {
+        if (entries.isEmpty()
+                && notes.isEmpty()
+                && (profiles.isEmpty() || !Text.canonical(text).contains("ratelimit"))) {
             warnings.add(file + " has no setting that begins with ratelimit.");
         }
+    }
+
+    /** Each begins with as many empty lines as stand before it, so that its lines keep their numbers. */
+    private static List<String> documentsOf(String text) {
+        List<String> documents = new ArrayList<>();
+        int linesBefore = 0;
+        for (String document : text.split("(?m)^(?=[#!]---\\s*$)", -1)) {
+            documents.add("\n".repeat(linesBefore) + document);
+            linesBefore += (int) document.lines().count();
+        }
+        return documents;
+    }
+
+    /** What must stand before lines that are to take effect under the chosen profile. */
+    String startOfProfile() {
+        return profile == null || !hasDocuments
+                ? ""
+                : (BootFile.isYaml(file) ? "---\n" : "#---\n")
+                        + line("spring.config.activate.on-profile", profile.replace(",", " & "));
+    }
+
+    /** A setting as this file would have it, for the chosen profile. */
+    String line(String name, String value) {
+        String full = profile == null || hasDocuments ? name : "%" + profile + "." + name;
+        return BootFile.isYaml(file)
+                ? Json.write(full) + ": " + Json.write(value) + "\n"
+                : full.replace("\\", "\\\\").replaceAll("[ :=]", "\\\\$0") + "="
+                        + value.replace("\\", "\\\\").replace("\n", "\\n") + "\n";
     }
 
     /** Reads some of the entries, or more. A wrong one is an {@link IllegalArgumentException}. */

@@ -16,6 +16,7 @@ import java.util.Set;
 /** Rates that would spare nearly all callers, and whom a replay with them still refuses. */
 final class Suggestion {
     private static final double SHARE_REFUSED = 0.001;
+    private static final int FEWEST_TRIES = 3;
 
     private static final String PREFACE = """
             # These rates would have spared 999 in 1,000 of the log's callers. Put them in place of the policies' own lines.
@@ -30,17 +31,31 @@ final class Suggestion {
     Suggestion(SettingsFile file, Replay replay) {
         this.file = file;
         for (PolicyReplay policy : replay.policies) {
-            if (policy.obstacle == null && policy.peaks.stream().anyMatch(peaks -> peaks.percentile(1) > 0)) {
+            // A rate of 0 closes a path on purpose.
+            if (policy.obstacle == null
+                    && policy.peaks.stream().noneMatch(peaks -> peaks.rate.capacity == 0)
+                    && policy.peaks.stream().anyMatch(peaks -> peaks.percentile(1) > 0)) {
                 // Each rate can refuse other callers, so they divide the share between them.
                 double spared = 1 - SHARE_REFUSED / policy.peaks.size();
                 rates.put(
                         policy.definition.id(),
                         policy.peaks.stream()
-                                .map(peaks -> rate(peaks, peaks.percentile(spared) + headroom(policy.definition)))
+                                .map(peaks -> rate(
+                                        peaks,
+                                        policy.definition.countsFailures()
+                                                ? triesFor(policy, peaks)
+                                                : peaks.percentile(spared) + headroom(policy.definition)))
                                 .distinct()
                                 .collect(joining(", ")));
             }
         }
+    }
+
+    /** A login's limit is there to refuse whoever fails most, so it is never raised for them. Those who never fail count too. */
+    private static long triesFor(PolicyReplay policy, Peaks peaks) {
+        long limit = peaks.rate.capacity;
+        long honest = peaks.highestUpTo(limit, (long) (SHARE_REFUSED * (double) policy.callers()));
+        return Math.min(limit, Math.max(FEWEST_TRIES * policy.definition.cost(), honest + headroom(policy.definition)));
     }
 
     /** A call that will be refunded must still fit when it comes. */
@@ -48,27 +63,30 @@ final class Suggestion {
         return policy.refundOn().isEmpty() ? 0 : policy.cost();
     }
 
-    /** A bucket that holds a period's peak, and refills it in a period, refuses nobody who stays within that. */
+    /** A bucket keeps its pace, and gets the burst that its callers need. */
     private static String rate(Peaks peaks, long permits) {
         Rate was = peaks.rate.written;
-        Rate rate = was.isMonthly() ? Rate.perMonth(permits) : Rate.of(permits, was.period());
-        return (was.burst().isPresent() ? rate.withBurst(permits) : rate).toString();
+        return (peaks.isBurst()
+                        ? was.withBurst(permits)
+                        : was.isMonthly()
+                                ? Rate.perMonth(permits, was.firstDayOfMonth().orElse(1))
+                                : Rate.of(permits, was.period()))
+                .toString();
     }
 
     Map<String, String> rates() {
         return rates;
     }
 
-    /** {@code tried} is the replay with these rates. The text is a properties file. */
+    /** {@code tried} is the replay with these rates. The text is in the form of the settings file. */
     String text(Replay tried) {
         if (rates.isEmpty()) {
             return "# There is nothing to suggest, because no policy with a rate has counted a request.\n";
         }
-        StringBuilder out = new StringBuilder(PREFACE);
+        StringBuilder out = new StringBuilder(PREFACE).append(file.startOfProfile());
         rates.forEach((id, rate) -> {
             PolicyReplay policy = tried.of(id);
-            String prefix =
-                    "ratelimit.policy." + escaped(policy.definition.name()).replaceAll("[ :=]", "\\\\$0") + ".";
+            String prefix = "ratelimit.policy." + policy.definition.name() + ".";
             out.append("\n# ").append(policy.summary()).append('\n');
             policy.hardestHit()
                     .forEach(hit -> out.append("#   would still refuse ")
@@ -79,24 +97,11 @@ final class Suggestion {
                 SettingName name = SettingName.likeliest(entry.name()).orElseThrow();
                 String setting = name.setting() + (name.qualifier().isEmpty() ? "" : "." + name.qualifier());
                 if (Text.canonical(name.policy()).equals(id) && written.add(setting)) {
-                    out.append(prefix)
-                            .append(setting)
-                            .append('=')
-                            .append(escaped(entry.value()))
-                            .append('\n');
+                    out.append(file.line(prefix + setting, entry.value()));
                 }
             }
-            out.append(prefix)
-                    .append("rate=")
-                    .append(rate)
-                    .append('\n')
-                    .append(prefix)
-                    .append("mode=shadow\n");
+            out.append(file.line(prefix + "rate", rate)).append(file.line(prefix + "mode", "shadow"));
         });
         return out.toString();
-    }
-
-    private static String escaped(String value) {
-        return value.replace("\\", "\\\\").replace("\n", "\\n");
     }
 }

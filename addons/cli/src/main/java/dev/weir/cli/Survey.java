@@ -99,6 +99,9 @@ final class Survey {
         if (definition.mode() == Policy.Mode.OFF) {
             return Optional.of("it is off");
         }
+        if (!definition.urls().isEmpty()) {
+            return Optional.of("it limits outgoing calls, which an access log does not show");
+        }
         if (policy.paths().isEmpty()) {
             return Optional.of(
                     "it has no paths, and a log does not show which methods ran. Give it the paths of its annotation");

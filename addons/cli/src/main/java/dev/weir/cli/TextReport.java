@@ -9,12 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A replay for the terminal. */
 final class TextReport {
+    static final String PEAK =
+            "A caller's peak is the smallest limit, or for a token bucket the smallest burst, that would have spared it.";
+
     private TextReport() {}
 
     static String of(Replay replay, @Nullable String suggested) {
         List<String> lines = new ArrayList<>(List.of(overview(replay)));
         replay.counts.unreadableSamples.forEach(sample -> lines.add("  " + sample));
         replay.notes.forEach(note -> lines.add("Note: " + note));
+        lines.add(PEAK);
         for (PolicyReplay policy : replay.policies) {
             lines.add("\n" + policy.heading());
             if (policy.obstacle != null) {
@@ -29,6 +33,7 @@ final class TextReport {
             if (!hits.isEmpty()) {
                 lines.add("  Hit hardest:");
                 hits.forEach(hit -> lines.add("    " + line(hit)));
+                policy.othersHit().ifPresent(others -> lines.add("    " + others));
             }
             policy.caveats.forEach(caveat -> lines.add("  Note: " + caveat));
         }
@@ -49,7 +54,7 @@ final class TextReport {
     }
 
     static String percentiles(Peaks peaks) {
-        return "Callers' peaks in " + peaks.rate.span + ": "
+        return "Callers' peaks " + peaks.measure() + ": "
                 + PolicyReplay.PERCENTILES.stream()
                         .map(share -> share.getKey() + " up to " + Terminal.count(peaks.percentile(share.getValue())))
                         .collect(joining(", "))
@@ -58,6 +63,7 @@ final class TextReport {
 
     static String line(PolicyReplay.Hit hit) {
         return hit.caller() + ": " + Terminal.count(hit.refused()) + " of "
-                + Terminal.several(hit.requests(), "request");
+                + Terminal.several(hit.requests(), "request")
+                + (hit.caller().contains("#") ? ", first refused on " + hit.firstRefused() : "");
     }
 }

@@ -13,7 +13,16 @@ import org.jspecify.annotations.Nullable;
  * The Common and Combined formats, with whatever servers add: a host or a forwarded-for list in front, and more fields
  * behind. Of those behind, a quoted one that ends with a bare address is taken for forwarded-for.
  */
-record CommonFormat(Fields fields) implements LineFormat {
+final class CommonFormat implements LineFormat {
+    private final Fields fields;
+
+    /** The most quoted fields that a line has had after its request. */
+    private int mostQuoted;
+
+    CommonFormat(Fields fields) {
+        this.fields = fields;
+    }
+
     @Override
     public @Nullable LoggedRequest read(String line) {
         int timeEnd = line.indexOf("] ");
@@ -35,13 +44,17 @@ record CommonFormat(Fields fields) implements LineFormat {
 
     /** The last address is the peer. The name that identd gave follows it, and then the user's, which may have spaces. */
     private void readFront(String[] words) {
-        int peer = words.length - 3;
+        int peer = Math.max(0, words.length - 3);
         while (peer >= 0 && IpAddress.parse(words[peer]) == null) {
             peer--;
         }
         if (peer >= 0) {
             fields.put(Fields.Kind.PEER, words[peer]);
-            fields.put(Fields.Kind.USER, String.join(" ", Arrays.asList(words).subList(peer + 2, words.length)));
+            fields.put(
+                    Fields.Kind.USER,
+                    String.join(
+                            " ",
+                            Arrays.asList(words).subList(words.length - peer < 3 ? peer + 1 : peer + 2, words.length)));
         }
         if (peer > 0 && isAddress(words[peer - 1].replace(",", ""))) {
             fields.putHeader(
@@ -53,16 +66,17 @@ record CommonFormat(Fields fields) implements LineFormat {
         }
     }
 
-    /** False if a quote is not closed. */
+    /** False if the line is cut where a forwarded-for field may have been lost. */
     private boolean readQuoted(String line, int from) {
         List<String> quoted = new ArrayList<>(3);
         for (int open = line.indexOf('"', from), close; open >= 0; open = line.indexOf('"', close + 1)) {
             close = Fields.find("\"", line, open + 1);
             if (close < 0) {
-                return false;
+                return quoted.size() < 2 && mostQuoted <= 2;
             }
             quoted.add(line.substring(open + 1, close));
         }
+        mostQuoted = Math.max(mostQuoted, quoted.size());
         boolean isCombined = quoted.size() >= 2;
         if (isCombined) {
             fields.putHeader("referer", quoted.get(0));

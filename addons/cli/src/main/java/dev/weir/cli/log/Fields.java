@@ -1,16 +1,22 @@
 package dev.weir.cli.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.internal.key.IpAddress;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the fields of one line, whatever its form, and makes a request of them. */
 final class Fields {
     /** What a field can mean. */
     enum Kind {
+        DATE,
         TIME,
         PEER,
         REQUEST,
@@ -21,18 +27,23 @@ final class Fields {
         USER
     }
 
+    private static final Pattern ESCAPED_BYTES = Pattern.compile("(?:\\\\x\\p{XDigit}{2})++");
+
     private final Set<String> wantedHeaders;
-    private final Times times = new Times();
+    final Times times;
     private final Map<Kind, String> values = new EnumMap<>(Kind.class);
+    private final Map<Kind, Integer> ranks = new EnumMap<>(Kind.class);
     private Map<String, String> headers = Map.of();
 
     /** Lines wait in memory to be sorted, so only these headers are kept. */
-    Fields(Set<String> wantedHeaders) {
+    Fields(Set<String> wantedHeaders, Times times) {
+        this.times = times;
         this.wantedHeaders = wantedHeaders;
     }
 
     void clear() {
         values.clear();
+        ranks.clear();
         headers = Map.of();
     }
 
@@ -43,10 +54,21 @@ final class Fields {
         }
     }
 
+    /** Of several fields that can mean the same, the lowest rank stands, and an address only if it is one. */
+    void put(Kind kind, int rank, String value) {
+        if (isPresent(value)
+                && rank < ranks.getOrDefault(kind, Integer.MAX_VALUE)
+                && (kind != Kind.PEER || IpAddress.parse(value) != null)) {
+            values.put(kind, value);
+            ranks.put(kind, rank);
+        }
+    }
+
+    /** Caddy and Traefik log one word in place of every credential, which would make all callers one. */
     void putHeader(String name, String value) {
-        if (wantedHeaders.contains(name) && isPresent(value)) {
+        if (wantedHeaders.contains(name) && isPresent(value) && !value.equals("REDACTED")) {
             headers = headers.isEmpty() ? new HashMap<>(4) : headers;
-            headers.putIfAbsent(name, value);
+            headers.putIfAbsent(name, unescaped(value));
         }
     }
 
@@ -66,9 +88,9 @@ final class Fields {
         }
         String method = values.get(Kind.METHOD);
         String target = pathOf(values.getOrDefault(Kind.TARGET, ""));
-        String peer = values.get(Kind.PEER);
+        String peer = values.containsKey(Kind.PEER) ? values.get(Kind.PEER) : lastHop();
         String status = values.getOrDefault(Kind.STATUS, "000").replace(".0", "");
-        long micros = times.micros(values.getOrDefault(Kind.TIME, ""));
+        long micros = times.micros(moment());
         if (method == null
                 || target == null
                 || peer == null
@@ -81,15 +103,46 @@ final class Fields {
         if (query != null && target.indexOf('?') < 0) {
             target += query.startsWith("?") ? query : "?" + query;
         }
-        return new LoggedRequest(
-                micros, peer, method, target, Integer.parseInt(status), values.get(Kind.USER), headers);
+        int code = Integer.parseInt(status);
+        // nginx logs the name that a request has tried, also if its password was wrong.
+        String user = code == 401 || !values.containsKey(Kind.USER) ? null : unescaped(values.get(Kind.USER));
+        // Names that were not in UTF-8 can no longer be told apart.
+        boolean isGarbled = (user != null && user.indexOf(0xFFFD) >= 0)
+                || (!headers.isEmpty() && headers.values().stream().anyMatch(value -> value.indexOf(0xFFFD) >= 0));
+        return isGarbled
+                ? null
+                : new LoggedRequest(micros, peer, method, unescaped(target), code, user, headers, "", 0);
+    }
+
+    private String moment() {
+        String date = values.getOrDefault(Kind.DATE, "");
+        String time = values.getOrDefault(Kind.TIME, date);
+        return time.indexOf(':') == 2 ? date + " " + time : time;
+    }
+
+    /** Envoy logs no peer by default, and adds it to the forwarded-for list. */
+    private @Nullable String lastHop() {
+        String hops = headers.get(LoggedRequest.FORWARDED);
+        return hops == null ? null : hops.substring(hops.lastIndexOf(',') + 1).strip();
+    }
+
+    /** nginx and Apache write a byte beyond ASCII as {@code \xC3}. */
+    private static String unescaped(String value) {
+        return !value.contains("\\x")
+                ? value
+                : ESCAPED_BYTES
+                        .matcher(value)
+                        .replaceAll(bytes -> Matcher.quoteReplacement(
+                                new String(HexFormat.of().parseHex(bytes.group().replace("\\x", "")), UTF_8)));
     }
 
     private static boolean isStatus(String text) {
-        return text.length() == 3
-                && Character.isDigit(text.charAt(0))
-                && Character.isDigit(text.charAt(1))
-                && Character.isDigit(text.charAt(2));
+        // A client that left before any answer has the status 0.
+        return text.equals("0")
+                || (text.length() == 3
+                        && Character.isDigit(text.charAt(0))
+                        && Character.isDigit(text.charAt(1))
+                        && Character.isDigit(text.charAt(2)));
     }
 
     /** A load balancer writes the whole URL. */

@@ -24,6 +24,9 @@ final class JsonFormat implements LineFormat {
 
     @Override
     public @Nullable LoggedRequest read(String line) {
+        if (!line.startsWith("{")) {
+            return null;
+        }
         fields.clear();
         if (setters.size() > MOST_NAMES) {
             setters.clear();

@@ -1,7 +1,6 @@
 package dev.weir.cli.log;
 
 import dev.weir.internal.support.Text;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,25 +15,15 @@ public interface LineFormat {
         return false;
     }
 
-    /** Common, Combined, ALB and JSON, which each line's start tells apart. */
-    static LineFormat known(Set<String> wantedHeaders) {
-        LineFormat common = new CommonFormat(new Fields(wantedHeaders));
-        LineFormat json = new JsonFormat(new Fields(wantedHeaders));
-        LineFormat alb = of(
-                "$type $time_iso8601 $elb $remote_addr $target $t1 $t2 $t3 $status $target_status $received $sent"
-                        + " \"$request\" \"$http_user_agent\" ",
-                wantedHeaders);
-        Set<String> albTypes = Set.of("http", "https", "h2", "grpcs", "ws", "wss");
-        return line -> {
-            String first = line.substring(0, Math.max(0, line.indexOf(' ')));
-            return (line.startsWith("{") ? json : albTypes.contains(first) ? alb : common).read(line);
-        };
+    /** Takes a line that is no request, and may say how the next ones are written. False if it is no such line. */
+    default boolean takeDirective(String line) {
+        return false;
     }
 
-    /** A pattern of Tomcat, Apache, WildFly or nginx. */
-    static LineFormat of(String pattern, Set<String> wantedHeaders) {
-        return List.of("common", "combined", "alb", "json").contains(Text.lower(pattern.strip()))
-                ? known(wantedHeaders)
-                : new PatternFormat(pattern, new Fields(wantedHeaders));
+    /** For one file: a pattern of Tomcat, Apache, WildFly or nginx, or the name of a form that needs none. */
+    static LineFormat of(String pattern, Set<String> wantedHeaders, Times times) {
+        return KnownFormats.NAMES.contains(Text.lower(pattern.strip()))
+                ? new KnownFormats(wantedHeaders, times)
+                : new PatternFormat(pattern, new Fields(wantedHeaders, times));
     }
 }

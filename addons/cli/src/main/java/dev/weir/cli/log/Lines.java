@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The lines of one file, which may be gzipped. Unlike a {@code BufferedReader}, it bounds a line and tells a cut one. */
 final class Lines implements Closeable {
-    private static final int LONGEST = 64 * 1024;
+    static final int LONGEST = 64 * 1024;
 
     /** Of the latest line. */
     long number;

@@ -2,6 +2,7 @@ package dev.weir.cli.log;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.internal.support.Text;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,6 +22,8 @@ final class LogFile implements Closeable {
     private final String name;
     private final LineFormat format;
     private final LogCounts counts;
+    private final Wrappers wrappers = new Wrappers();
+    private boolean isWrapped;
     private String previous = "";
     private @Nullable String firstUnreadable;
 
@@ -35,17 +38,26 @@ final class LogFile implements Closeable {
     @Nullable
     LoggedRequest next() throws IOException {
         for (String raw; (raw = lines.next()) != null; ) {
-            String line = (raw.startsWith("\uFEFF") ? raw.substring(1) : raw).strip();
-            if (line.isEmpty()) {
+            String written = Text.withoutMark(raw).strip();
+            // Most logs have no wrapper, and a pattern of the user's may begin like one.
+            LoggedRequest request = isWrapped ? null : read(written);
+            String line = request != null
+                    ? written
+                    : wrappers.unwrap(Text.withoutMark(raw).stripLeading());
+            if (line == null || line.isBlank() || format.takeDirective(line)) {
                 continue;
             }
             counts.lines++;
-            LoggedRequest request = lines.isTooLong || mayBeCut(line) ? null : format.read(line);
+            if (request == null) {
+                line = line.strip();
+                request = read(line);
+                isWrapped |= request != null && !line.equals(written);
+            }
             if (request != null) {
                 previous = line;
                 micros = Math.min(previousMicros, request.micros());
                 previousMicros = request.micros();
-                return request;
+                return request.at(name, lines.number);
             }
             String sample =
                     name + ", line " + lines.number + ": " + line.substring(0, Math.min(line.length(), SAMPLE_LENGTH));
@@ -59,6 +71,10 @@ final class LogFile implements Closeable {
             throw new IllegalArgumentException("no line can be read in " + firstUnreadable + "\n" + Logs.EXPECTED);
         }
         return null;
+    }
+
+    private @Nullable LoggedRequest read(String line) {
+        return lines.isTooLong || mayBeCut(line) ? null : format.read(line);
     }
 
     /** A server may be writing the last line. It counts if it has as many quoted fields as the one before it. */

@@ -17,6 +17,12 @@ public record LoggedRequest(
         String target,
         int status,
         @Nullable String user,
-        Map<String, String> headers) {
+        Map<String, String> headers,
+        String file,
+        long line) {
     public static final String FORWARDED = "x-forwarded-for";
+
+    LoggedRequest at(String inFile, long number) {
+        return new LoggedRequest(micros, peer, method, target, status, user, headers, inFile, number);
+    }
 }

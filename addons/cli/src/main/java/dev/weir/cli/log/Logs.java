@@ -11,6 +11,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Several logs as one, sorted by time. It always reads on in the file that is furthest behind, and holds a request back
@@ -18,14 +19,15 @@ import java.util.function.Predicate;
  */
 public final class Logs {
     public static final String EXPECTED = """
-            Expected UTF-8 lines with an address, a time with its offset, and a request, such as
+            Expected UTF-8 lines with an address, a time, and a request, such as
               203.0.113.7 - - [31/Jan/2030:18:00:00 +0000] "GET /api/orders HTTP/1.1" 200 512
               {"time":"2030-01-31T18:00:00Z","remote_addr":"203.0.113.7","method":"GET","uri":"/api/orders","status":200}
-            or those of an AWS load balancer. For another form, give the server's pattern with --format.""";
+            or those of HAProxy, Envoy, IIS, CloudFront or an AWS load balancer.
+            For another form, give the server's pattern with --format.""";
 
     private static final long SLACK_MICROS = 5 * 60 * 1_000_000L;
-    private static final int HELD_REQUEST_BYTES = 400;
-    private static final int LINES_BETWEEN_PROGRESS = 50_000;
+
+    private static final int LINES_BETWEEN_PROGRESS = 10_000;
 
     private record Held(long micros, long number, LoggedRequest request) implements Comparable<Held> {
         @Override
@@ -36,11 +38,11 @@ public final class Logs {
     }
 
     private final List<Map.Entry<String, Path>> files;
-    private final LineFormat format;
+    private final Supplier<LineFormat> format;
     private final DoubleConsumer progress;
 
     /** {@code files} has each one's name for messages. {@code progress} is told the share of the bytes that is read. */
-    public Logs(List<Map.Entry<String, Path>> files, LineFormat format, DoubleConsumer progress) {
+    public Logs(List<Map.Entry<String, Path>> files, Supplier<LineFormat> format, DoubleConsumer progress) {
         this.files = files;
         this.format = format;
         this.progress = progress;
@@ -57,16 +59,16 @@ public final class Logs {
         try {
             long bytes = 0;
             for (Map.Entry<String, Path> file : files) {
-                open.add(new LogFile(file.getKey(), file.getValue(), format, counts));
+                open.add(new LogFile(file.getKey(), file.getValue(), format.get(), counts));
                 bytes += Files.size(file.getValue());
             }
             merge(open, bytes, counts, reader);
         } finally {
-            progress.accept(1);
             for (LogFile file : open) {
                 file.close();
             }
         }
+        progress.accept(1);
         if (counts.lines == 0) {
             throw new IllegalArgumentException("the logs are empty.\n" + EXPECTED);
         }
@@ -75,7 +77,7 @@ public final class Logs {
 
     private void merge(List<LogFile> open, long bytes, LogCounts counts, Predicate<LoggedRequest> reader)
             throws IOException {
-        long mostHeld = Runtime.getRuntime().maxMemory() / 5 / HELD_REQUEST_BYTES;
+
         Queue<LogFile> behind = new PriorityQueue<>(Comparator.comparingLong(file -> file.micros));
         behind.addAll(open);
         Queue<Held> held = new PriorityQueue<>();
@@ -88,7 +90,7 @@ public final class Logs {
                 behind.add(file);
             }
             long settled = behind.isEmpty() ? Long.MAX_VALUE : behind.element().micros;
-            while (!held.isEmpty() && (held.element().micros + SLACK_MICROS < settled || held.size() > mostHeld)) {
+            while (!held.isEmpty() && held.element().micros + SLACK_MICROS < settled) {
                 LoggedRequest next = held.remove().request;
                 counts.late += next.micros() < reached ? 1 : 0;
                 reached = Math.max(reached, next.micros());

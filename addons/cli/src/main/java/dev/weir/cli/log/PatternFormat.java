@@ -70,7 +70,8 @@ final class PatternFormat implements LineFormat {
 
     private static @Nullable BiConsumer<Fields, String> setterOf(MatchResult field) {
         if (field.group(1) != null) {
-            return FieldNames.setter(field.group(1));
+            // In nginx, that is the host which the client has asked for.
+            return field.group(1).equals("host") ? null : FieldNames.setter(field.group(1));
         }
         String argument = requireNonNullElse(field.group(2), "");
         String letter = requireNonNullElse(field.group(3), requireNonNullElse(field.group(4), ""));

@@ -21,7 +21,7 @@ import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Weir's settings in Spring's {@code Environment}, which has applied the profiles already. */
-final class EnvironmentSources {
+public final class EnvironmentSources {
     private static final Pattern ITEM = Pattern.compile("(.*)\\[(\\d{1,9})]");
     private static final Pattern ITEM_OF_VARIABLE = Pattern.compile("(.*)_(\\d{1,9})_?");
     private static final Pattern BRACKETS = Pattern.compile("\\.?\\[([^]]+)]");
@@ -30,7 +30,7 @@ final class EnvironmentSources {
     private EnvironmentSources() {}
 
     /** {@code above} beat every source. */
-    static Sources of(ConfigurableEnvironment environment, List<ConfigEntry> above) {
+    public static Sources of(ConfigurableEnvironment environment, List<ConfigEntry> above) {
         return Sources.of(
                 () -> Stream.concat(above.stream(), entries(environment).stream())
                         .toList(),
