@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
-/** {@code weir replay} on a day of ten million Combined lines from a million callers, in a heap of 512 MB. */
+/** {@code weir replay} on a day of ten million Combined lines from a million callers, in a heap of 1 GB. */
 final class ReplayBench {
     private static final int LINES = 10_000_000;
     private static final int CALLERS = 1_000_000;
@@ -32,7 +32,7 @@ final class ReplayBench {
             long start = System.nanoTime();
             String report = Local.run(
                     Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                    "-Xmx512m",
+                    "-Xmx1g",
                     "-jar",
                     Local.project().resolve("addons/cli/target/weir-cli.jar").toString(),
                     "replay",

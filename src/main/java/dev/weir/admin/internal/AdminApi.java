@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.Algorithm;
 import dev.weir.Rate;
+import dev.weir.config.internal.SettingName;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
@@ -136,6 +137,12 @@ final class AdminApi {
     }
 
     private Object override(Command command) {
+        if (!settingOf(command).isEmpty()) {
+            LiveOverride changed =
+                    command.override(Text.tidy(command.require("value")).replace("$", ""), "");
+            return changePolicy(
+                    command, "set " + settingOf(command) + " " + Text.quote(changed.rate()) + endOf(changed), changed);
+        }
         String rate = Text.tidy(command.get("rate"));
         String mode = Text.tidy(command.get("mode"));
         if ((rate + mode).isEmpty() || (rate + mode).contains("$")) {
@@ -176,12 +183,19 @@ final class AdminApi {
     }
 
     private Object revert(Command command) {
-        return changePolicy(command, "reverted the override", null);
+        return changePolicy(
+                command,
+                "reverted the override" + (settingOf(command).isEmpty() ? "" : " of " + settingOf(command)),
+                null);
     }
 
     private Object changePolicy(Command command, String what, @Nullable LiveOverride override) {
         CompiledPolicy policy = policy(command);
-        fleet.changes.make(command.operator(), policy, what, () -> weir.settings.override(policy, override));
+        String target = LiveOverride.target(policy.id, settingOf(command));
+        fleet.changes.make(command.operator(), policy, what, () -> {
+            requireUnchanged(command, target);
+            weir.settings.override(target, override);
+        });
         fleet.outbox.sendAndWait();
         return state(command);
     }
@@ -195,5 +209,34 @@ final class AdminApi {
 
     private CompiledPolicy policy(Command command) {
         return engine.policy(command.require("policy"));
+    }
+
+    /** Empty for the policy's own rate and mode. */
+    private String settingOf(Command command) {
+        String setting = Text.tidy(command.get("setting"));
+        String[] parts = setting.split("\\.", 2);
+        String plan = parts.length == 1 ? "" : policy(command).planNamed(parts[1]);
+        if (!setting.isEmpty()
+                && !setting.equals("max-concurrent")
+                && (plan.isEmpty() || !SettingName.BY_PLAN.contains(parts[0]))) {
+            throw new IllegalArgumentException(
+                    "\"setting\" is max-concurrent, or for one of the policy's plans rate.<plan> or max-concurrent.<plan>");
+        }
+        return plan.isEmpty() ? setting : parts[0] + "." + plan;
+    }
+
+    /** The page says what it showed as the override, so that one operator does not undo another's change unseen. */
+    private void requireUnchanged(Command command, String target) {
+        if (command.get("replaces").isEmpty()) {
+            return;
+        }
+        LiveOverride current =
+                engine.backend().shared().overrides().ofPolicies().get(target);
+        if (!command.get("replaces").equals(current == null ? "|" : current.rate() + "|" + current.mode())) {
+            throw new IllegalArgumentException((current == null
+                            ? "Its override has ended or was reverted"
+                            : current.author() + " has set " + (current.rate() + " " + current.mode()).strip())
+                    + " since you opened this, so nothing was changed. Close it, and look again.");
+        }
     }
 }

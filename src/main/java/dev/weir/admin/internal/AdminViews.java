@@ -51,6 +51,12 @@ final class AdminViews {
         Map<String, String> plans = new TreeMap<>();
         definition.plans().forEach((plan, rates) -> plans.put(plan, RateSyntax.format(rates)));
 
+        Map<String, @Nullable Object> others = new TreeMap<>();
+        active.overrides.forEach((target, other) -> {
+            if (target.startsWith(definition.id() + ".")) {
+                others.put(target.substring(definition.id().length() + 1), override(other));
+            }
+        });
         LiveOverride override = active.overrides.get(definition.id());
         return Json.object(
                 "name",
@@ -65,6 +71,8 @@ final class AdminViews {
                 settings.origin(),
                 "plans",
                 plans,
+                "maxConcurrentOfPlans",
+                new TreeMap<>(definition.concurrency().byPlan()),
                 "mode",
                 Text.word(definition.mode()),
                 "algorithm",
@@ -78,7 +86,9 @@ final class AdminViews {
                 "keepsUsage",
                 !definition.keepUsage().isZero(),
                 "override",
-                override(override));
+                override(override),
+                "otherOverrides",
+                others);
     }
 
     static Object byOutcome(ToLongFunction<PolicyMetrics.Outcome> count) {

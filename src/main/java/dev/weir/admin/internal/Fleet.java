@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** Gathers what this node sees for the operator's page, and shares it with the other nodes in the background. */
 final class Fleet implements Observer {
+    /** After a policy's id, it keeps whom it would have refused apart from whom it has. */
+    static final String IN_SHADOW = "~";
+
     private static final Duration BANS_SWEPT_EVERY = Duration.ofMinutes(10);
     private static final Duration NODE_REPORTS_EVERY = Duration.ofSeconds(2);
 
@@ -30,6 +33,7 @@ final class Fleet implements Observer {
     final Traffic traffic = new Traffic();
 
     private final Engine engine;
+    private final DataLoss dataLoss;
     private final Map<Timeline.Range, Timeline> timelines = new EnumMap<>(Timeline.Range.class);
     private final TopRefused refusedSinceSample = new TopRefused();
 
@@ -49,6 +53,11 @@ final class Fleet implements Observer {
         weir.every(NODE_REPORTS_EVERY, nodes::report);
 
         weir.every(BANS_SWEPT_EVERY, bans::sweep);
+        this.dataLoss =
+                new DataLoss(weir, outbox, nodes.id, () -> timelines.values().forEach(Timeline::postAgain));
+        if (toOthers != null) {
+            weir.every(DataLoss.LOOK_EVERY, dataLoss::look);
+        }
     }
 
     @Override
@@ -57,6 +66,8 @@ final class Fleet implements Observer {
         lastPlans.note(result);
         if (result.refuses()) {
             refusedSinceSample.add(PolicyCaller.of(asked), 1);
+        } else if (asked.policy.shadow && result.retryMicros() > 0) {
+            refusedSinceSample.add(new PolicyCaller(asked.policy.id + IN_SHADOW, asked.caller), 1);
         }
     }
 
@@ -85,6 +96,7 @@ final class Fleet implements Observer {
     void leave() {
         sample();
         nodes.leave();
+        dataLoss.leave();
         outbox.sendAndWait();
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.admin.internal;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.Key;
@@ -10,6 +11,7 @@ import dev.weir.internal.account.CallResult;
 import dev.weir.internal.account.PermitRequest;
 import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.key.CallerId;
+import dev.weir.internal.key.IpAddress;
 import dev.weir.internal.key.KeyExpression;
 import dev.weir.internal.key.KeySource;
 import dev.weir.internal.key.KeyTerm;
@@ -18,8 +20,11 @@ import dev.weir.internal.support.Json;
 import dev.weir.internal.support.Text;
 import dev.weir.runtime.internal.Weir;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -41,17 +46,16 @@ final class Lookup {
     Object underAllPolicies() {
         String typed = command.require("key");
         List<PolicySettings> policies = weir.settings.active().settings.policies();
-        List<CallerLook> looks = List.of();
-        String spelling = typed;
+        // A login may have counted "Alice" as "alice", which must not hide what the other policies have on "alice".
+        Map<PolicyCaller, CallerLook> byCaller = new LinkedHashMap<>();
+        String spelling = null;
         for (String other : spellings(typed)) {
-            looks = policies.stream()
+            policies.stream()
                     .flatMap(policy -> looks(policy, Readings.of(policy, other)))
-                    .toList();
-            if (looks.stream().anyMatch(CallerLook::isSeen)) {
-                spelling = other;
-                break;
-            }
+                    .forEach(look -> byCaller.putIfAbsent(PolicyCaller.of(look.asked()), look));
+            spelling = spelling == null && byCaller.values().stream().anyMatch(CallerLook::isSeen) ? other : spelling;
         }
+        Collection<CallerLook> looks = byCaller.values();
         List<CallerLook> found = looks.stream()
                 .filter(CallerLook::isSeen)
                 .sorted(Comparator.comparing(look -> !look.isRefused()))
@@ -60,7 +64,7 @@ final class Lookup {
                 "callers",
                 found.stream().map(CallerLook::view).toList(),
                 "spelling",
-                spelling,
+                requireNonNullElse(spelling, typed),
                 "complete",
                 weir.engine.backend().health().isUp() && looks.stream().allMatch(CallerLook::isKnown),
                 "unchecked",
@@ -82,7 +86,7 @@ final class Lookup {
                 .toList();
     }
 
-    /** A user's name says nothing of that user's department or address. Text that is found nowhere may be of any kind. */
+    /** A user's name says nothing of that user's department or address. Text that is found nowhere may be a name or a key. */
     private static boolean wasChecked(PolicySettings policy, String typed, List<CallerLook> found) {
         Set<String> kinds = Readings.isAddress(typed)
                 ? Set.of("ip")
@@ -91,7 +95,9 @@ final class Lookup {
         return found.stream().anyMatch(look -> look.settings().equals(policy))
                 || (first.size() == 1 && kinds.contains(first.get(0).kind()))
                 || (kinds.isEmpty()
-                        && Readings.singleTerms(policy).stream().anyMatch(term -> term.source() != KeySource.IP));
+                        && first.size() == 1
+                        && (first.get(0).source() == KeySource.USER
+                                || first.get(0).source().isChosenByClient()));
     }
 
     /**
@@ -99,6 +105,24 @@ final class Lookup {
      * the policy has seen. If it has seen none, all the likely ones do, so that a ban ahead of time cannot miss.
      */
     List<Readings.Reading> callers(CompiledPolicy policy) {
+        List<Readings.Reading> named = named(policy);
+        named.forEach(reading -> requireNoRange(policy, reading.caller()));
+        return named;
+    }
+
+    /** No request is counted under a range, except the one that its IPv6 address is cut to. */
+    private static void requireNoRange(CompiledPolicy policy, CallerId caller) {
+        IpAddress start = caller.kind().equals("ip") && caller.value().contains("/")
+                ? IpAddress.parse(caller.value().replaceFirst("/\\d+$", ""))
+                : null;
+        if (start != null && !start.asKey(policy.definition.key().ipv6Prefix()).equals(caller.value())) {
+            throw new IllegalArgumentException(
+                    Text.quote(caller.value())
+                            + " is a range, and each address is a caller of its own. To shut a range out, write it in the policy's block setting.");
+        }
+    }
+
+    private List<Readings.Reading> named(CompiledPolicy policy) {
         PolicySettings settings = settingsOf(policy);
         if (!command.get("id").isBlank()) {
             return List.of(new Readings.Reading(CallerId.parse(command.get("id"))));
@@ -136,6 +160,17 @@ final class Lookup {
                             + Text.quote(key.alternatives().get(0).stream()
                                     .map(term -> term.kind() + "=…")
                                     .collect(joining("+"))));
+        }
+        String kind = key.first().kind();
+        if (key.first().source() == KeySource.RESOLVER
+                && !key.equals(KeyExpression.VERBATIM)
+                && !typed.contains("=")
+                && !Readings.isAddress(typed)) {
+            // What was typed is mostly what the resolver reads, such as an API key, and a ban on that would hold for
+            // nobody.
+            throw new IllegalArgumentException(
+                    "this policy counts by " + kind + ", and has counted none of that name. An API key is no " + kind
+                            + ". For one who has yet to call, write " + kind + "=<name>.");
         }
         // A header or an attribute can hold an address. A user's name or a department hardly does.
         boolean mayHoldAddress = Readings.isAddress(typed)

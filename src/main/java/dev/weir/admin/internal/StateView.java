@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.RateLimiterUnavailableException;
 import dev.weir.caller.internal.OverloadRule;
+import dev.weir.internal.account.PolicyCaller;
 import dev.weir.internal.engine.Engine;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.overload.Rank;
@@ -83,13 +84,29 @@ final class StateView {
         Map<String, Object> byPolicy = new LinkedHashMap<>();
         policies.forEach((id, policy) -> byPolicy.put(policy.name(), figuresOf(id, sum, nodes)));
         return Json.object(
-                "complete", changes != null,
-                "range", Text.word(range),
-                "nodes", nodes.stream().map(StateView::node).toList(),
-                "traffic", AdminViews.series(range.step, range.steps, steps, chartedId),
-                "policies", byPolicy,
-                "mostRefused", ranking(sum.refused.rows()),
-                "changes", changes);
+                "complete",
+                changes != null,
+                "range",
+                Text.word(range),
+                "nodes",
+                nodes.stream().map(StateView::node).toList(),
+                "traffic",
+                AdminViews.series(range.step, range.steps, steps, chartedId),
+                "policies",
+                byPolicy,
+                "mostRefused",
+                ranking(sum.refused.rows()),
+                "mostRefusedInShadow",
+                ranking(sum.refused
+                        .rows()
+                        .filter(row -> row.who().policyId().endsWith(Fleet.IN_SHADOW))
+                        .map(row -> new TopRefused.Row(
+                                new PolicyCaller(
+                                        row.who().policyId().replace(Fleet.IN_SHADOW, ""),
+                                        row.who().caller()),
+                                row.refusals()))),
+                "changes",
+                changes);
     }
 
     private static Object figuresOf(String policyId, Tally sum, List<Nodes.Node> nodes) {

@@ -1,5 +1,7 @@
 package dev.weir.admin.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.internal.store.Board;
 import dev.weir.internal.support.Text;
 import java.time.Duration;
@@ -88,5 +90,14 @@ final class Timeline {
 
     private String topic(long step) {
         return Text.word(range) + ":" + step;
+    }
+
+    /** After the store has lost them, so that all nodes show the same sums again. */
+    synchronized void postAgain() {
+        read.clear();
+        if (outbox != null) {
+            own.forEach((step, sum) -> requireNonNull(outbox)
+                    .add(topic(step), node, range.step.multipliedBy(range.steps + 1L), sum.fields()));
+        }
     }
 }

@@ -172,4 +172,10 @@ public final class Rule {
         policy.metrics.count(policy.shadow ? PolicyMetrics.Outcome.SHADOW_REFUSED : PolicyMetrics.Outcome.REFUSED);
         return new BadCallException(403, why);
     }
+
+    /** Whom a call counts for, also if it is exempt or blocked. */
+    public CallerId callerOf(Call call) {
+        CallerId found = key.identify(call, false);
+        return found != null ? found : new CallerId("ip", call.address().orElse("unknown"));
+    }
 }

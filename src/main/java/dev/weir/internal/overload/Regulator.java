@@ -117,7 +117,9 @@ final class Regulator {
     private void calibrate(Load before, long now) {
         // The limit is not all that lets requests in, and only fewer of them can show whether they were queueing.
         boolean areFewer = step.inProgress() < 0.7 * before.inProgress();
-        if ((!areFewer || step.latency() < 0.8 * before.latency()) && limit > 1) {
+        // While a queue grows, the requests that end have waited less than those that come will.
+        double latencyBefore = Math.max(before.latency(), before.inProgress() / before.throughput());
+        if ((!areFewer || step.latency() < 0.8 * latencyBefore) && limit > 1) {
             halve(step);
             return;
         }

@@ -32,4 +32,16 @@ public record LiveOverride(String rate, String mode, long untilMillis, String au
                 .map(value -> new LiveOverride(
                         value.group(2), value.group(3), Long.parseLong(value.group(1)), value.group(4)));
     }
+
+    /**
+     * What an override is filed under: a policy's id, and for a plan's rate or for slots also that setting, whose value then stands
+     * as the override's rate. A release that knows no such setting takes it for an unknown policy, and ignores it.
+     */
+    public static String target(String policyId, String setting) {
+        return setting.isEmpty() ? policyId : policyId + "." + setting;
+    }
+
+    public static String policyOf(String target) {
+        return target.split("\\.", 2)[0];
+    }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The limits of one method, and what happens around a call of it.
  *
- * @param suspends whether it is a {@code suspend} function of Kotlin
+ * @param suspends whether it is a suspending function of Kotlin
  * @param answersLater whether the status of the response is not known when it returns
  */
 public record LimitedMethod(

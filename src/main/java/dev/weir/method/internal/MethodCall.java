@@ -51,6 +51,8 @@ final class MethodCall {
     /** Whether the end of the response will settle this call. */
     private boolean followed;
 
+    private volatile boolean hasSeenAnswer;
+
     /** Whether the true cost is in a value that its result will get later. */
     private boolean awaitsValue;
 
@@ -213,7 +215,8 @@ final class MethodCall {
         // Also where all is settled here, so that the response waits for that.
         followResponse();
         if (!followed) {
-            warnOfUnseenResponse(answersLater || framework.isStream(value));
+            warnOfUnseenResponse(
+                    answersLater || framework.isStream(value), hasSeenAnswer || (status >= 400 && obeysAnswer()));
             steps.add(engine.settlements.settleStatus(decision, CallResult.UNKNOWN_STATUS));
         }
         if (!followed || !lastsWithResponse) {
@@ -246,11 +249,12 @@ final class MethodCall {
         return Futures.all(steps);
     }
 
-    private void warnOfUnseenResponse(boolean outlastsMethod) {
+    /** A client's true cost is in its partner's answer, and a call that failed may have had none. */
+    private void warnOfUnseenResponse(boolean outlastsMethod, boolean isCallToPartner) {
         for (PolicyResult charge : decision.policyResults) {
             PolicyDefinition policy = charge.permitRequest.policy.definition;
             CostSource source = policy.settleFrom();
-            if (source != null && source.kind() != CostSource.Kind.RESULT && !obeysAnswer()) {
+            if (source != null && source.kind() != CostSource.Kind.RESULT && !isCallToPartner) {
                 engine.warnings()
                         .add(
                                 policy.id() + " no response",
@@ -290,6 +294,7 @@ final class MethodCall {
                             response.statusCode(), response.headers().map())
                     : framework.answerIn(next);
             if (answer != null) {
+                hasSeenAnswer = true;
                 steps.add(answer.obey(engine, decision));
                 steps.add(engine.settlements.settleStatus(decision, answer.status));
                 steps.add(answer.settleCosts(engine, decision));

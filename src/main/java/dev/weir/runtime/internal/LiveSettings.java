@@ -11,7 +11,6 @@ import dev.weir.config.internal.Settings;
 import dev.weir.config.internal.SettingsReader;
 import dev.weir.config.internal.Sources;
 import dev.weir.internal.engine.Engine;
-import dev.weir.internal.policy.CompiledPolicy;
 import dev.weir.internal.policy.LiveOverride;
 import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.Warnings;
@@ -143,12 +142,12 @@ public final class LiveSettings {
         }
     }
 
-    /** Checks an override as settings are checked, and shares it; with null, reverts one. */
-    public synchronized void override(CompiledPolicy policy, @Nullable LiveOverride override) {
+    /** Checks an override as settings are checked, and shares it; with null, reverts one. See {@link LiveOverride#target}. */
+    public synchronized void override(String target, @Nullable LiveOverride override) {
         if (override != null) {
-            read(goodEntries, Map.of(policy.id, override));
+            read(goodEntries, Map.of(target, override));
         }
-        engine.backend().shared().overrides().write(policy.id, override);
+        engine.backend().shared().overrides().write(target, override);
         refreshOverrides();
     }
 
@@ -167,7 +166,8 @@ public final class LiveSettings {
         Map<String, LiveOverride> accepted = new HashMap<>(overrides);
         List<String> warnings = new ArrayList<>();
         accepted.entrySet()
-                .removeIf(override -> !ids.contains(override.getKey()) || !isValid(entries, override, warnings));
+                .removeIf(override -> !ids.contains(LiveOverride.policyOf(override.getKey()))
+                        || !isValid(entries, override, warnings));
         active = install(
                 accepted.isEmpty() ? settings : read(entries, accepted), Map.copyOf(accepted), warnings, active);
         goodEntries = entries;
@@ -191,7 +191,7 @@ public final class LiveSettings {
                 .forEach((setting, value) -> {
                     if (!value.isBlank()) {
                         all.add(new ConfigEntry(
-                                "ratelimit.policy." + id + "." + setting,
+                                "ratelimit.policy." + (id.contains(".") ? id : id + "." + setting),
                                 value,
                                 "live override",
                                 Long.MAX_VALUE,

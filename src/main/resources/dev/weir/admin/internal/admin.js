@@ -24,7 +24,6 @@ async function refresh() {
   byId('lost').hidden = true;
   byId('data').hidden = false;
   say('operator', `Signed in as ${state.operator}`);
-  if (state.store.up && ['503', '0', '401'].includes(byId('notice').dataset.status)) say('notice');
   for (const select of [byId('chart-policy'), byId('lookup').elements.policy]) {
     update(select, element('option', { value: '' }, 'All policies'), state.policies.map(({ name }) => element('option', { key: name }, name)));
   }

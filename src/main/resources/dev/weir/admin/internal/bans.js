@@ -14,7 +14,8 @@ async function unban({ policy, id }) {
 function row(ban) {
   const lift = ban.paused ? 'Resume' : 'Unban';
   return element('tr', { key: `${ban.policy} ${ban.id}` },
-    cell('', [callerLink(ban), small(`in ${ban.policy}${ban.by ? `, by ${ban.by}` : ''}${ban.paused ? ', paused by the partner’s answer' : ''}`)]),
+    cell('', [callerLink(ban), small(`in ${ban.policy}${ban.by ? `, by ${ban.by}` : ''}${ban.paused ? ', paused by the partner’s answer' : ''}`),
+      ban.id.includes('#') && small('Only a digest is kept. Search for a whole name or key to see whether it is this one.')]),
     cell('Left', [duration(ban.bannedForSeconds), ban.mode !== 'enforce' && small(`not enforced: ${ban.mode}`)], 'number'),
     cell('', element('div', { className: 'actions' }, button(lift, () => unban(ban), { ariaLabel: `${lift} ${ban.caller}` }))));
 }

@@ -2,7 +2,10 @@
 
 export const byId = (id) => document.getElementById(id);
 
-const present = (children) => children.flat(2).filter((child) => child);
+// A sign such as U+202E would turn the rest of its line around, so it is spelt out.
+const visible = (text) => text.replace(/\p{Cf}/gu, (sign) => `\\u${sign.codePointAt(0).toString(16).padStart(4, '0')}`);
+
+const present = (children) => children.flat(2).filter((child) => child).map((child) => (typeof child === 'string' ? visible(child) : child));
 
 // `key` tells an element from its siblings across updates.
 export function element(name, properties, ...children) {
@@ -66,8 +69,7 @@ export function action(task, noticeId = 'notice') {
     try {
       await task(event);
     } catch (error) {
-      say(noticeId, error.message);
-      byId(noticeId).dataset.status = error.status ?? '';
+      say(noticeId, error.message, ' ', button('Dismiss', () => say(noticeId), { className: 'link' }));
     }
   };
 }
@@ -77,7 +79,7 @@ export const button = (text, task, properties) => element('button', { type: 'but
 // Asks in a dialog whose safe answer has the focus.
 export function confirmed(question, yes) {
   const dialog = byId('confirm');
-  byId('confirm-text').textContent = question;
+  update(byId('confirm-text'), question);
   byId('confirm-yes').textContent = yes;
   byId('confirm-yes').onclick = action(() => dialog.close('yes'));
   byId('confirm-no').onclick = action(() => dialog.close(''));

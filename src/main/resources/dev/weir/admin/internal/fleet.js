@@ -63,7 +63,7 @@ function changeRow({ at, by, policy, what, confirmed }) {
 }
 
 export function showFleet(state, ofThisNode) {
-  const { nodes, mostRefused, changes, range, complete } = state.fleet;
+  const { nodes, mostRefused, mostRefusedInShadow, changes, range, complete } = state.fleet;
   showStore(state);
   showOutage(state);
   showWarnings(nodes);
@@ -73,6 +73,8 @@ export function showFleet(state, ofThisNode) {
   update(byId('nodes'), note(complete ? `${several(nodes.filter((node) => node.reporting).length, 'node')} reporting` : 'Heard from:'), nodes.map(nodePill));
   update(byId('most-refused'), mostRefused.map(refusedRow));
   byId('nobody').hidden = mostRefused.length > 0;
+  update(byId('most-refused-in-shadow'), mostRefusedInShadow.map(refusedRow));
+  byId('shadow').hidden = !mostRefusedInShadow.length;
   update(byId('changes'), changes?.length ? changes.map(changeRow)
     : element('li', {}, note(changes ? 'Nothing was changed in the last 30 days.' : 'Not known now: the store does not answer.')));
 }

@@ -2,7 +2,7 @@
 import { change } from './api.js';
 import { callerLink } from './callers.js';
 import { button, byId, cell, element, note, pill, say, small, update } from './dom.js';
-import { openPolicyOverride } from './override.js';
+import { openPolicyOverride, openSettingOverride } from './override.js';
 import { count, ending } from './words.js';
 
 const MOST_SHOWN = 25;
@@ -15,13 +15,23 @@ export const WITHOUT_STORE = {
 
 let latest;
 
+function changeable(policy, setting, value, text) {
+  return small([text, ' ', button('change', () => openSettingOverride(policy, setting, String(value)),
+    { className: 'link', ariaLabel: `Change ${setting} of ${policy.name}` })]);
+}
+
 function row(policy, { decisions, slotsHeld }, isShared) {
   const { name, override } = policy;
   return element('tr', { key: name },
     cell('', [element('b', {}, name), small([`by ${policy.key}`, ...policy.paths].join(' · '))]),
     cell('Limit', [policy.rate,
-      Object.entries(policy.plans).map(([plan, rate]) => small(`${plan}: ${rate}`)),
-      (policy.maxConcurrent !== null || slotsHeld) && small(`${policy.maxConcurrent ?? 'any number'} at once; ${count(slotsHeld)} in use by all callers`),
+      Object.entries(policy.plans).map(([plan, rate]) => changeable(policy, `rate.${plan}`, rate, `${plan}: ${rate}`)),
+      Object.entries(policy.maxConcurrentOfPlans).map(([plan, slots]) => {
+        const value = slots < 0 ? 'unlimited' : slots;
+        return changeable(policy, `max-concurrent.${plan}`, value, `${plan}: ${value} at once`);
+      }),
+      (policy.maxConcurrent !== null || slotsHeld) && changeable(policy, 'max-concurrent', policy.maxConcurrent ?? 'unlimited',
+        `${policy.maxConcurrent ?? 'any number'} at once; ${count(slotsHeld)} in use by all callers`),
       small(override ? `changed by ${override.by}, ${ending(override)}` : `from ${policy.origin}`)]),
     cell('Mode', [pill(policy.mode, policy.mode === 'enforce' ? '' : 'warn'),
       isShared && policy.mode === 'enforce' && small(`in an outage: ${policy.onStoreFailure}`)]),
@@ -44,11 +54,11 @@ function drawTable() {
   say('policy-count', (shown.length < policies.length) && `${count(shown.length)} of ${count(policies.length)} shown`);
 }
 
-function overrideRow(subject, { policy, id }, override) {
-  const revert = () => (id ? change('caller-revert', { policy, id }) : change('revert', { policy }));
-  return element('li', { key: `${policy} ${id}` },
+function overrideRow(subject, { policy, id, setting = '' }, override) {
+  const revert = () => (id ? change('caller-revert', { policy, id }) : change('revert', { policy, setting }));
+  return element('li', { key: `${policy} ${id} ${setting}` },
     element('div', {}, subject, `: ${[override.rate, override.mode].filter(Boolean).join(', ')}`, small(`by ${override.by}, ${ending(override)}`)),
-    button('Revert', revert, { ariaLabel: `Revert ${id ?? policy}` }));
+    button('Revert', revert, { ariaLabel: `Revert ${setting && `${setting} of `}${id ?? policy}` }));
 }
 
 export function showPolicies(state) {
@@ -57,6 +67,8 @@ export function showPolicies(state) {
   const { total, callers } = state.callerOverrides;
   const rows = [
     ...state.policies.filter(({ override }) => override).map(({ name, override }) => overrideRow(element('b', {}, name), { policy: name }, override)),
+    ...state.policies.flatMap(({ name, otherOverrides }) => Object.entries(otherOverrides)
+      .map(([setting, override]) => overrideRow([element('b', {}, name), ` ${setting}`], { policy: name, setting }, override))),
     ...callers.map((caller) => overrideRow([callerLink(caller), ` in ${caller.policy}`], caller, caller.override)),
   ];
   update(byId('overrides'), rows.length ? rows : element('li', {}, note('None is in force.')),

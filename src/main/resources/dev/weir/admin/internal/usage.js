@@ -50,4 +50,10 @@ export function showUsagePolicies(policies) {
 from.value = daysAgo(6);
 to.value = daysAgo(-1);
 form.onchange = pointDownload;
-form.onsubmit = action(show);
+form.onsubmit = action(show, 'usage-error');
+// A browser would save the server's complaint as the file.
+byId('usage-download').onclick = (event) => {
+  const fault = !from.value || !to.value ? 'Choose both days.' : to.value < from.value && '“To” is before “From”.';
+  say('usage-error', fault);
+  if (fault) event.preventDefault();
+};

@@ -22,6 +22,7 @@ import dev.weir.testing.Local;
 import jakarta.ws.rs.client.Client;
 import jakarta.ws.rs.client.ClientBuilder;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -43,7 +44,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The JDK's client and Jersey's, before a partner that answers as each request asks. */
 class OutgoingCallsTest {
-    private final HttpServer partner = Local.io(() -> HttpServer.create(new InetSocketAddress(Local.HOST, 0), 0));
+    private final HttpServer partner =
+            Local.io(() -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
     private final String base =
             "http://" + Local.HOST + ":" + partner.getAddress().getPort();
     private final AtomicInteger arrived = new AtomicInteger();

@@ -130,7 +130,8 @@ class ShedderTest {
             node.send("b", route, 90, 20, 60);
         }
         node.runUntil(60);
-        assertThatItWorks(30, 60);
+        // The first caller keeps half of the node, so the backlog of the first seconds drains at half the speed.
+        assertThatItWorks(40, 60);
     }
 
     @Test

@@ -126,14 +126,14 @@ class OwnLimitsTest {
         Weir other = node();
         CompiledPolicy policy = one.engine.policy("api");
         assertThat(call(one, "free")).isEqualTo("1 of 10");
-        one.settings.override(policy, new LiveOverride("20/h", "", 0, "operator"));
+        one.settings.override(policy.id, new LiveOverride("20/h", "", 0, "operator"));
         assertThat(call(one, "free")).isEqualTo("2 of 20");
         assertThat(call(one, "pro")).isEqualTo("3 of 30");
         contracts.put("ana", "40/h");
         assertThat(List.of(call(one, "pro"), call(other, "pro"))).containsExactly("4 of 40", "5 of 40");
         one.callerOverrides.override(policy, ANA, new LiveOverride("50/h", "", 0, "operator"));
         assertThat(call(one, "pro")).isEqualTo("6 of 50");
-        one.settings.override(policy, null);
+        one.settings.override(policy.id, null);
         assertThat(List.of(call(one, "pro"), call(node(), "pro"))).containsExactly("7 of 50", "8 of 50");
         one.callerOverrides.override(policy, ANA, null);
         contracts.put("ana", "forty");

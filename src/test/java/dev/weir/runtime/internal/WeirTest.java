@@ -103,7 +103,7 @@ class WeirTest {
         Supplier<String> rate =
                 () -> weir.engine.policy("api").definition.rates().toString();
         try {
-            weir.settings.override(weir.engine.policy("api"), new LiveOverride("9/s", "", 0, "operator"));
+            weir.settings.override(weir.engine.policy("api").id, new LiveOverride("9/s", "", 0, "operator"));
             Path away = Files.move(file, folder.resolve("away"));
             weir.engine.backend().shared().overrides().write("api", null);
             assertThatIllegalArgumentException()

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
@@ -97,6 +98,7 @@ class PagesIT {
             assertThat(browser.text("#legend")).contains("Refused 0");
             assertThat(browser.awaitText("#most-refused", "user=carol")).doesNotContain("192.0.2.7");
             browser.awaitText("#nodes", "2 nodes reporting");
+            browser.awaitText("#shadow", "ip=192.0.2.7");
             browser.awaitText("#warnings", "policy \"named\" counts by");
             lookUp("192.0.2.7", "trial");
             assertThat(browser.awaitText("#callers", "Admitted; shadow would refuse"))
@@ -168,6 +170,144 @@ class PagesIT {
             assertThat(browser.awaitText("#bans", "ip=203.0.113.7")).contains("by operator");
             browser.awaitText("#changes", "banned ip=203.0.113.7 for 1h in export");
             assertThat(from("203.0.113.7").get("/api/export").status()).isEqualTo(429);
+        }
+
+        @Test
+        void nothingIsShownAsInForceThatWouldApplyToNobody() {
+            demos.second.http.with("X-Api-Key", "demo-acme").get("/api/prices");
+            lookUp("demo-acme", "prices");
+            browser.awaitText("#notice", "this policy counts by customer");
+            Local.sleep(ofMillis(2100));
+            assertThat(browser.text("#notice")).contains("this policy counts by customer");
+            lookUp("127.0.0.0/24", "export");
+            browser.awaitText("#notice", "is a range");
+            assertThat(operator()
+                            .form("/ratelimit/api/ban", "policy", "export", "id", "ip=127.0.0.0/24", "for", "1h")
+                            .status())
+                    .isEqualTo(400);
+            assertThat(operator()
+                            .form(
+                                    "/ratelimit/api/ban",
+                                    "policy",
+                                    "export",
+                                    "key",
+                                    "a",
+                                    "kind",
+                                    "k".repeat(1_900_000),
+                                    "for",
+                                    "1h")
+                            .body())
+                    .contains("too long");
+            assertThat(operator().get("/ratelimit/api/bans").body()).startsWith("{\"total\":0");
+        }
+
+        @Test
+        void aFailedLoginHidesNoRefusalAndAQuotaOfOthersIsSaidToBeUnchecked() {
+            customer("alice").statuses("/api/export", 11);
+            from("192.0.2.31").form("/api/login", "username", "alice", "password", "wrong");
+            lookUp("Alice ", "All policies");
+            browser.awaitText("#callers", "Refused for");
+            lookUp("bob", "All policies");
+            browser.awaitText("#callers", "reports (by department)");
+        }
+
+        @Test
+        void oneOperatorDoesNotUndoAnothersChangeUnseen() {
+            browser.press("Change export");
+            browser.press("Apply");
+            browser.awaitText("#override-error", "Nothing is changed yet");
+            browser.enter("[name=rate]", "20");
+            browser.awaitText("#override-error", "expected a rate");
+            Http other = TwoDemos.as(demos.second, "operator").with("X-Weir-Admin", "1");
+            assertThat(other.form(
+                                    "/ratelimit/api/override",
+                                    "policy",
+                                    "export",
+                                    "mode",
+                                    "shadow",
+                                    "until",
+                                    "2020-01-01T00:00:00Z")
+                            .body())
+                    .contains("in the past");
+            other.form("/ratelimit/api/override", "policy", "export", "mode", "shadow");
+            browser.enter("[name=rate]", "20/h");
+            browser.awaitText("#override-error", "has set shadow since you opened this");
+            browser.find("#override-cancel").click();
+            browser.awaitText("#overrides", "export: shadow");
+            browser.press("Revert export");
+            browser.awaitText("#overrides", "None is in force");
+        }
+
+        @Test
+        void aPlansRateAndTheSlotsCanBeChanged() {
+            browser.button("Change rate.pro of bulk").sendKeys(Keys.ENTER);
+            browser.enter("[name=rate]", "777/month");
+            browser.awaitText("#overrides", "bulk rate.pro: 777/month");
+            browser.button("Change max-concurrent of archive").sendKeys(Keys.ENTER);
+            browser.enter("[name=rate]", "0");
+            browser.awaitText("#overrides", "archive max-concurrent: 0");
+            Http bob = customer("bob");
+            Local.await(
+                    "the other node has both",
+                    ofSeconds(20),
+                    () -> bob.get("/api/archive").status() == 429
+                            && bob.get("/bulk").header("RateLimit-Policy").contains("q=777"));
+            operator().form("/ratelimit/api/revert", "policy", "bulk", "setting", "rate.pro");
+            browser.button("Revert max-concurrent of archive").sendKeys(Keys.ENTER);
+            browser.awaitText("#overrides", "None is in force");
+            Local.await(
+                    "the other node has neither",
+                    ofSeconds(20),
+                    () -> bob.send("HEAD", "/api/archive", "").status() == 200
+                            && bob.get("/bulk").header("RateLimit-Policy").contains("q=100000"));
+        }
+
+        @Test
+        void aDigestCanBeFoundByItsNameAndANameCannotTurnItsLineAround() {
+            IntStream.range(0, 6)
+                    .forEach(i -> from("192.0.2.4" + i).form("/api/login", "username", "erin", "password", "wrong"));
+            operator().form("/ratelimit/api/ban", "policy", "export", "key", "eve\u202Egpj", "for", "1h");
+            browser.awaitText("#bans", "Search for a whole name");
+            browser.awaitText("#bans", "user=eve\\u202egpj");
+            browser.find("#ban-search").sendKeys("Erin");
+            browser.awaitText("#ban-count", "1 to 1 of 1");
+            browser.driver.executeScript("document.querySelector('[name=to]').value = '2020-01-01'");
+            browser.find("#usage-download").sendKeys(Keys.ENTER);
+            browser.awaitText("#usage-error", "is before");
+        }
+
+        @Test
+        void aRedisThatHasLostItsDataIsReportedAndTheNodesAgreeAgain() {
+            Http first = operator();
+            Http second = TwoDemos.as(demos.second, "operator");
+            // Each node looks for its mark every five seconds, and must have seen it once.
+            Local.await(
+                    "both marks are there",
+                    ofSeconds(30),
+                    () -> demos.redis
+                            .call("EVAL", "return redis.call('HLEN', redis.call('KEYS', '*nodes-marks*')[1])", 0)
+                            .endsWith("2"));
+            customer("carol").statuses("/api/export", 3);
+            Local.sleep(ofSeconds(6));
+            demos.redis.call("FLUSHALL");
+            browser.awaitText("#warnings", "Overrides and bans from before then are gone");
+            Function<Http, String> exports = node -> node.get("/ratelimit/api/state")
+                    .body()
+                    .replaceFirst("(?s).*\"export\":\\{\"decisions\":\\{\"allowed\":(\\d+).*", "$1");
+            Local.await(
+                    "the nodes agree",
+                    ofSeconds(40),
+                    () -> exports.apply(first).equals(exports.apply(second))
+                            && Integer.parseInt(exports.apply(first)) >= 3);
+        }
+
+        @Test
+        void aPartnersPauseIsListedAndCanBeLifted() {
+            demos.second.http.get("/api/geocode?mood=stop");
+            browser.awaitText("#bans", "paused by the partner");
+            browser.button("Resume global").sendKeys(Keys.ENTER);
+            browser.awaitText("#changes", "unbanned global in geocoder");
+            assertThat(demos.first.http.get("/api/geocode").status()).isEqualTo(200);
         }
 
         @Test
@@ -449,6 +589,57 @@ class PagesIT {
             browser.openExample(demos.first.http.base());
             browser.press("Start four");
             browser.awaitText("form[action='api/archive']", "429 Too many calls are in progress");
+        }
+
+        @Test
+        void runningCallsKeepTheirRowsAndPacedOnesShowTheirGaps() {
+            browser.openExample(demos.first.http.base());
+            browser.choose("[name=words]", "45 words");
+            IntStream.range(0, 3).forEach(i -> browser.button("Ask").sendKeys(Keys.ENTER));
+            String chat = "form[action='api/chat']";
+            assertThat(browser.awaitText(chat, "Too many calls are in progress"))
+                    .contains("Two may run at once");
+            Local.await(
+                    "all three have a row",
+                    ofSeconds(20),
+                    () -> browser.text(chat + " output").matches("(?s)(.*200 word){2}.*")
+                            && browser.text(chat).contains("429"));
+            String paced = "form[action='api/geocode']";
+            browser.button("Send five").sendKeys(Keys.ENTER);
+            Local.await(
+                    "four gaps are shown",
+                    ofSeconds(20),
+                    () -> browser.text(paced).matches("(?s)(.*, \\d+ ms later){4}.*"));
+            browser.button("Have it say stop").sendKeys(Keys.ENTER);
+            browser.awaitText(paced, "every node pauses");
+            browser.button("Send five").sendKeys(Keys.ENTER);
+            browser.awaitText(paced, "503 A service that this one depends on is busy.");
+            browser.awaitText(paced, "Try again in 3 seconds");
+        }
+
+        @Test
+        void aReloadShowsWhoIsSignedInAndAnOperatorIsLedToTheSignIn() {
+            browser.driver.get(demos.first.http.base() + "/ratelimit/");
+            browser.awaitText("form[method]", "Sign in as operator");
+            browser.signIn(demos.first.http.base(), "bob");
+            browser.openExample(demos.first.http.base());
+            assertThat(browser.find("[name=username]").getDomProperty("value")).isEqualTo("bob");
+        }
+
+        @Test
+        void theFloodIsShedAndShowsOnTheOperatorsPage() {
+            browser.signIn(demos.first.http.base(), "operator");
+            browser.button("Flood it").sendKeys(Keys.ENTER);
+            Http operator = operator();
+            Local.await(
+                    "it is shed",
+                    ofSeconds(30),
+                    () -> operator.get("/ratelimit/api/state").body().contains("header:x-flood"));
+            assertThat(demos.first.http.get("/api/stock").status()).isEqualTo(200);
+            assertThat(browser.awaitText("form[action='api/stock']", "The flood is over"))
+                    .doesNotContain(" 0 shed");
+            browser.driver.get(demos.first.http.base() + "/ratelimit/");
+            browser.awaitText("#most-shed", "header:x-flood");
         }
 
         @Test

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.weir.http.internal.BodyFields;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.impl.RoutingContextInternal;
@@ -29,7 +28,7 @@ final class VertxBodies {
                 requireNonNullElse(routing.<Long>get(VertxHttpRecorder.MAX_REQUEST_SIZE_KEY), (long) Integer.MAX_VALUE);
         Buffer body = Buffer.buffer();
         // A reactive route takes a form's fields from Vert.x.
-        request.setExpectMultipart(request.method() == HttpMethod.POST
+        request.setExpectMultipart(exchange.method.equals("POST")
                 && requireNonNullElse(exchange.header("Content-Type"), "")
                         .startsWith("application/x-www-form-urlencoded"));
         request.handler(part -> {
