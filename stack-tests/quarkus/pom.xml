@@ -35,6 +35,7 @@
     <plugins>
       <plugin>
         <groupId>io.quarkus</groupId><artifactId>quarkus-maven-plugin</artifactId><version>${quarkus.version}</version>
+        <extensions>true</extensions>
         <executions><execution><goals><goal>build</goal><goal>generate-code-tests</goal></goals></execution></executions>
       </plugin>
       <plugin>

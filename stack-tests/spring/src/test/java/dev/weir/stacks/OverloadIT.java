@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The simulation tests the controller. This shows that each stack puts it before its requests. */
 class OverloadIT {
+    @SuppressWarnings("FutureReturnValueIgnored") // A flood waits for no answer.
     @ParameterizedTest
     @EnumSource(Stack.class)
     void aFloodIsShedAndAModestCallerIsServed(Stack stack) {
@@ -35,7 +35,7 @@ class OverloadIT {
         ScheduledExecutorService flood = Executors.newSingleThreadScheduledExecutor();
         try {
             // The route can do 80 a second.
-            Future<?> unused = flood.scheduleAtFixedRate(
+            flood.scheduleAtFixedRate(
                     () -> client.sendAsync(request, HttpResponse.BodyHandlers.ofString())
                             .thenAccept(answer -> {
                                 if (answer.statusCode() != 200) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpServer;
 import dev.weir.testing.Local;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,7 +22,8 @@ final class Partner {
     static volatile long stoppedMillis;
 
     static {
-        HttpServer server = Local.io(() -> HttpServer.create(new InetSocketAddress(Local.HOST, PORT), 0));
+        HttpServer server =
+                Local.io(() -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), PORT), 0));
         server.createContext("/", Partner::answer);
         server.start();
     }

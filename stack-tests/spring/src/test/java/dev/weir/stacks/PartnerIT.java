@@ -17,7 +17,8 @@ class PartnerIT {
 
     /** Quarkus has its REST client, whatever the kind. */
     private static Http.Answer call(int node, String client, String path) {
-        return Stack.values()[node % (client.equals("annotated") ? 2 : 3)]
+        return List.of(Stack.values())
+                .get(node % (client.equals("annotated") ? 2 : 3))
                 .http()
                 .get("/call/" + client + "?url=" + Partner.url(path));
     }

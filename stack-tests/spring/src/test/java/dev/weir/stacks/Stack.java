@@ -9,6 +9,7 @@ import dev.weir.testing.Http;
 import dev.weir.testing.Local;
 import dev.weir.testing.RedisProcess;
 import java.io.File;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -162,7 +163,7 @@ enum Stack {
     Socket open(String path, String... headers) {
         int port = shared.port;
         return Local.io(() -> {
-            Socket socket = new Socket(Local.HOST, port);
+            Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
             socket.setSoTimeout(60_000);
             socket.setSoLinger(true, 0);
             socket.getOutputStream()

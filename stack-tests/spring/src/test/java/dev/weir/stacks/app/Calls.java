@@ -21,6 +21,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Calls a partner through each kind of client, and tells the status of its answer. */
+@SuppressWarnings("removal") // Many applications still use RestTemplate.
 @RestController
 class Calls {
     private final RestClient rest;
