@@ -12,6 +12,7 @@
   <modules>
     <module>test-support</module>
     <module>src</module>
+    <module>bom</module>
     <module>server-config/tomcat</module>
     <module>server-config/wildfly</module>
     <module>server-config/payara</module>
@@ -25,6 +26,7 @@
     <module>stack-tests/spring</module>
     <module>addons/cli</module>
     <module>benchmarks</module>
+    <module>benchmarks/gateway</module>
   </modules>
 
   <properties>
@@ -33,6 +35,8 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- InvalidBlockTag does not know @hidden; doclint checks the tags. -->
     <errorprone.checks>-Xplugin:ErrorProne -Xep:InvalidBlockTag:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.checks>
+    <!-- Each module that users depend on turns it off. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
     <tomcat.version>11.0.24</tomcat.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
     <payara.version>6.2025.10</payara.version>
@@ -93,6 +97,30 @@
         <plugin><artifactId>maven-war-plugin</artifactId><version>3.5.1</version></plugin>
         <plugin><artifactId>maven-install-plugin</artifactId><version>3.2.0</version></plugin>
         <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
+        <plugin><artifactId>maven-deploy-plugin</artifactId><version>3.1.4</version></plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId><version>3.4.0</version>
+          <executions><execution><goals><goal>jar-no-fork</goal></goals></execution></executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId><version>3.12.0</version>
+          <configuration>
+            <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            <doclint>all</doclint>
+            <quiet>true</quiet>
+            <notimestamp>true</notimestamp>
+            <detectOfflineLinks>false</detectOfflineLinks>
+          </configuration>
+          <executions><execution><goals><goal>jar</goal></goals></execution></executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId><version>1.8.0</version>
+          <configuration>
+            <flattenMode>oss</flattenMode>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+          </configuration>
+          <executions><execution><phase>process-resources</phase><goals><goal>flatten</goal></goals></execution></executions>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>

@@ -12,6 +12,8 @@
   <name>Weir</name>
   <description>Rate limiting for Jakarta EE: exact on one node, or across a fleet that shares a Redis or a database.</description>
 
+  <properties><maven.deploy.skip>false</maven.deploy.skip></properties>
+
   <dependencies>
     <dependency>
       <groupId>org.redisson</groupId><artifactId>redisson</artifactId><version>4.8.0</version>
@@ -128,29 +130,9 @@
           <archive><manifestEntries><Automatic-Module-Name>dev.weir</Automatic-Module-Name></manifestEntries></archive>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-source-plugin</artifactId><version>3.4.0</version>
-        <executions><execution><goals><goal>jar-no-fork</goal></goals></execution></executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId><version>3.12.0</version>
-        <configuration>
-          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
-          <doclint>all</doclint>
-          <quiet>true</quiet>
-          <notimestamp>true</notimestamp>
-          <detectOfflineLinks>false</detectOfflineLinks>
-        </configuration>
-        <executions><execution><goals><goal>jar</goal></goals></execution></executions>
-      </plugin>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId><version>1.8.0</version>
-        <configuration>
-          <flattenMode>oss</flattenMode>
-          <outputDirectory>${project.build.directory}</outputDirectory>
-        </configuration>
-        <executions><execution><phase>process-resources</phase><goals><goal>flatten</goal></goals></execution></executions>
-      </plugin>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
+      <plugin><artifactId>maven-javadoc-plugin</artifactId></plugin>
+      <plugin><groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId></plugin>
     </plugins>
   </build>
 

@@ -13,7 +13,10 @@
   <name>Weir for Spring Boot</name>
   <description>Runs Weir in a Spring Boot 3.5 or 4 application.</description>
 
-  <properties><boot.version>3.5.16</boot.version></properties>
+  <properties>
+    <boot.version>3.5.16</boot.version>
+    <maven.deploy.skip>false</maven.deploy.skip>
+  </properties>
 
   <dependencies>
     <dependency><groupId>dev.weir</groupId><artifactId>weir</artifactId></dependency>
@@ -44,13 +47,14 @@
         <executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution></executions>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId><version>1.8.0</version>
+        <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <flattenMode>oss</flattenMode>
-          <outputDirectory>${project.build.directory}</outputDirectory>
+          <archive><manifestEntries><Automatic-Module-Name>dev.weir.spring</Automatic-Module-Name></manifestEntries></archive>
         </configuration>
-        <executions><execution><phase>process-resources</phase><goals><goal>flatten</goal></goals></execution></executions>
       </plugin>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
+      <plugin><artifactId>maven-javadoc-plugin</artifactId></plugin>
+      <plugin><groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId></plugin>
     </plugins>
   </build>
 </project>

@@ -13,7 +13,7 @@
   <name>Weir for Quarkus, at build time</name>
   <description>What Quarkus runs while it builds an application with Weir.</description>
 
-  <properties><module.name>dev.weir.quarkus.deployment</module.name></properties>
+  <properties><maven.deploy.skip>false</maven.deploy.skip></properties>
 
   <dependencyManagement>
     <dependencies>
@@ -25,4 +25,22 @@
     <dependency><groupId>dev.weir</groupId><artifactId>weir-quarkus</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>io.quarkus</groupId><artifactId>quarkus-rest-deployment</artifactId></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive><manifestEntries><Automatic-Module-Name>dev.weir.quarkus.deployment</Automatic-Module-Name></manifestEntries></archive>
+        </configuration>
+      </plugin>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
+      <plugin>
+        <!-- No class here is for users to call, and a repository still asks for Javadoc. -->
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration><excludePackageNames>none</excludePackageNames><doclint>all,-missing</doclint></configuration>
+      </plugin>
+      <plugin><groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId></plugin>
+    </plugins>
+  </build>
 </project>

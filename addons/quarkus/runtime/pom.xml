@@ -13,7 +13,7 @@
   <name>Weir for Quarkus</name>
   <description>Runs Weir in a Quarkus application.</description>
 
-  <properties><module.name>dev.weir.quarkus</module.name></properties>
+  <properties><maven.deploy.skip>false</maven.deploy.skip></properties>
 
   <dependencyManagement>
     <dependencies>
@@ -42,6 +42,19 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive><manifestEntries><Automatic-Module-Name>dev.weir.quarkus</Automatic-Module-Name></manifestEntries></archive>
+        </configuration>
+      </plugin>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
+      <plugin>
+        <!-- No class here is for users to call, and a repository still asks for Javadoc. -->
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration><excludePackageNames>none</excludePackageNames><doclint>all,-missing</doclint></configuration>
+      </plugin>
+      <plugin><groupId>org.codehaus.mojo</groupId><artifactId>flatten-maven-plugin</artifactId></plugin>
     </plugins>
   </build>
 </project>

@@ -30,6 +30,13 @@ public final class Bench {
         parts.put("memory", MemoryBench::compare);
         parts.put("scale", ScaleBench::run);
         parts.put("http", HttpBench::run);
+        parts.put("gateway", GatewayBench::run);
+        parts.put("overload-healthy", OverloadBench::healthy);
+        parts.put("overload-floods", OverloadBench::floods);
+        parts.put("overload-long", OverloadBench::longFlood);
+        parts.put("overload-crowd", OverloadBench::crowd);
+        parts.put("overload-slower", OverloadBench::slowerDependency);
+        parts.put("overload-cost", OverloadBench::cost);
         parts.put("replay", ReplayBench::run);
         List<String> chosen = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);
         if (chosen.equals(List.of("quick"))) {

@@ -12,18 +12,18 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The example on Tomcat. Its search passes two policies with three rates, raised so that none refuses. */
 final class HttpBench {
-    private static final String PATH = "/api/search";
+    static final Map<String, String> NEVER_REFUSING = Map.of(
+            "RATELIMIT_POLICY_EVERYONE_RATE", "1000000/s",
+            "RATELIMIT_POLICY_SEARCH_RATE", "1000000/s burst 1000000, 1000000000/month");
+    static final String PATH = "/api/search";
     private static final String BASELINE = "No limiter";
     private static final int CONNECTIONS = 64;
     private static final Duration WARM_UP = Duration.ofSeconds(45);
@@ -33,12 +33,9 @@ final class HttpBench {
     private HttpBench() {}
 
     static void run() {
-        Map<String, String> inMemory = Map.of(
-                "RATELIMIT_POLICY_EVERYONE_RATE", "1000000/s",
-                "RATELIMIT_POLICY_SEARCH_RATE", "1000000/s burst 1000000, 1000000000/month");
         Map<String, AppServer> servers = new LinkedHashMap<>();
         try (RedisProcess redis = new RedisProcess().start()) {
-            Map<String, String> onRedis = new HashMap<>(inMemory);
+            Map<String, String> onRedis = new HashMap<>(NEVER_REFUSING);
             onRedis.putAll(Map.of(
                     "RATELIMIT_REDIS_URL",
                     redis.url(),
@@ -47,7 +44,7 @@ final class HttpBench {
                     "RATELIMIT_ON_STORE_FAILURE",
                     "deny"));
             servers.put(BASELINE, start(PeerWars.withoutWeir(), Map.of()));
-            servers.put("Weir in memory", start(PeerWars.example(), inMemory));
+            servers.put("Weir in memory", start(PeerWars.example(), NEVER_REFUSING));
             servers.put("Bucket4j in memory", start(PeerWars.withBucket4j(), Map.of()));
             servers.put("Tomcat's filter", start(PeerWars.withTomcatsFilter(), Map.of()));
             servers.put("Weir on Redis", start(PeerWars.example(), onRedis));
@@ -65,48 +62,27 @@ final class HttpBench {
         }
     }
 
-    /** A heap that grows during the rounds would make them measure the kernel handing out pages. */
     private static AppServer start(Path war, Map<String, String> settings) {
+        return start(war, settings, PATH);
+    }
+
+    /** A heap that grows during the rounds would make them measure the kernel handing out pages. */
+    static AppServer start(Path war, Map<String, String> settings, String readyPath) {
         Map<String, String> environment = new HashMap<>(settings);
         environment.put("CATALINA_OPTS", "-Xms512m -Xmx512m -XX:+AlwaysPreTouch");
-        return new AppServer("tomcat", war, environment).ready(PATH);
+        return new AppServer("tomcat", war, environment).ready(readyPath);
     }
 
     private static Table compare(
             Map<String, AppServer> servers, RedisProcess redis, Function<AppServer, Table.Round> load) {
         Map<String, Supplier<Table.Round>> rounds = new LinkedHashMap<>();
-        servers.forEach((name, server) -> rounds.put(name, () -> {
-            double jvm = ProcessorTime.microsOf(server.pid());
-            double ofRedis = ProcessorTime.now(List.of(redis)).redisMicros();
-            return load.apply(server)
-                    .withTime(
-                            ProcessorTime.microsOf(server.pid()) - jvm,
-                            ProcessorTime.now(List.of(redis)).redisMicros() - ofRedis);
-        }));
+        servers.forEach((name, server) ->
+                rounds.put(name, () -> ProcessorTime.during(server.pid(), redis, () -> load.apply(server))));
         return Table.interleaved(rounds);
     }
 
     private static Table.Round wrk(AppServer server, int connections, Duration length) {
-        String report = Local.run(
-                "wrk", "-t1", "-c" + connections, "-d" + length.toSeconds(), "--latency", server.http.base() + PATH);
-        return new Table.Round(
-                Long.parseLong(find("(\\d+) requests in", report).group(1)),
-                Double.parseDouble(find("Requests/sec:\\s+([\\d.]+)", report).group(1)),
-                percentile(report, 50),
-                percentile(report, 99),
-                Double.NaN,
-                Double.NaN,
-                report.contains("Non-2xx") ? "WRONG: some refused" : "all");
-    }
-
-    private static MatchResult find(String regex, String report) {
-        return Pattern.compile(regex).matcher(report).results().findFirst().orElseThrow();
-    }
-
-    private static double percentile(String report, int which) {
-        MatchResult line = find(" " + which + "%\\s+([\\d.]+)(us|ms|s)", report);
-        return Double.parseDouble(line.group(1))
-                * Math.pow(1000, List.of("us", "ms", "s").indexOf(line.group(2)));
+        return Wrk.load(server.http.base() + PATH, connections, length);
     }
 
     /** {@code wrk} knows no fixed rate. */

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The example without Weir, and with a peer's filter in its place. */
+/** The example, and the WARs that are made from it: without Weir, with a peer's filter, or with another application. */
 final class PeerWars {
     private static final Pattern LIBRARIES_OF_BUCKET4J =
             Pattern.compile("(?:bucket4j|lettuce|netty|reactor|reactive|redis-authx|slf4j-api).*");
@@ -47,6 +47,27 @@ final class PeerWars {
                         + "</param-value></init-param>")
                 .collect(joining());
         return Local.io(() -> with("org.apache.catalina.filters.RateLimitFilter", parameters, List.of()));
+    }
+
+    /** {@link Shop} with the example's libraries, and none of its classes or settings. */
+    static Path shop() {
+        return Local.io(() -> {
+            Path copy = Files.copy(example(), Local.folder("war").resolve("shop.war"));
+            try (java.nio.file.FileSystem zip = FileSystems.newFileSystem(copy);
+                    Stream<Path> own = Files.walk(zip.getPath("WEB-INF/classes"))) {
+                for (Path file : own.filter(Files::isRegularFile).toList()) {
+                    Files.delete(file);
+                }
+                Files.copy(Path.of("target/weir-benchmarks-0.2.0.jar"), zip.getPath("WEB-INF/lib/shop.jar"));
+                Files.writeString(zip.getPath("WEB-INF/web.xml"), """
+    <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0">
+      <servlet><servlet-name>shop</servlet-name><servlet-class>%s</servlet-class></servlet>
+      <servlet-mapping><servlet-name>shop</servlet-name><url-pattern>/*</url-pattern></servlet-mapping>
+    </web-app>
+    """.formatted("dev.weir.bench.Shop"));
+            }
+            return copy;
+        });
     }
 
     private static Path with(String filter, String parameters, List<Path> libraries) throws IOException {

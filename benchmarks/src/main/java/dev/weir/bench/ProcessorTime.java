@@ -25,6 +25,13 @@ record ProcessorTime(double jvmMicros, double redisMicros) {
                 / 1000;
     }
 
+    /** Runs a round against a server, and adds what each request cost that server and Redis. */
+    static Table.Round during(long serverPid, RedisProcess redis, Supplier<Table.Round> measure) {
+        double jvm = microsOf(serverPid);
+        double ofRedis = now(List.of(redis)).redisMicros;
+        return measure.get().withTime(microsOf(serverPid) - jvm, now(List.of(redis)).redisMicros - ofRedis);
+    }
+
     /** Runs a round, and adds what each of its decisions cost. */
     static Table.Round of(List<RedisProcess> servers, Supplier<Table.Round> measure) {
         ProcessorTime before = now(servers);
