@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** The shop, built by Maven in a folder outside the checkout, with the dependency that the README gives. */
 final class OutsideApp {
@@ -41,17 +42,33 @@ final class OutsideApp {
     }
 
     OutsideApp(String bootVersion, Path folder) throws IOException {
+        this(bootVersion, folder, UnaryOperator.identity(), "app/Shop.java", "app/Logins.java");
+    }
+
+    /** An application whose only dependencies are Weir and one starter of Boot's, such as {@code webflux}. */
+    static OutsideApp bare(String bootVersion, String starter, Path folder) throws IOException {
+        return new OutsideApp(
+                bootVersion,
+                folder,
+                pom -> pom.replaceAll(".*<dependency>(?!.*starter-web<).*\\n", "")
+                        .replace("starter-web<", "starter-" + starter + "<"),
+                "bare/Shop.java");
+    }
+
+    private OutsideApp(String bootVersion, Path folder, UnaryOperator<String> changePom, String... sources)
+            throws IOException {
         this.folder = folder;
         String readme = Files.readString(Local.project().resolve("README.md"));
         String dependency = readme.replaceFirst("(?s).*(<dependency>.*?spring-boot-starter.*?</dependency>).*", "$1");
         Files.writeString(
                 folder.resolve("pom.xml"),
-                Files.readString(Path.of("src/test/resources/app/pom.xml"))
+                changePom
+                        .apply(Files.readString(Path.of("src/test/resources/app/pom.xml")))
                         .replace("BOOT", bootVersion)
                         .replace("<!-- WEIR -->", dependency));
-        for (String source : List.of("Shop.java", "Logins.java")) {
+        for (String source : sources) {
             OutsideMaven.copy(
-                    Path.of("src/test/java/dev/weir/spring/app/" + source), folder.resolve("src/main/java/" + source));
+                    Path.of("src/test/java/dev/weir/spring/" + source), folder.resolve("src/main/java/" + source));
         }
         OutsideMaven.copy(
                 Path.of("src/test/resources/app/application-full.yml"),

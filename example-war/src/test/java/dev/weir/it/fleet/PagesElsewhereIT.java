@@ -60,7 +60,7 @@ class PagesElsewhereIT {
             BROWSER.signIn(server.http.base(), "alice");
             BROWSER.button("Run a report").sendKeys(Keys.ENTER);
             BROWSER.button("Get prices").sendKeys(Keys.ENTER);
-            BROWSER.awaitText(reports, "19 of 20 left at 20/day, full in 60 seconds");
+            BROWSER.awaitText(reports, "19 of 20 left at 20/d, full in 60 seconds");
             BROWSER.awaitText(prices, "4,999 of 5,000 left");
             // The reports' day ends in Berlin, and the prices' month in UTC.
             server.http.get("/clock?now=2030-01-30T23:00:00Z");

@@ -67,6 +67,10 @@ class CallsIT extends ServerTest {
                 ratelimit.policy.faults.key=apikey
                 ratelimit.policy.faults.rate=3/h
                 ratelimit.policy.faults.refund-on=5xx
+                ratelimit.policy.injected.urls=127.0.0.1/*/stop/injected
+                ratelimit.policy.injected.rate=100/s
+                ratelimit.policy.built.urls=127.0.0.1/*/stop/built
+                ratelimit.policy.built.rate=100/s
                 """);
         return FULL_SERVER ? war.addPackage(Managed.class.getPackage()) : war;
     }
@@ -304,5 +308,19 @@ class CallsIT extends ServerTest {
             disabledReason = "Tomcat has no Rest Client")
     void aRestClientIsLimited() {
         assertThat(Wars.client(url).statuses("/paced", 3)).containsExactly(200, 200, 429);
+    }
+
+    @Test
+    @DisabledIfSystemProperty(
+            named = "arquillian.launch",
+            matches = "tomcat",
+            disabledReason = "Tomcat has no Rest Client")
+    void theServersOwnClientsPauseWhenThePartnerSaysStop() {
+        for (String client : List.of("/paused/injected", "/paused/built")) {
+            assertThat(Wars.client(url).get(client).body()).isEqualTo("the partner said 429");
+            Http.Answer paused = Wars.client(url).get(client);
+            assertThat(paused.status()).as(client).isEqualTo(503);
+            assertThat(Integer.parseInt(paused.header("Retry-After"))).isBetween(60, 120);
+        }
     }
 }

@@ -79,11 +79,15 @@ record FluxAnswers(ObjectProvider<HandlerMapping> mappings) {
     /** Spring Security refuses a POST without its token, so the operator's page must be told that. */
     private static Mono<Void> offerCsrfToken(FluxExchange exchange, ServerWebExchange web) {
         return exchange.adminRoute != null && web.getAttribute(CSRF_TOKEN) instanceof Mono<?> token
-                ? token.cast(CsrfToken.class)
-                        .doOnNext(found -> exchange.setResponseHeader(
-                                "X-Weir-Send", found.getHeaderName() + " " + found.getToken()))
+                ? token.doOnNext(found -> exchange.setResponseHeader("X-Weir-Send", headerOf(found)))
                         .then()
                 : Mono.empty();
+    }
+
+    /** Spring reads this class's signatures, so none may name a type that only Spring Security brings. */
+    private static String headerOf(Object csrfToken) {
+        CsrfToken token = (CsrfToken) csrfToken;
+        return token.getHeaderName() + " " + token.getToken();
     }
 
     private static Mono<Void> send(Answer answer, ServerHttpResponse response) {

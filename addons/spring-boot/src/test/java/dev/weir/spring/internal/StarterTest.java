@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.web.reactive.context.AnnotationConfigReactiveWebApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.security.authentication.TestingAuthenticationToken;
@@ -41,11 +40,7 @@ class StarterTest {
     }
 
     private static AnnotationConfigApplicationContext start(Class<?> bean, Map<String, Object> settings) {
-        return start(new AnnotationConfigApplicationContext(), bean, settings);
-    }
-
-    private static AnnotationConfigApplicationContext start(
-            AnnotationConfigApplicationContext context, Class<?> bean, Map<String, Object> settings) {
+        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
         context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", settings));
         context.register(WeirAutoConfiguration.class, bean);
         context.refresh();
@@ -68,10 +63,9 @@ class StarterTest {
     }
 
     @Test
-    void pathsStopAReactiveApplicationAndNotAJob() {
+    void pathsDoNotStopAJobThatServesNoRequests() {
         Map<String, Object> settings = Map.of("ratelimit.policy.send.rate", "1/h", "ratelimit.policy.send.paths", "/*");
-        assertThatThrownBy(() -> start(new AnnotationConfigReactiveWebApplicationContext(), Mail.class, settings))
-                .hasStackTraceContaining("has no servlet container");
+
         try (var job = start(Mail.class, settings)) {
             assertThat(job.getBean(Sender.class).send()).isEqualTo("sent");
         }
