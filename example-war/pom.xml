@@ -13,7 +13,11 @@
   <name>Weir example</name>
   <description>The demo, and the tests that run on real servers.</description>
 
-  <properties><maven.install.skip>true</maven.install.skip></properties>
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <!-- bin/test-wide runs these. -->
+    <excludedGroups>wide</excludedGroups>
+  </properties>
 
   <dependencyManagement>
     <dependencies>

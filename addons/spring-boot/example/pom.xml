@@ -17,6 +17,8 @@
     <boot.version>3.5.16</boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <maven.install.skip>true</maven.install.skip>
+    <!-- bin/test-wide runs these. -->
+    <excludedGroups>wide</excludedGroups>
   </properties>
 
   <dependencyManagement>

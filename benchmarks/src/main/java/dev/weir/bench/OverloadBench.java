@@ -164,16 +164,16 @@ final class OverloadBench {
         contenders().forEach((name, settings) -> {
             Traffic traffic = new Traffic();
             traffic.add("orders", orders(traffic, USUAL_MILLIS), 0.6 * CAPACITY, 0, 10)
-                    .add("orders", orders(traffic, 10 * USUAL_MILLIS), 0.6 * CAPACITY, 10, 60)
-                    .add("other", () -> "/fast?5", 50, 0, 60);
+                    .add("orders", orders(traffic, 10 * USUAL_MILLIS), 0.6 * CAPACITY, 10, 90)
+                    .add("other", () -> "/fast?5", 50, 0, 90);
             Outcomes outcomes = play(traffic, settings);
-            Outcomes settled = outcomes.between(30, 60).of("orders");
+            Outcomes settled = outcomes.between(60, 90).of("orders");
             print(
                     "| %s | %.2f | %.0f | %.1f%% |",
                     name,
                     (double) settled.served() / 30 / (CAPACITY / 10),
                     settled.p99Millis(),
-                    outcomes.between(10, 60).of("other").percentServed());
+                    outcomes.between(10, 90).of("other").percentServed());
         });
     }
 

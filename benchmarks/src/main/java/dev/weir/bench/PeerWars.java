@@ -62,9 +62,13 @@ final class PeerWars {
                 Files.writeString(zip.getPath("WEB-INF/web.xml"), """
     <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0">
       <servlet><servlet-name>shop</servlet-name><servlet-class>%s</servlet-class></servlet>
-      <servlet-mapping><servlet-name>shop</servlet-name><url-pattern>/*</url-pattern></servlet-mapping>
+      <servlet-mapping><servlet-name>shop</servlet-name>%s</servlet-mapping>
     </web-app>
-    """.formatted("dev.weir.bench.Shop"));
+    """.formatted(
+                                "dev.weir.bench.Shop",
+                                Stream.of("ready", "orders", "fast", "slow", "search", "stream")
+                                        .map(route -> "<url-pattern>/" + route + "</url-pattern>")
+                                        .collect(joining())));
             }
             return copy;
         });

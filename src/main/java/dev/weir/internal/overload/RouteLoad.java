@@ -9,6 +9,7 @@ final class RouteLoad {
     private static final double RISE_EACH_SECOND = 0.02;
 
     private static final int FIRST_SAMPLES = 20;
+    private static final int SHORTEST_STREAK = 100;
     private static final long PROVEN_AFTER_MICROS = 3_000_000;
 
     int inProgress;
@@ -31,6 +32,7 @@ final class RouteLoad {
     private long changedAt;
     private long samples;
     private long calmMicros;
+    private long slowStreak;
 
     void change(int by, long now) {
         window.busyMicros += (double) inProgress * (double) (now - changedAt);
@@ -39,6 +41,7 @@ final class RouteLoad {
     }
 
     void sample(long latency) {
+        slowStreak = (double) latency > 2 * usual + MARGIN_MICROS ? slowStreak + 1 : 0;
         window.samples++;
         window.latencies += (double) latency;
     }
@@ -47,9 +50,12 @@ final class RouteLoad {
         return samples > 0 && recent > 2 * usual + MARGIN_MICROS;
     }
 
-    /** The first requests to end are the quickest, so a young route's usual latency may be far too low. */
+    /**
+     * The first requests to end are the quickest, so a young route's usual latency may be far too low. But then such
+     * quick ones keep coming, while behind a queue every request is slow.
+     */
     boolean isProven() {
-        return calmMicros >= PROVEN_AFTER_MICROS;
+        return calmMicros >= PROVEN_AFTER_MICROS || slowStreak >= Math.max(SHORTEST_STREAK, inProgress / 2);
     }
 
     void closeWindow(long micros, long now) {

@@ -35,6 +35,10 @@ public final class RateSyntax {
         if (text.equals("unlimited")) {
             return List.of();
         }
+        if (text.strip().matches("\\d{1,13}")) {
+            throw new IllegalArgumentException(
+                    "a number alone has no period; expected a rate such as \"" + text.strip() + "/min\"");
+        }
         List<Rate> rates = SEPARATOR
                 .splitAsStream(text)
                 .filter(piece -> !piece.isBlank())

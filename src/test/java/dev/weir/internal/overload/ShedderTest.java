@@ -202,6 +202,34 @@ class ShedderTest {
     }
 
     @Test
+    void aSmallDependencyThatTurnsSlowDoesNotTakeEveryThread() {
+        Route small = new Route("orders", new Pool(4), at -> node.about(at < 10 ? 0.040 : 0.400));
+        node.send("orders", small, 60, 0, 90);
+        node.send("other", Route.delay("other", at -> node.about(0.005)), 50, 0, 90);
+        node.runUntil(90);
+        assertThat(node.servedShare(10, 90, one -> one.route().equals("other"))).isEqualTo(1);
+        assertThat(node.p99(60, 90)).isLessThan(5 * 0.400);
+        assertThat(node.servedEachSecond(60, 90)).isGreaterThan(50 * 0.95 + 10 * 0.9);
+    }
+
+    @Test
+    void aFloodOfASmallDependencyFromTheFirstRequestIsFoundInSeconds() {
+        Route small = new Route("orders", new Pool(4), at -> node.about(0.040));
+        node.send("flood", small, 460, 0, 40);
+        node.send("modest", small, 20, 0, 40);
+        node.runUntil(40);
+        assertThat(node.shed(0, 4)).isPositive();
+        assertThat(node.servedEachSecond(10, 40)).isGreaterThan(90);
+        assertThat(node.p99(20, 40)).isLessThan(5 * 0.040);
+    }
+
+    @Test
+    void aLoadTestOfARouteWithEvenlySpreadLatenciesIsHealthy() {
+        node.loop(200, Route.delay("search", at -> node.random.nextDouble()), 0);
+        assertNothingIsShedUntil(60);
+    }
+
+    @Test
     void aDependencyThatTurnsSlowDuringAFloodIsKeptBusy() {
         node.send(
                 "a",

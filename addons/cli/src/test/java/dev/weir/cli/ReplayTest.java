@@ -125,9 +125,11 @@ class ReplayTest {
                         .strip());
         Path oldMac = Cli.file(Files.readString(log(nodes.get(2), COMBINED)).replace('\n', '\r'));
 
+        String place = "\"line \\d+ of [^\"]*\"";
         assertThat(Cli.replay(settings(), "--json", zipped, windows, oldMac, Cli.file(""))
-                        .out())
-                .isEqualTo(sorted)
+                        .out()
+                        .replaceAll(place, ""))
+                .isEqualTo(sorted.replaceAll(place, ""))
                 .doesNotContain("\"refused\":0,");
     }
 

@@ -17,9 +17,11 @@ import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.spec.JavaArchive;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Adding Weir changes no application's JSON, whichever provider WildFly had chosen for it. */
+@Tag("wide")
 class JsonOnWildFlyIT {
     private static final String PREFERS_JACKSON = """
             <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0"><context-param>

@@ -120,7 +120,7 @@ class PagesIT {
                     return browser.text("#callers").contains("98,990 of 100,000 left");
                 });
                 assertThat(browser.text("#callers"))
-                        .contains("On the pro plan", "reports (by department)", "everyone (by global)")
+                        .contains("On the pro plan", "reports (by department)", "geocoder (by global)")
                         .doesNotContain("Refused", "All callers together");
             }
             bob.get("/api/export");

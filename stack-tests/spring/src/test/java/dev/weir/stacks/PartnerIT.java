@@ -17,14 +17,26 @@ class PartnerIT {
 
     /** Quarkus has its REST client, whatever the kind. */
     private static Http.Answer call(int node, String client, String path) {
-        return List.of(Stack.values())
-                .get(node % (client.equals("annotated") ? 2 : 3))
-                .http()
-                .get("/call/" + client + "?url=" + Partner.url(path));
+        int nodes = switch (client) {
+            case "rest-group" -> 1;
+            case "annotated" -> 2;
+            default -> 3;
+        };
+        return List.of(Stack.values()).get(node % nodes).http().get("/call/" + client + "?url=" + Partner.url(path));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"rest-client", "rest-template", "web-client", "jdk", "jdk-async", "annotated"})
+    @ValueSource(
+            strings = {
+                "rest-client",
+                "rest-template",
+                "web-client",
+                "jdk",
+                "jdk-async",
+                "annotated",
+                "rest-group",
+                "web-group"
+            })
     void oneNodesAnswerPausesAllAndTheyGoOnAtThePolicysPace(String client) {
         String path = client.equals("annotated") ? "/other" : "/paced/orders";
         Partner.ARRIVED_MILLIS.clear();

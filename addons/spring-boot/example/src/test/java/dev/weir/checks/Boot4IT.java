@@ -9,10 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Moves the shop and all its tests to Boot 4 as its team would, runs them, and deploys it as a WAR. */
+@Tag("wide")
 class Boot4IT {
     private static final Map<String, String> IN_SOURCES = Map.of(
             "boot.test.autoconfigure.web.servlet", "boot.webmvc.test.autoconfigure",

@@ -35,7 +35,7 @@ class HealthConfiguration {
         if (failure != null) {
             details.put(
                     "reason",
-                    "Redis is unavailable, so each policy follows its on-store-failure: " + failure.getMessage());
+                    "The store is unavailable, so each policy follows its on-store-failure: " + failure.getMessage());
         }
         return Optional.of(new Entry(failure == null ? "UP" : "DEGRADED", withDetails ? details : Map.of()));
     }

@@ -34,7 +34,12 @@ final class LimitedClients implements BeanPostProcessor {
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        Object limited = bean;
+        return limit(bean);
+    }
+
+    /** A builder is changed in place. A client may be replaced. */
+    Object limit(Object client) {
+        Object limited = client;
         for (UnaryOperator<Object> kind : kinds) {
             limited = kind.apply(limited);
         }

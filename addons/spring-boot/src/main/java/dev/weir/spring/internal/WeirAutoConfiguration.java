@@ -31,7 +31,13 @@ import org.springframework.core.env.Environment;
 
 /** Starts a Weir for an application context, with that context's settings, annotations and beans. */
 @AutoConfiguration
-@Import({ServletConfiguration.class, FluxConfiguration.class, SecurityConfiguration.class, HealthConfiguration.class})
+@Import({
+    ServletConfiguration.class,
+    FluxConfiguration.class,
+    SecurityConfiguration.class,
+    HealthConfiguration.class,
+    HttpServiceGroups.class
+})
 public class WeirAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)

@@ -7,7 +7,9 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.concurrent.Callable;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.restclient.RestTemplateBuilder;
+import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -17,18 +19,40 @@ import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestClientResponseException;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.WebClientResponseException;
+import org.springframework.web.service.annotation.GetExchange;
+import org.springframework.web.service.registry.HttpServiceGroup;
+import org.springframework.web.service.registry.ImportHttpServices;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Calls a partner through each kind of client, and tells the status of its answer. */
 @SuppressWarnings("removal") // Many applications still use RestTemplate.
 @RestController
+@ImportHttpServices(group = "rest", types = Calls.OnRestClient.class)
+@ImportHttpServices(group = "web", types = Calls.OnWebClient.class, clientType = HttpServiceGroup.ClientType.WEB_CLIENT)
 class Calls {
+    @Autowired
+    OnRestClient restGroup;
+
+    @Autowired
+    OnWebClient webGroup;
+
     private final RestClient rest;
     private final RestTemplate template;
     private final WebClient web;
     private final HttpClient jdk;
     private final Declared declared;
+
+    interface OnRestClient {
+        @GetExchange
+        ResponseEntity<Void> ask(URI url);
+    }
+
+    interface OnWebClient {
+        @GetExchange
+        Mono<ResponseEntity<Void>> ask(URI url);
+    }
 
     /** A limit on a method, with no urls. */
     @Component
@@ -78,6 +102,14 @@ class Calls {
                 web.get()
                         .uri(url)
                         .exchangeToMono(answer -> Mono.just(answer.statusCode().value()));
+            case "rest-group" ->
+                blocking(() -> restGroup.ask(request.uri()).getStatusCode().value());
+            case "web-group" ->
+                webGroup.ask(request.uri())
+                        .map(answer -> answer.getStatusCode().value())
+                        .onErrorResume(
+                                WebClientResponseException.class,
+                                answer -> Mono.just(answer.getStatusCode().value()));
             case "jdk" ->
                 blocking(() -> jdk.send(request, HttpResponse.BodyHandlers.discarding())
                         .statusCode());
