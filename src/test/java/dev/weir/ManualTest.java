@@ -12,11 +12,13 @@ import dev.weir.redis.internal.Connector;
 import dev.weir.testing.Local;
 import dev.weir.testing.Login;
 import dev.weir.testing.OutsideMaven;
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,6 +34,7 @@ class ManualTest {
                     "dev.weir.cdi",
                     "dev.weir.config",
                     "dev.weir.memory",
+                    "java.net.http",
                     "java.time",
                     "java.util",
                     "java.util.concurrent",
@@ -142,7 +145,7 @@ class ManualTest {
     @Test
     void theDependencyIsThisVersion() {
         assertThat(matches("(?s)<groupId>dev.weir<.*?<version>(.*?)</version>", String.join("", blocks("xml"))))
-                .hasSize(3)
+                .hasSize(6)
                 .containsOnly(OutsideMaven.VERSION);
     }
 
@@ -183,8 +186,36 @@ class ManualTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() {
-        pages().forEach(page -> matches("\\]\\(([^)#]+)", read(page))
-                .forEach(link -> assertThat(page.resolveSibling(link)).exists()));
+    void everyLinkLeadsToAFileAndItsHeading() {
+        for (Path page : pages()) {
+            for (String link : matches("\\]\\(([^)]+)", read(page))) {
+                String[] parts = link.split("#", -1);
+                Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+                assertThat(target).exists();
+                if (parts.length > 1) {
+                    assertThat(matches("(?m)^#+ (.*)", read(target)))
+                            .as("%s in %s", link, page)
+                            .map(heading -> heading.toLowerCase(Locale.ROOT)
+                                    .replaceAll("[^\\w -]", "")
+                                    .replace(' ', '-'))
+                            .contains(parts[1]);
+                }
+            }
+        }
+    }
+
+    @Test
+    void everyMessageThatTroubleshootingQuotesIsOneOfWeirs() throws IOException {
+        try (Stream<Path> library = Files.walk(ROOT.resolve("src/main/java"));
+                Stream<Path> starter = Files.walk(ROOT.resolve("addons/spring-boot/src/main/java"))) {
+            String source = Stream.concat(library, starter)
+                    .filter(Files::isRegularFile)
+                    .map(file -> read(file).replaceAll("\"\\s*\\+ \"", ""))
+                    .collect(joining());
+            assertThat(matches("(?m)^\\| `([^`]+)` \\|", read(ROOT.resolve("docs/troubleshooting.md"))))
+                    .isNotEmpty()
+                    .filteredOn(message -> !source.contains(message))
+                    .isEmpty();
+        }
     }
 }
