@@ -248,9 +248,9 @@ public interface RateLimiter extends AutoCloseable {
     void ban(String policy, Key key, Duration length);
 
     /**
-     * Wraps a client, so that its requests to a policy's {@code urls} keep to that policy, and pause when an answer says so. A
-     * request that is refused is not sent: {@code send} throws {@link RateLimitExceededException}, and the future of {@code
-     * sendAsync} fails with it.
+     * Wraps a client, so that its requests to a policy's {@code urls} keep to that policy, and pause when an answer
+     * says so. A request that is refused is not sent: {@code send} throws {@link RateLimitExceededException}, and the
+     * future of {@code sendAsync} fails with it.
      *
      * @param client sends the requests; closing it stays your job
      * @return a client to use in its place

@@ -4,8 +4,8 @@ import dev.weir.Decision;
 import dev.weir.caller.Caller;
 
 /**
- * Writes refusals in the application's own form, as a {@code RefusalWriter} does, and needs no Servlet API. So it works on
- * every stack. Make it a bean, or list it for {@code ServiceLoader}. It must be thread-safe, and must not block.
+ * Writes refusals in the application's own form, as a {@code RefusalWriter} does, and needs no Servlet API. So it works
+ * on every stack. Make it a bean, or list it for {@code ServiceLoader}. It must be thread-safe, and must not block.
  *
  * <pre>{@code
  * RefusalRenderer envelope = (caller, decision, response) -> response.body("application/json", "{\"ok\":false}");
@@ -13,8 +13,8 @@ import dev.weir.caller.Caller;
  */
 public interface RefusalRenderer {
     /**
-     * Writes one refusal. The status is already 429, and the limit's headers are set. If it throws, or gives no body, Weir
-     * writes its own.
+     * Writes one refusal. The status is already 429, and the limit's headers are set. If it throws, or gives no body,
+     * Weir writes its own.
      *
      * @param caller the refused request
      * @param decision the refusal

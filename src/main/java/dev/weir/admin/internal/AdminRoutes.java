@@ -51,7 +51,10 @@ public final class AdminRoutes {
             "X-Content-Type-Options", "nosniff",
             "Cache-Control", "no-store");
 
-    /** An operator's request. {@code isOpenToOtherSites} is whether the application's CORS filter has allowed its origin. */
+    /**
+     * An operator's request. {@code isOpenToOtherSites} is whether the application's CORS filter has allowed its
+     * origin.
+     */
     record Asked(
             String method,
             String route,
@@ -62,7 +65,9 @@ public final class AdminRoutes {
 
     private AdminRoutes() {}
 
-    /** Answers a request for the operator's page or for {@code usage.path}, once the application has signed its user in. */
+    /**
+     * Answers a request for the operator's page or for {@code usage.path}, once the application has signed its user in.
+     */
     public static Answer answer(AsyncExchange exchange) {
         String route = exchange.adminRoute;
         if (route == null) {
@@ -160,9 +165,9 @@ public final class AdminRoutes {
     }
 
     /**
-     * The header alone would not do in an application whose CORS filter lets any site send any header. Over plain HTTP a
-     * browser does not name the site, and behind a proxy the host is not the browser's. Then the secret tells, which no other
-     * site can read.
+     * The header alone would not do in an application whose CORS filter lets any site send any header. Over plain HTTP
+     * a browser does not name the site, and behind a proxy the host is not the browser's. Then the secret tells, which
+     * no other site can read.
      */
     private static boolean isFromOurOwnPage(Asked asked) {
         String site = asked.header.apply("Sec-Fetch-Site");

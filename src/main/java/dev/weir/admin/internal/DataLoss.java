@@ -11,7 +11,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
-/** Notices that the store has lost its data, as a Redis does that restarts empty. The node leaves a mark there, and looks for it. */
+/**
+ * Notices that the store has lost its data, as a Redis does that restarts empty. The node leaves a mark there, and
+ * looks for it.
+ */
 final class DataLoss {
     static final Duration LOOK_EVERY = Duration.ofSeconds(5);
 

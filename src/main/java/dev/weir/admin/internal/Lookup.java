@@ -86,7 +86,10 @@ final class Lookup {
                 .toList();
     }
 
-    /** A user's name says nothing of that user's department or address. Text that is found nowhere may be a name or a key. */
+    /**
+     * A user's name says nothing of that user's department or address. Text that is found nowhere may be a name or a
+     * key.
+     */
     private static boolean wasChecked(PolicySettings policy, String typed, List<CallerLook> found) {
         Set<String> kinds = Readings.isAddress(typed)
                 ? Set.of("ip")

@@ -72,7 +72,9 @@ final class UsageExport {
                 this::send);
     }
 
-    /** Nothing goes out until a buffer is full, so a store that is down from the start can still be answered with a 503. */
+    /**
+     * Nothing goes out until a buffer is full, so a store that is down from the start can still be answered with a 503.
+     */
     private void send(OutputStream client) throws IOException {
         AtomicBoolean hasBegun = new AtomicBoolean();
         OutputStream out = new BufferedOutputStream(new FilterOutputStream(client) {

@@ -3,8 +3,8 @@ package dev.weir.caller.internal;
 import jakarta.ejb.ApplicationException;
 
 /**
- * A call that may not go ahead whatever its usage, as when its key or cost cannot be told, or it is shed. Its message is sent to the
- * caller.
+ * A call that may not go ahead whatever its usage, as when its key or cost cannot be told, or it is shed. Its message
+ * is sent to the caller.
  */
 @ApplicationException(rollback = true)
 public final class BadCallException extends IllegalArgumentException {

@@ -81,7 +81,10 @@ public final class Rule {
         return routes.patternOf(call);
     }
 
-    /** What a request asks of the policy before the application's filters have all run. Null also if they may change its key. */
+    /**
+     * What a request asks of the policy before the application's filters have all run. Null also if they may change its
+     * key.
+     */
     public @Nullable PermitRequest permitRequestAhead(Call call) {
         KeyExpression expression = policy.definition.key();
         if (expression.reads(KeySource.RESOLVER)

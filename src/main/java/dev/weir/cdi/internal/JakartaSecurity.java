@@ -15,7 +15,8 @@ import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Decorator;
-import jakarta.security.enterprise.AuthenticationException;
+import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.interceptor.InvocationContext;
 import jakarta.security.enterprise.AuthenticationStatus;
 import jakarta.security.enterprise.authentication.mechanism.http.HttpAuthenticationMechanism;
 import jakarta.security.enterprise.authentication.mechanism.http.HttpMessageContext;
@@ -27,6 +28,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.lang.reflect.Type;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -40,10 +42,18 @@ import org.jspecify.annotations.Nullable;
  * passwords. Loaded only where Jakarta Security is present.
  *
  * <p>Each is an alternative bean that passes its calls on, and a proxy. A decorator class would not do: WildFly and Soteria
- * switch Jakarta Security on for any application that has a class or a bean of these types.
+ * switch Jakarta Security on for any application that has a class or a bean of these types. Where an application
+ * has several mechanisms, an alternative would change which of them it finds, so {@link SignInInterceptor} stands around
+ * its own classes instead.
  */
 final class JakartaSecurity {
-    private static final List<Class<?>> TYPES = List.of(HttpAuthenticationMechanism.class, IdentityStoreHandler.class);
+    /** Since Jakarta Security 4, a bean of this type chooses among the mechanisms. */
+    private static final String HANDLER = HttpAuthenticationMechanism.class.getName() + "Handler";
+
+    private static final String VALIDATE_REQUEST = "validateRequest";
+
+    /** One mechanism may call another, and only the outermost call counts. */
+    private static final ThreadLocal<Boolean> IS_SIGNING_IN = new ThreadLocal<>();
 
     private JakartaSecurity() {}
 
@@ -55,8 +65,48 @@ final class JakartaSecurity {
                 .filter(name -> LostAnnotations.isTheApplications(type.getJavaClass()));
     }
 
-    /** An application with several mechanisms chooses among them by itself, which Weir must not upset. */
-    static boolean hasOneMechanism(Collection<String> definitions, Collection<Bean<?>> discovered) {
+    /** A bean of a normal scope has a proxy, so it is sure to bear an interceptor too. */
+    static void interceptOwnMechanism(ProcessAnnotatedType<?> event, BeanManager manager) {
+        AnnotatedType<?> type = event.getAnnotatedType();
+        if (isOwnMechanism(type.getJavaClass(), type.getTypeClosure())
+                && type.getAnnotations().stream().anyMatch(mark -> manager.isNormalScope(mark.annotationType()))) {
+            event.configureAnnotatedType()
+                    .filterMethods(method -> method.getJavaMember().getName().equals(VALIDATE_REQUEST)
+                            && List.of(method.getJavaMember().getParameterTypes())
+                                    .equals(List.of(
+                                            HttpServletRequest.class,
+                                            HttpServletResponse.class,
+                                            HttpMessageContext.class)))
+                    .forEach(method -> method.add(new SignInInterceptor.Binding()));
+        }
+    }
+
+    private static boolean isOwnMechanism(Class<?> beanClass, Set<Type> types) {
+        return types.stream()
+                        .anyMatch(type -> type.equals(HttpAuthenticationMechanism.class)
+                                || type.getTypeName().equals(HANDLER))
+                && LostAnnotations.isTheApplications(beanClass);
+    }
+
+    /** Returns whether the application signs in by Jakarta Security. */
+    static boolean addBeans(
+            AfterBeanDiscovery event,
+            BeanManager manager,
+            Collection<String> definitions,
+            Collection<Bean<?>> discovered) {
+        boolean hasOne = hasOneMechanism(definitions, discovered);
+        boolean hasAny =
+                hasOne || discovered.stream().anyMatch(bean -> isOwnMechanism(bean.getBeanClass(), bean.getTypes()));
+        if (hasOne) {
+            addAlternative(HttpAuthenticationMechanism.class, event, manager, discovered);
+        }
+        if (hasAny) {
+            addAlternative(IdentityStoreHandler.class, event, manager, discovered);
+        }
+        return hasAny;
+    }
+
+    private static boolean hasOneMechanism(Collection<String> definitions, Collection<Bean<?>> discovered) {
         long own = discovered.stream()
                 .filter(bean -> isOfType(HttpAuthenticationMechanism.class, bean)
                         && LostAnnotations.isTheApplications(bean.getBeanClass()))
@@ -71,19 +121,18 @@ final class JakartaSecurity {
     }
 
     /** {@code discovered} will have all beans by the time that one of these is made. */
-    static void addBeans(AfterBeanDiscovery event, BeanManager manager, Collection<Bean<?>> discovered) {
-        for (Class<?> type : TYPES) {
-            event.addBean()
-                    .id(JakartaSecurity.class.getName() + " " + type.getName())
-                    .beanClass(JakartaSecurity.class)
-                    .types(type, Object.class)
-                    .qualifiers(Default.Literal.INSTANCE, Any.Literal.INSTANCE)
-                    .scope(ApplicationScoped.class)
-                    .alternative(true)
-                    .priority(Integer.MAX_VALUE)
-                    .createWith(context ->
-                            around(type, manager.getReference(replaced(type, manager, discovered), type, context)));
-        }
+    private static void addAlternative(
+            Class<?> type, AfterBeanDiscovery event, BeanManager manager, Collection<Bean<?>> discovered) {
+        event.addBean()
+                .id(JakartaSecurity.class.getName() + " " + type.getName())
+                .beanClass(JakartaSecurity.class)
+                .types(type, Object.class)
+                .qualifiers(Default.Literal.INSTANCE, Any.Literal.INSTANCE)
+                .scope(ApplicationScoped.class)
+                .alternative(true)
+                .priority(Integer.MAX_VALUE)
+                .createWith(context ->
+                        around(type, manager.getReference(replaced(type, manager, discovered), type, context)));
     }
 
     private static Bean<?> replaced(Class<?> type, BeanManager manager, Collection<Bean<?>> discovered) {
@@ -99,12 +148,8 @@ final class JakartaSecurity {
     private static Object around(Class<?> type, Object target) {
         return Proxy.newProxyInstance(
                 JakartaSecurity.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    if (method.getName().equals("validateRequest")) {
-                        return validateRequest(
-                                (HttpAuthenticationMechanism) target,
-                                (HttpServletRequest) arguments[0],
-                                (HttpServletResponse) arguments[1],
-                                (HttpMessageContext) arguments[2]);
+                    if (method.getName().equals(VALIDATE_REQUEST)) {
+                        return validateOnce(((HttpAuthenticationMechanism) target)::validateRequest, arguments);
                     }
                     if (method.getName().equals("validate")
                             && arguments[0] instanceof UsernamePasswordCredential tried) {
@@ -118,11 +163,37 @@ final class JakartaSecurity {
                 });
     }
 
+    /** A mechanism, or the rest of an intercepted call to one. */
+    private interface Mechanism {
+        AuthenticationStatus validateRequest(
+                HttpServletRequest request, HttpServletResponse response, HttpMessageContext context) throws Exception;
+    }
+
+    static AuthenticationStatus intercept(InvocationContext invocation) throws Exception {
+        Mechanism rest = (request, response, context) -> {
+            invocation.setParameters(new Object[] {request, response, context});
+            return (AuthenticationStatus) invocation.proceed();
+        };
+        return validateOnce(rest, invocation.getParameters());
+    }
+
+    private static AuthenticationStatus validateOnce(Mechanism mechanism, Object[] arguments) throws Exception {
+        HttpServletRequest request = (HttpServletRequest) arguments[0];
+        HttpServletResponse response = (HttpServletResponse) arguments[1];
+        HttpMessageContext context = (HttpMessageContext) arguments[2];
+        if (IS_SIGNING_IN.get() != null) {
+            return mechanism.validateRequest(request, response, context);
+        }
+        IS_SIGNING_IN.set(true);
+        try {
+            return validateRequest(mechanism, request, response, context);
+        } finally {
+            IS_SIGNING_IN.remove();
+        }
+    }
+
     private static AuthenticationStatus validateRequest(
-            HttpAuthenticationMechanism mechanism,
-            HttpServletRequest original,
-            HttpServletResponse response,
-            HttpMessageContext context)
+            Mechanism mechanism, HttpServletRequest original, HttpServletResponse response, HttpMessageContext context)
             throws Exception {
         Weir weir = Application.running().orElse(null);
         if (weir == null) {
@@ -141,11 +212,8 @@ final class JakartaSecurity {
 
     /** Jakarta Authentication takes a wrapper only for a request that goes on, so until then only the mechanism sees it. */
     private static AuthenticationStatus validateWrapped(
-            HttpAuthenticationMechanism mechanism,
-            HttpServletRequest wrapper,
-            HttpServletResponse response,
-            HttpMessageContext context)
-            throws AuthenticationException {
+            Mechanism mechanism, HttpServletRequest wrapper, HttpServletResponse response, HttpMessageContext context)
+            throws Exception {
         HttpServletRequest original = context.getRequest();
         HttpMessageContext shown = new HttpMessageContextWrapper(context) {
             @Override

@@ -12,7 +12,9 @@ import jakarta.interceptor.InvocationContext;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
-/** Runs before {@code @Transactional} (200) and Fault Tolerance, so a refusal opens no transaction and feeds no retry. */
+/**
+ * Runs before {@code @Transactional} (200) and Fault Tolerance, so a refusal opens no transaction and feeds no retry.
+ */
 @Interceptor
 @RateLimited
 @Priority(Interceptor.Priority.PLATFORM_BEFORE + 190)

@@ -59,14 +59,18 @@ public class WeirExtension implements Extension {
     /** The JAR has no beans.xml: with one, the interceptor would be found twice. */
     void addInterceptor(@Observes BeforeBeanDiscovery event) {
         event.addAnnotatedType(RateLimitInterceptor.class, RateLimitInterceptor.class.getName());
+        if (HAS_SECURITY) {
+            event.addAnnotatedType(SignInInterceptor.class, SignInInterceptor.class.getName());
+        }
     }
 
     /** Late, so that annotations which other extensions add are seen too. */
-    void read(@Observes @Priority(Integer.MAX_VALUE) ProcessAnnotatedType<?> event) {
+    void read(@Observes @Priority(Integer.MAX_VALUE) ProcessAnnotatedType<?> event, BeanManager manager) {
         AnnotatedType<?> bean = event.getAnnotatedType();
         Class<?> type = bean.getJavaClass();
         if (HAS_SECURITY) {
             JakartaSecurity.definitionsOn(bean).forEach(mechanismDefinitions::add);
+            JakartaSecurity.interceptOwnMechanism(event, manager);
         }
         if (type != RateLimitInterceptor.class && (!Modifier.isAbstract(type.getModifiers()) || isRestClient(bean))) {
             BeanLimits limits = CdiAnnotations.of(bean);
@@ -111,14 +115,10 @@ public class WeirExtension implements Extension {
     }
 
     void watchSignIns(@Observes AfterBeanDiscovery event, BeanManager manager) {
-        wrapsMechanism = HAS_SECURITY && JakartaSecurity.hasOneMechanism(mechanismDefinitions, discovered);
-        if (wrapsMechanism) {
-            JakartaSecurity.addBeans(event, manager, discovered);
-        }
+        wrapsMechanism = HAS_SECURITY && JakartaSecurity.addBeans(event, manager, mechanismDefinitions, discovered);
     }
 
     void start(@Observes AfterDeploymentValidation event, BeanManager manager) {
-
         if (Application.HAS_SPRING_STARTER) {
             return;
         }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param enabled whether {@code ratelimit.enabled} leaves any policy on
  *  @param overload null if no request may be shed
- * @param errors what is wrong in settings that are each valid. An operator's override may bring that about, and still holds.
+ * @param errors what is wrong in settings that are each valid. An operator's override may bring that about, and still
+ * holds.
  */
 public record Settings(
         boolean enabled,

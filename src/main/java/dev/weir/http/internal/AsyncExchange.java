@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An exchange on a web stack with event loops. No step of it blocks, and its request stays readable on any thread.
  *
- * <p>An adapter reads the body if {@link #wantsBody} says so, calls {@link #arrive} before the application's sign-in and
- * {@link #reach} after it, and calls {@link #end} however the request ends.
+ * <p>An adapter reads the body if {@link #wantsBody} says so, calls {@link #arrive} before the application's sign-in
+ * and {@link #reach} after it, and calls {@link #end} however the request ends.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
 public abstract class AsyncExchange extends HttpExchange {
@@ -85,7 +85,10 @@ public abstract class AsyncExchange extends HttpExchange {
 
     protected abstract boolean isHttp1();
 
-    /** Whether the framework's login must be the first to read the body. Its policies are then decided just before the password is checked. */
+    /**
+     * Whether the framework's login must be the first to read the body. Its policies are then decided just before the
+     * password is checked.
+     */
     protected boolean isReadBySignIn() {
         return false;
     }
@@ -123,7 +126,10 @@ public abstract class AsyncExchange extends HttpExchange {
         return stated != null && stated.matches("\\d{1,18}") ? Long.parseLong(stated) : -1;
     }
 
-    /** Whether the adapter must read the body, until it has more than {@link BodyFields#LARGEST_BODY}, and keep it for the application. */
+    /**
+     * Whether the adapter must read the body, until it has more than {@link BodyFields#LARGEST_BODY}, and keep it for
+     * the application.
+     */
     public final boolean wantsBody() {
         BodyType type = active.readsBodies || adminRoute != null ? bodyType() : BodyType.NONE;
         if (type == BodyType.NONE || length() > BodyFields.LARGEST_BODY || isReadBySignIn()) {
@@ -171,8 +177,8 @@ public abstract class AsyncExchange extends HttpExchange {
     }
 
     /**
-     * Pays for a limited method that is about to be called where it cannot wait, or too late to be refused. The method then finds
-     * its charges made. A refusal fails the future.
+     * Pays for a limited method that is about to be called where it cannot wait, or too late to be refused. The method
+     * then finds its charges made. A refusal fails the future.
      */
     public final CompletableFuture<?> prepay(Map<Rule, ToLongFunction<Call>> costs) {
         List<Rule> rules = costs.keySet().stream()
@@ -255,7 +261,10 @@ public abstract class AsyncExchange extends HttpExchange {
         return charges.unsettledCount() > 0;
     }
 
-    /** Settles the request, once. {@link CallResult#UNKNOWN_STATUS} is for a client that left before any status was sent. */
+    /**
+     * Settles the request, once. {@link CallResult#UNKNOWN_STATUS} is for a client that left before any status was
+     * sent.
+     */
     public final void end(int status) {
         if (isOver.getAndSet(true)) {
             return;

@@ -27,12 +27,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Charges one request ahead of Weir's filter, under the policies with no {@code stage} whose key is known before sign-in.
- * A sign-in filter answers a wrong password by itself, so Weir's filter never sees it.
+ * Charges one request ahead of Weir's filter, under the policies with no {@code stage} whose key is known before
+ * sign-in. A sign-in filter answers a wrong password by itself, so Weir's filter never sees it.
  *
- * <p>Such a request is charged at the first of three moments: on arrival, where {@link EarlyAnswers} says so; just before a
- * framework checks its password; or when it has been answered. If it reaches the filter after all, the filter takes the
- * charge over. A request takes one step at a time, so this needs no lock.
+ * <p>Such a request is charged at the first of three moments: on arrival, where {@link EarlyAnswers} says so; just
+ * before a framework checks its password; or when it has been answered. If it reaches the filter after all, the filter
+ * takes the charge over. A request takes one step at a time, so this needs no lock.
  */
 public final class ChargesAhead {
     private final HttpExchange exchange;
@@ -149,8 +149,8 @@ public final class ChargesAhead {
     }
 
     /**
-     * What the filter must still ask of a policy. A charge that was made ahead stands if it is the same, and is undone if
-     * the application's filters have changed the caller.
+     * What the filter must still ask of a policy. A charge that was made ahead stands if it is the same, and is undone
+     * if the application's filters have changed the caller.
      */
     @Nullable
     PermitRequest rest(Rule rule, @Nullable PermitRequest asked) {

@@ -42,10 +42,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Weir knows of one request, through all its stages and dispatches. It lives in a request attribute. A subclass reads the request and writes the response.
+ * What Weir knows of one request, through all its stages and dispatches. It lives in a request attribute. A subclass
+ * reads the request and writes the response.
  *
- * <p>Each step that asks the store returns a future. On a thread of the request's own it is complete when it returns, and
- * an {@link AsyncExchange} holds no thread for it.
+ * <p>Each step that asks the store returns a future. On a thread of the request's own it is complete when it returns,
+ * and an {@link AsyncExchange} holds no thread for it.
  */
 public abstract class HttpExchange implements Exchange {
     public static final String ATTRIBUTE = HttpExchange.class.getName();
@@ -57,7 +58,10 @@ public abstract class HttpExchange implements Exchange {
     public final ActiveSettings active;
 
     public final Charges charges = new Charges();
+
+    @SuppressWarnings("this-escape") // Shedding only keeps the reference.
     public final Shedding shedding = new Shedding(this);
+
     protected final LimitHeaders headers = new LimitHeaders();
     private final Set<String> seenPolicies = new HashSet<>();
     private final Map<KeyResolver, Resolved> resolved = Collections.synchronizedMap(new HashMap<>());
@@ -74,7 +78,9 @@ public abstract class HttpExchange implements Exchange {
     /** Null if no policy counts this request before sign-in. */
     public @Nullable ChargesAhead ahead;
 
-    /** Set once a password has been found wrong: the name that it was tried for, or empty if that is not one known name. */
+    /**
+     * Set once a password has been found wrong: the name that it was tried for, or empty if that is not one known name.
+     */
     volatile @Nullable String failedName;
 
     private volatile boolean reachedRest;

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a security framework checks a password. A login answers a right one and a wrong one alike with a redirect, so the
- * result of the check, and not the status, decides a refund.
+ * Where a security framework checks a password. A login answers a right one and a wrong one alike with a redirect, so
+ * the result of the check, and not the status, decides a refund.
  */
 public final class PasswordCheck {
     private final HttpExchange exchange;
@@ -55,7 +55,10 @@ public final class PasswordCheck {
         }
     }
 
-    /** A filter of the application's tells no result, but one that has signed in the name from HTTP Basic has checked it. */
+    /**
+     * A filter of the application's tells no result, but one that has signed in the name from HTTP Basic has checked
+     * it.
+     */
     public static void noteUser(HttpExchange exchange) {
         if (exchange.charges.unsettledCount() > 0 && exchange.failedName == null) {
             refundSuccess(

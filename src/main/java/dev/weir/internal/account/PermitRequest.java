@@ -173,8 +173,9 @@ public final class PermitRequest {
     }
 
     /**
-     * This request, spaced evenly at the pace of its shortest rate, or a second apart if that is slower. After a pause a window
-     * has room for all who wait, and a bucket that holds one call lets them go one at a time, across the fleet.
+     * This request, spaced evenly at the pace of its shortest rate, or a second apart if that is slower. After a pause
+     * a window has room for all who wait, and a bucket that holds one call lets them go one at a time, across the
+     * fleet.
      */
     public PermitRequest paced() {
         CompiledRate shortest = Stream.of(rates)

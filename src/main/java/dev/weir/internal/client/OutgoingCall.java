@@ -21,7 +21,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One outgoing request under the policies whose {@code urls} it matches. A client admits it, shows it the answer, and ends it. */
+/**
+ * One outgoing request under the policies whose {@code urls} it matches. A client admits it, shows it the answer, and
+ * ends it.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A settlement never fails.
 public final class OutgoingCall {
     private static final CallerId UNKNOWN = new CallerId("", "unknown");
@@ -87,7 +90,10 @@ public final class OutgoingCall {
         }
     }
 
-    /** Obeys the answer, and settles its status and cost. Its caller should get the answer only after that, so that a retry finds the pause. */
+    /**
+     * Obeys the answer, and settles its status and cost. Its caller should get the answer only after that, so that a
+     * retry finds the pause.
+     */
     public CompletableFuture<?> answered(PartnerAnswer answer) {
         CallResult call = decided.join();
         return CompletableFuture.allOf(

@@ -39,7 +39,9 @@ public final class PartnerAnswer {
     private static final Map<String, Double> SECONDS_IN = Map.of("ms", 0.001, "s", 1.0, "m", 60.0, "h", 3600.0);
     private static final int LONGEST_VALUE = 4096;
 
-    /** No limit resets in 31 years, so a larger number is a moment: in seconds, or from the second on in milliseconds. */
+    /**
+     * No limit resets in 31 years, so a larger number is a moment: in seconds, or from the second on in milliseconds.
+     */
     private static final double EPOCH_SECONDS = 1e9;
 
     private static final double EPOCH_MILLIS = 1e12;
@@ -63,7 +65,10 @@ public final class PartnerAnswer {
         return headers.get(Text.lower(name));
     }
 
-    /** Zero if it asks for none, or in a form that cannot be read. A moment is measured by the partner's own clock if it tells that. */
+    /**
+     * Zero if it asks for none, or in a form that cannot be read. A moment is measured by the partner's own clock if it
+     * tells that.
+     */
     public Duration pause(Instant ourNow, Duration longest) {
         Instant now = moment(headers.getOrDefault("date", "")).orElse(ourNow);
         Optional<Double> retry = status == 429 || status == 503
@@ -76,7 +81,10 @@ public final class PartnerAnswer {
         return Duration.ofMillis((long) Math.ceil(Math.max(0, Math.min(seconds * 1000, (double) longest.toMillis()))));
     }
 
-    /** {@code "day";r=0;t=30} in draft 10, {@code a} and {@code w} in draft 12, and {@code remaining=0, reset=30} in draft 7. */
+    /**
+     * {@code "day";r=0;t=30} in draft 10, {@code a} and {@code w} in draft 12, and {@code remaining=0, reset=30} in
+     * draft 7.
+     */
     private Stream<Double> ietfResets() {
         String field = QUOTED.matcher(headers.getOrDefault("ratelimit", "")).replaceAll("");
         return (field.contains("remaining=") ? Stream.of(field) : Stream.of(field.split(",")))

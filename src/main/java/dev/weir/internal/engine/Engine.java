@@ -356,7 +356,10 @@ public final class Engine {
         }
     }
 
-    /** Refuses a caller on every node for at least so long. If the store is down it holds on this node, so it never fails. */
+    /**
+     * Refuses a caller on every node for at least so long. If the store is down it holds on this node, so it never
+     * fails.
+     */
     public CompletableFuture<?> pause(CompiledPolicy policy, CallerId caller, Duration length) {
         long micros = Durations.micros(length);
         policy.metrics.pauses.increment();

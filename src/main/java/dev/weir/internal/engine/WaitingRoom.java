@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Lets refused calls wait for their permits, first come, first served, and holds no thread for them.
  *
  * <p>Calls that wait for the same caller and policy form a {@link Line}. Only its front asks the store, at the moment
- * that the store named, so nobody polls, except for another call to end. A newcomer who finds a line goes to its back even if its
- * own cost would fit, or small calls would starve a large one. Whoever cannot outlast the line's next turn is refused
- * at once. A refund, reset or lifted ban on this node brings that turn forward.
+ * that the store named, so nobody polls, except for another call to end. A newcomer who finds a line goes to its back
+ * even if its own cost would fit, or small calls would starve a large one. Whoever cannot outlast the line's next turn
+ * is refused at once. A refund, reset or lifted ban on this node brings that turn forward.
  *
  * <p>This object's lock guards the lines. Neither the store nor a waiter's future is called while it is held.
  */

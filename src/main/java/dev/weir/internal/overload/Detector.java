@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides that a node is overloaded. Slow answers alone never show that, since a dependency may just have turned slower. One
- * of these must hold too:
+ * Decides that a node is overloaded. Slow answers alone never show that, since a dependency may just have turned
+ * slower. One of these must hold too:
  *
  * <ul>
  *   <li>The slow routes have ever more requests in progress, and complete no more of them.

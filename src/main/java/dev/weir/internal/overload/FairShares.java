@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who takes more than an equal share of an overloaded node. A request weighs its route's usual latency, and what a caller
- * asked for a few seconds ago has faded. Guarded by the {@link Shedder}.
+ * Who takes more than an equal share of an overloaded node. A request weighs its route's usual latency, and what a
+ * caller asked for a few seconds ago has faded. Guarded by the {@link Shedder}.
  */
 final class FairShares {
     static final int MOST_CALLERS = 10_000;
@@ -24,7 +24,10 @@ final class FairShares {
         private long shed;
     }
 
-    /** Room that a flood cannot take: one for the last class, and one for the callers who ask for less than an equal share. */
+    /**
+     * Room that a flood cannot take: one for the last class, and one for the callers who ask for less than an equal
+     * share.
+     */
     static final class Lane {
         int inProgress;
         private double asked;
@@ -53,7 +56,9 @@ final class FairShares {
         return lane.asked < completed / 2 || lane.inProgress < limit + SPARE_IN_LANE;
     }
 
-    /** How many requests may be in progress for one without a lane to join them. Whoever has less room is shed sooner. */
+    /**
+     * How many requests may be in progress for one without a lane to join them. Whoever has less room is shed sooner.
+     */
     double roomFor(Rank rank, Share share, double limit) {
         return rank == Rank.FIRST ? limit / 2 : share.served > equalShare ? limit : 1.2 * limit + 1;
     }

@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets the limit on the tight routes' requests in progress, so that they take about twice their usual time. The bottleneck then
- * always has work, and its queue is short.
+ * Sets the limit on the tight routes' requests in progress, so that they take about twice their usual time. The
+ * bottleneck then always has work, and its queue is short.
  *
  * <p>The usual time may be out of date. So now and then it calibrates: it halves the limit until that makes no request
  * quicker, and takes what is left as usual. It does so only while it is shedding anyway.

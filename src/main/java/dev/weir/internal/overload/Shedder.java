@@ -12,9 +12,10 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an overloaded node working. It only watches until the {@link Detector} finds routes that are overloaded. Those are then
- * <em>tight</em>: the {@link Regulator} limits their requests in progress, and {@link FairShares} says whose are shed. Other
- * routes are never shed. Thread-safe.
+ * Keeps an overloaded node working. It only watches until the {@link Detector} finds routes that are overloaded. Those
+ * are then
+ * <em>tight</em>: the {@link Regulator} limits their requests in progress, and {@link FairShares} says whose are shed.
+ * Other routes are never shed. Thread-safe.
  */
 public final class Shedder {
     static final int MOST_ROUTES = 1000;
@@ -26,7 +27,9 @@ public final class Shedder {
 
     /** One admitted request. */
     public final class Ticket {
-        /** How long the request must be held back before it goes on, which it must do as a {@link #pause}. Mostly zero. */
+        /**
+         * How long the request must be held back before it goes on, which it must do as a {@link #pause}. Mostly zero.
+         */
         public final long holdMicros;
 
         private final RouteLoad route;
@@ -73,7 +76,10 @@ public final class Shedder {
             }
         }
 
-        /** Ends the request, once. A quick failure says nothing of how long the work takes, and a stream's length nothing at all. */
+        /**
+         * Ends the request, once. A quick failure says nothing of how long the work takes, and a stream's length
+         * nothing at all.
+         */
         public void leave(int status, boolean isStream) {
             synchronized (Shedder.this) {
                 if (!hasLeft && pauses == 0) {

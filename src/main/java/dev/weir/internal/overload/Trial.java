@@ -8,9 +8,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a queue without refusing anyone. A node that is flooded from its first request has no usual latency to go by, and
- * looks just like a healthy one with a slow route. So for a moment each request is held back for half its latency. That
- * leaves fewer in progress, which makes them quicker only if they were queueing.
+ * Finds a queue without refusing anyone. A node that is flooded from its first request has no usual latency to go by,
+ * and looks just like a healthy one with a slow route. So for a moment each request is held back for half its latency.
+ * That leaves fewer in progress, which makes them quicker only if they were queueing.
  */
 final class Trial {
     private static final double SHORTEST_LATENCY = 50_000;

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One item of {@code urls}, such as {@code https://api.partner.example/v1/*} or {@code POST *.partner.example/orders}. It
- * takes in all that is below its path, because people write an API's base address.
+ * One item of {@code urls}, such as {@code https://api.partner.example/v1/*} or {@code POST *.partner.example/orders}.
+ * It takes in all that is below its path, because people write an API's base address.
  *
  * @param scheme empty for any
  * @param port negative for the scheme's own, or with no scheme for any

@@ -34,8 +34,9 @@ public record LiveOverride(String rate, String mode, long untilMillis, String au
     }
 
     /**
-     * What an override is filed under: a policy's id, and for a plan's rate or for slots also that setting, whose value then stands
-     * as the override's rate. A release that knows no such setting takes it for an unknown policy, and ignores it.
+     * What an override is filed under: a policy's id, and for a plan's rate or for slots also that setting, whose value
+     * then stands as the override's rate. A release that knows no such setting takes it for an unknown policy, and
+     * ignores it.
      */
     public static String target(String policyId, String setting) {
         return setting.isEmpty() ? policyId : policyId + "." + setting;

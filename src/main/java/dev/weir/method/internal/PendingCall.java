@@ -19,8 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call that holds no thread: of a method that returns a {@code Mono}, a {@code Uni} or a stream of them, or that suspends.
- * An adapter waits for {@link #admitted}, runs the body, and ends the call. It may {@link #cancel} at any moment.
+ * A call that holds no thread: of a method that returns a {@code Mono}, a {@code Uni} or a stream of them, or that
+ * suspends. An adapter waits for {@link #admitted}, runs the body, and ends the call. It may {@link #cancel} at any
+ * moment.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in a future that the adapter holds.
 public final class PendingCall {

@@ -16,8 +16,8 @@ import kotlin.coroutines.intrinsics.IntrinsicsKt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Limits a {@code suspend} function of Kotlin. Its last argument is the continuation that gets its result, so the call ends
- * there, and not where the function first returns. Loaded only where Kotlin is present.
+ * Limits a {@code suspend} function of Kotlin. Its last argument is the continuation that gets its result, so the call
+ * ends there, and not where the function first returns. Loaded only where Kotlin is present.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure goes to the continuation.
 public final class SuspendedCall {

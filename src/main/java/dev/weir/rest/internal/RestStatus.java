@@ -50,7 +50,9 @@ public final class RestStatus {
                 : null;
     }
 
-    /** Inside a server, RESTEasy hides a partner's headers behind a wrapper, so that they are not passed on by mistake. */
+    /**
+     * Inside a server, RESTEasy hides a partner's headers behind a wrapper, so that they are not passed on by mistake.
+     */
     private static Object unwrapped(Object thrown) {
         try {
             return thrown.getClass().getName().startsWith("org.jboss.resteasy.client.exception.")

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Jakarta REST tells no filter of a request that got no answer, so its slot would stay taken until {@code max-hold}. RESTEasy
- * sends a request on the thread that filters it, so the request is over once that thread has left the client.
+ * Jakarta REST tells no filter of a request that got no answer, so its slot would stay taken until {@code max-hold}.
+ * RESTEasy sends a request on the thread that filters it, so the request is over once that thread has left the client.
  */
 final class UnseenFailures {
     private static final String SENDER = "org.jboss.resteasy.client.jaxrs.internal.ClientInvocation";

@@ -47,7 +47,9 @@ public final class ActiveSettings {
     /** What the annotations' policies can read, and so what a task must take along to another thread. */
     public final RequestCopy.Wanted wantedByAnnotations;
 
-    /** Which bodies an annotation or the {@code rest} stage reads. Which request will reach them, a filter cannot know. */
+    /**
+     * Which bodies an annotation or the {@code rest} stage reads. Which request will reach them, a filter cannot know.
+     */
     public final BodyUse laterBodyUse;
 
     /** Which bodies the policies read that also count before sign-in. */
@@ -204,8 +206,8 @@ public final class ActiveSettings {
     }
 
     /**
-     * Whether a policy with no paths seems only to pace the application's own calls to someone else: it makes them wait, it
-     * stands on a client, or code alone uses it and it has no key but the default.
+     * Whether a policy with no paths seems only to pace the application's own calls to someone else: it makes them
+     * wait, it stands on a client, or code alone uses it and it has no key but the default.
      */
     public boolean onlyPaces(PolicySettings policy) {
         PolicyDefinition definition = policy.definition();

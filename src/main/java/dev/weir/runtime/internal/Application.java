@@ -54,7 +54,10 @@ public final class Application {
         return join(Components.services(Thread.currentThread().getContextClassLoader()), List.of());
     }
 
-    /** Takes over an engine that an adapter has started. Of several in one class loader, as in tests, others find the first. */
+    /**
+     * Takes over an engine that an adapter has started. Of several in one class loader, as in tests, others find the
+     * first.
+     */
     public static synchronized Member adopt(Weir weir) {
         running = requireNonNullElse(running, weir);
         return new Member(weir, true);

@@ -142,7 +142,10 @@ public final class LiveSettings {
         }
     }
 
-    /** Checks an override as settings are checked, and shares it; with null, reverts one. See {@link LiveOverride#target}. */
+    /**
+     * Checks an override as settings are checked, and shares it; with null, reverts one. See {@link
+     * LiveOverride#target}.
+     */
     public synchronized void override(String target, @Nullable LiveOverride override) {
         if (override != null) {
             read(goodEntries, Map.of(target, override));

@@ -108,7 +108,9 @@ final class BootFile {
                 .anyMatch(document -> !listed(document, "spring.config.import").isEmpty());
     }
 
-    /** The settings under some profiles, with commas between them; or with null, under those that the file makes active. */
+    /**
+     * The settings under some profiles, with commas between them; or with null, under those that the file makes active.
+     */
     Sources under(@Nullable String chosen) throws IOException {
         Set<String> active = activeProfiles(chosen);
         List<PropertySource<?>> all = new ArrayList<>(documents);

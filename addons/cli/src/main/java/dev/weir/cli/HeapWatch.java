@@ -5,8 +5,8 @@ import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 
 /**
- * Stops a replay whose heap is full, and names one that will do. Forgetting callers to make room would give other counts in
- * each heap.
+ * Stops a replay whose heap is full, and names one that will do. Forgetting callers to make room would give other
+ * counts in each heap.
  */
 final class HeapWatch {
     private static final long MB = 1 << 20;
@@ -14,7 +14,10 @@ final class HeapWatch {
 
     private volatile double shareRead;
 
-    /** Takes the share of the logs that has been read. Near its end a heap can crawl for minutes before it fails, so this looks ahead. */
+    /**
+     * Takes the share of the logs that has been read. Near its end a heap can crawl for minutes before it fails, so
+     * this looks ahead.
+     */
     void check(double share) {
         shareRead = share;
         if (share < 1 && isFull()) {

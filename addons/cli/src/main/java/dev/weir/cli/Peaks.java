@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Each caller's peak under one rate: the most that it asked for in any span of the period, or in any one calendar
- * window. Refused requests count too, so the peak is the smallest limit that would have spared that caller. For a token bucket it is the smallest burst that would have.
+ * window. Refused requests count too, so the peak is the smallest limit that would have spared that caller. For a token
+ * bucket it is the smallest burst that would have.
  */
 final class Peaks {
     private static final int CALLER_BITS = 26;

@@ -51,7 +51,10 @@ final class Suggestion {
         }
     }
 
-    /** A login's limit is there to refuse whoever fails most, so it is never raised for them. Those who never fail count too. */
+    /**
+     * A login's limit is there to refuse whoever fails most, so it is never raised for them. Those who never fail count
+     * too.
+     */
     private static long triesFor(PolicyReplay policy, Peaks peaks) {
         long limit = peaks.rate.capacity;
         long honest = peaks.highestUpTo(limit, (long) (SHARE_REFUSED * (double) policy.callers()));

@@ -15,8 +15,8 @@ class JakartaSecurityBasicIT extends WithJakartaSecurity {
     static WebArchive basic() {
         return with(
                 "basic",
-                Mechanisms.Basic.class,
-                Login.recipe("account", "/secret/*", "basic") + Wars.redis() + "ratelimit.redis.timeout=10s");
+                Login.recipe("account", "/secret/*", "basic") + Wars.redis() + "ratelimit.redis.timeout=10s",
+                Mechanisms.Basic.class);
     }
 
     @Test

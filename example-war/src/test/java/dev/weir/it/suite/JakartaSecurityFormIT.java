@@ -14,8 +14,8 @@ class JakartaSecurityFormIT extends WithJakartaSecurity {
     static WebArchive form() {
         return with(
                 "form",
-                Mechanisms.Form.class,
-                Login.recipe("account", "POST /j_security_check", "lower(param:j_username)"));
+                Login.recipe("account", "POST /j_security_check", "lower(param:j_username)"),
+                Mechanisms.Form.class);
     }
 
     @Test

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class JakartaSecurityJsonIT extends WithJakartaSecurity {
     @Deployment(testable = false)
     static WebArchive json() {
-        return with("json", Mechanisms.Json.class, Login.recipe("account", "POST /secret/*", "lower(param:username)"));
+        return with("json", Login.recipe("account", "POST /secret/*", "lower(param:username)"), Mechanisms.Json.class);
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.weir.it.Wars;
 import dev.weir.it.probe.signin.Mechanisms;
 import dev.weir.it.probe.signin.Passwords;
 import java.net.URL;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
@@ -16,13 +17,18 @@ abstract class WithJakartaSecurity extends ServerTest {
     @ArquillianResource
     URL url;
 
-    /** A nested class would bring its siblings along, and an application can have only one mechanism. */
-    static WebArchive with(String name, Class<?> mechanism, String settings) {
+    /** A nested class would bring its siblings along, so the mechanisms that are not named are taken out. */
+    static WebArchive with(String name, String settings, Class<?>... mechanisms) {
         WebArchive war = Wars.withBeans(
                 Wars.plain(name, "ratelimit.strict=true\nratelimit.trusted-proxies=loopback\n" + settings)
                         .addClasses(Passwords.class, Mechanisms.class));
-        Stream.of(Mechanisms.Form.class, Mechanisms.Basic.class, Mechanisms.Json.class)
-                .filter(other -> other != mechanism)
+        Stream.of(
+                        Mechanisms.Form.class,
+                        Mechanisms.Basic.class,
+                        Mechanisms.Json.class,
+                        Mechanisms.Chooser.class,
+                        Mechanisms.Redirecting.class)
+                .filter(other -> !List.of(mechanisms).contains(other))
                 .forEach(
                         other -> war.delete("WEB-INF/classes/" + other.getName().replace('.', '/') + ".class"));
         return war;

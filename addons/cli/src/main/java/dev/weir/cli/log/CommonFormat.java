@@ -42,7 +42,9 @@ final class CommonFormat implements LineFormat {
         return statusEnd >= 0 && readQuoted(line, statusEnd) ? fields.request() : null;
     }
 
-    /** The last address is the peer. The name that identd gave follows it, and then the user's, which may have spaces. */
+    /**
+     * The last address is the peer. The name that identd gave follows it, and then the user's, which may have spaces.
+     */
     private void readFront(String[] words) {
         int peer = Math.max(0, words.length - 3);
         while (peer >= 0 && IpAddress.parse(words[peer]) == null) {

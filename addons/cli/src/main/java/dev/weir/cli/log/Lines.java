@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of one file, which may be gzipped. Unlike a {@code BufferedReader}, it bounds a line and tells a cut one. */
+/**
+ * The lines of one file, which may be gzipped. Unlike a {@code BufferedReader}, it bounds a line and tells a cut one.
+ */
 final class Lines implements Closeable {
     static final int LONGEST = 64 * 1024;
 

@@ -23,7 +23,10 @@ import org.springframework.web.client.RestTemplate;
 
 /** Has a {@code RestClient} or a {@code RestTemplate} keep to the policies' {@code urls}. */
 record BlockingClients(Supplier<Engine> engine) implements ClientHttpRequestInterceptor {
-    /** Returns the bean, or what stands in for it. A client that is built goes last, so that it sees the headers of the others. */
+    /**
+     * Returns the bean, or what stands in for it. A client that is built goes last, so that it sees the headers of the
+     * others.
+     */
     Object limit(Object bean) {
         if (bean instanceof RestClient.Builder builder) {
             return builder.requestInterceptors(this::putLastIn);

@@ -16,7 +16,9 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
-/** Stands before the application's filters on WebFlux. It begins and ends each exchange, and answers Weir's exceptions. */
+/**
+ * Stands before the application's filters on WebFlux. It begins and ends each exchange, and answers Weir's exceptions.
+ */
 record FirstWebFilter(Weir weir, FluxAnswers answers, Supplier<ServerCodecConfigurer> codecs)
         implements WebFilter, Ordered {
     @Override

@@ -40,7 +40,9 @@ record FluxAnswers(ObjectProvider<HandlerMapping> mappings) {
         }));
     }
 
-    /** A mapping sets the CORS headers as it finds a handler. Without them a browser's script never sees the refusal. */
+    /**
+     * A mapping sets the CORS headers as it finds a handler. Without them a browser's script never sees the refusal.
+     */
     private Mono<Void> allowOrigin(ServerWebExchange web) {
         return web.getRequest().getHeaders().getOrigin() == null
                         || web.getResponse().getHeaders().getAccessControlAllowOrigin() != null

@@ -13,7 +13,9 @@ import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Answers Weir's exceptions from a WebFlux controller, ahead of a catch-all. An advice for just such an exception wins. */
+/**
+ * Answers Weir's exceptions from a WebFlux controller, ahead of a catch-all. An advice for just such an exception wins.
+ */
 @ControllerAdvice
 final class FluxRefusals implements Ordered {
     private final FluxAnswers answers;

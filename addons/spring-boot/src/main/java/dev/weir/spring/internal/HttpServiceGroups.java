@@ -6,7 +6,10 @@ import org.springframework.boot.webclient.WebClientCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Boot 4 builds the clients of {@code @ImportHttpServices} from builders that are no beans, and only customizers reach those. */
+/**
+ * Boot 4 builds the clients of {@code @ImportHttpServices} from builders that are no beans, and only customizers reach
+ * those.
+ */
 @Configuration(proxyBeanMethods = false)
 class HttpServiceGroups {
     @Configuration(proxyBeanMethods = false)

@@ -191,7 +191,10 @@ final class LimitAdvice {
         }
     }
 
-    /** With Kotlin's library for Reactor, Spring shows its advice a {@code suspend} function as one that returns a {@code Mono}. */
+    /**
+     * With Kotlin's library for Reactor, Spring shows its advice a {@code suspend} function as one that returns a
+     * {@code Mono}.
+     */
     static boolean isReactive(LimitedMethod method) {
         return SpringMvc.HAS_REACTOR
                 && (ReactorCalls.limits(method.returns()) || (method.suspends() && HAS_REACTOR_FOR_KOTLIN));

@@ -13,7 +13,9 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Adds the limits to the beans that are Spring's HTTP clients or their builders, where the settings have {@code urls}. */
+/**
+ * Adds the limits to the beans that are Spring's HTTP clients or their builders, where the settings have {@code urls}.
+ */
 final class LimitedClients implements BeanPostProcessor {
     private final List<UnaryOperator<Object>> kinds = new ArrayList<>();
 

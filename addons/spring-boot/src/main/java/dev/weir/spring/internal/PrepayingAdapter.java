@@ -11,7 +11,10 @@ import org.springframework.web.reactive.result.method.annotation.RequestMappingH
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** A controller's method that returns a plain value cannot wait for the store, so it is paid for just before it is called. */
+/**
+ * A controller's method that returns a plain value cannot wait for the store, so it is paid for just before it is
+ * called.
+ */
 record PrepayingAdapter(LimitedBeans limited, ObjectProvider<RequestMappingHandlerAdapter> usual)
         implements HandlerAdapter, Ordered {
     @Override

@@ -21,8 +21,9 @@ import reactor.core.publisher.MonoOperator;
 import reactor.util.context.Context;
 
 /**
- * Shows the caller in Reactor's context to a limited method that returns a plain value, such as one that is called inside a
- * {@code map}. Only a hook around every operator can do that, so it is set only where the application has such a method.
+ * Shows the caller in Reactor's context to a limited method that returns a plain value, such as one that is called
+ * inside a {@code map}. Only a hook around every operator can do that, so it is set only where the application has such
+ * a method.
  */
 final class ReactorCallers {
     private static final String HOOK = ReactorCallers.class.getName();

@@ -54,7 +54,9 @@ final class ReadAheadBody {
         });
     }
 
-    /** It stops past the largest body that Weir parses, and leaves the rest with the server until the application asks. */
+    /**
+     * It stops past the largest body that Weir parses, and leaves the rest with the server until the application asks.
+     */
     private static Mono<ServerHttpRequest> read(ServerHttpRequest request, AsyncExchange exchange) {
         ByteArrayOutputStream start = new ByteArrayOutputStream();
         Flux<byte[]> parts = request.getBody().map(ReadAheadBody::copyOf);

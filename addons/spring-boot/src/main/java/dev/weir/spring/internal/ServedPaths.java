@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import org.springframework.core.env.Environment;
 
-/** Checks the policies' paths against where Boot serves things. It takes the names of two settings, of which WebFlux lacks the second. */
+/**
+ * Checks the policies' paths against where Boot serves things. It takes the names of two settings, of which WebFlux
+ * lacks the second.
+ */
 record ServedPaths(Weir weir, Environment environment, String contextPathSetting, String servletPathSetting) {
     List<String> faults() {
         return weir.settings.active().settings.policiesInForce().stream()

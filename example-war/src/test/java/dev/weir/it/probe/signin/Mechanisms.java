@@ -3,6 +3,11 @@ package dev.weir.it.probe.signin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
+import jakarta.inject.Qualifier;
+import jakarta.security.enterprise.AuthenticationException;
 import jakarta.security.enterprise.AuthenticationStatus;
 import jakarta.security.enterprise.authentication.mechanism.http.BasicAuthenticationMechanismDefinition;
 import jakarta.security.enterprise.authentication.mechanism.http.FormAuthenticationMechanismDefinition;
@@ -13,6 +18,7 @@ import jakarta.security.enterprise.credential.Credential;
 import jakarta.security.enterprise.credential.UsernamePasswordCredential;
 import jakarta.security.enterprise.identitystore.CredentialValidationResult;
 import jakarta.security.enterprise.identitystore.IdentityStore;
+import jakarta.security.enterprise.identitystore.IdentityStoreHandler;
 import jakarta.servlet.annotation.HttpConstraint;
 import jakarta.servlet.annotation.ServletSecurity;
 import jakarta.servlet.annotation.WebServlet;
@@ -21,9 +27,11 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.Set;
 
-/** Three ways to sign in by Jakarta Security. An application has one of them, and the store. */
+/** Ways to sign in by Jakarta Security. An application has some of them, and the store. */
 public class Mechanisms {
     @ApplicationScoped
     public static class Store implements IdentityStore {
@@ -57,6 +65,48 @@ public class Mechanisms {
     @ApplicationScoped
     @BasicAuthenticationMechanismDefinition
     public static class Basic {}
+
+    /** The server calls this one, which looks among all mechanisms for the one that suits the request. */
+    @ApplicationScoped
+    public static class Chooser implements HttpAuthenticationMechanism {
+        @Inject
+        @Any
+        Instance<HttpAuthenticationMechanism> all;
+
+        @Override
+        public AuthenticationStatus validateRequest(
+                HttpServletRequest request, HttpServletResponse response, HttpMessageContext context)
+                throws AuthenticationException {
+            return request.getParameter("username") == null
+                    ? context.doNothing()
+                    : all.stream()
+                            .filter(Redirecting.class::isInstance)
+                            .findAny()
+                            .orElseThrow()
+                            .validateRequest(request, response, context);
+        }
+    }
+
+    @Qualifier
+    @Retention(RetentionPolicy.RUNTIME)
+    public @interface ForBrowsers {}
+
+    /** It answers a right and a wrong password alike, so only the store's result tells them apart. */
+    @ApplicationScoped
+    @ForBrowsers
+    public static class Redirecting implements HttpAuthenticationMechanism {
+        @Inject
+        IdentityStoreHandler stores;
+
+        @Override
+        public AuthenticationStatus validateRequest(
+                HttpServletRequest request, HttpServletResponse response, HttpMessageContext context) {
+            var tried =
+                    new UsernamePasswordCredential(request.getParameter("username"), request.getParameter("password"));
+            return context.redirect(
+                    request.getContextPath() + "/" + stores.validate(tried).getStatus());
+        }
+    }
 
     /**
      * It checks the password by itself, so Weir sees only that it has answered. WildFly locks a user of its own realm whom a

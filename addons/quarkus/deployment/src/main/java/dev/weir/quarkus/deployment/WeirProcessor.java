@@ -84,7 +84,10 @@ public final class WeirProcessor {
         return new AdditionalIndexedClassesBuildItem(RateLimited.class.getName(), RateLimited.List.class.getName());
     }
 
-    /** An application may have Quarkus index all its dependencies, and the interceptor for other containers cannot run here. */
+    /**
+     * An application may have Quarkus index all its dependencies, and the interceptor for other containers cannot run
+     * here.
+     */
     @BuildStep
     ExcludedTypeBuildItem otherInterceptor() {
         return new ExcludedTypeBuildItem("dev.weir.cdi.internal.*");

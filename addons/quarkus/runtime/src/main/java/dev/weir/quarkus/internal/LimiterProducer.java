@@ -6,7 +6,9 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 
-/** Offers the Java API. A proxy, because Weir needs the listeners and resolvers to start, and they may need this bean. */
+/**
+ * Offers the Java API. A proxy, because Weir needs the listeners and resolvers to start, and they may need this bean.
+ */
 @Singleton
 public class LimiterProducer {
     @Produces

@@ -58,7 +58,10 @@ public class RestStages implements ContainerRequestFilter, ContainerResponseFilt
         });
     }
 
-    /** A method on the event loop cannot wait for the store, and a stream of events has sent its 200 before it is subscribed to. */
+    /**
+     * A method on the event loop cannot wait for the store, and a stream of events has sent its 200 before it is
+     * subscribed to.
+     */
     private Map<Rule, ToLongFunction<Call>> costsAhead(
             ResteasyReactiveContainerRequestContext request, VertxExchange exchange) {
         RuntimeResource target = exchange.active.hasAnnotations
