@@ -16,7 +16,7 @@ import org.redisson.config.Config;
  */
 record RedissonFile(Config config, List<String> faults) {
     /** Weir sets the codec itself, and Redisson's usual one needs a library that Weir leaves out. */
-    private static final Pattern CODEC = Pattern.compile("(?m)^( *)codec *:.*(?:\\R\\1 +.*)*");
+    private static final Pattern CODEC = Pattern.compile("(?m)^\\uFEFF?( *)codec *:.*(?:\\R\\1 +.*)*");
 
     /** Redisson fills these from system properties and the environment, and leaves one that is in neither as it is. */
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([\\w.]+)}");

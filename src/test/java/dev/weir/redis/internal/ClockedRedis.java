@@ -29,13 +29,14 @@ final class ClockedRedis implements Store {
 
     /**
      * Redis expires keys by the real clock, which is decades behind the test's, so this does it. A key with under ten
-     * years to go was given a length and not a date, and is left to Redis.
+     * years to go was given a length and not a date, and is left to Redis. The time is read last, so that a busy
+     * machine can only make a key's end seem later.
      */
     private static final String MOVE_CLOCK = """
             redis.call('SET', KEYS[1], ARGV[1], 'EX', 3600)
-            local time = redis.call('TIME')
             for _, key in ipairs(redis.call('KEYS', ARGV[2])) do
               local left = redis.call('PTTL', key)
+              local time = redis.call('TIME')
               if left > 3e11 and (time[1] * 1000 + left) * 1000 + time[2] < tonumber(ARGV[1]) then redis.call('DEL', key) end
             end
             """;
