@@ -28,17 +28,18 @@ public final class SuspendedCall {
     }
 
     private final PendingCall call;
-    private final Continuation<@Nullable Object> caller;
 
-    private SuspendedCall(PendingCall call, Continuation<@Nullable Object> caller) {
+    /** Its result may be null. Marking that would keep Java 25 from compiling against this class without Kotlin. */
+    private final Continuation<Object> caller;
+
+    private SuspendedCall(PendingCall call, Continuation<Object> caller) {
         this.call = call;
         this.caller = caller;
     }
 
     @SuppressWarnings("unchecked") // A continuation takes whatever its function returns.
     public static Object run(LimitedMethod method, Weir weir, @Nullable Object[] arguments, Body body) {
-        Continuation<@Nullable Object> caller =
-                (Continuation<@Nullable Object>) requireNonNull(arguments[arguments.length - 1]);
+        Continuation<Object> caller = (Continuation<Object>) requireNonNull(arguments[arguments.length - 1]);
         SuspendedCall ending = new SuspendedCall(
                 method.begin(weir, method.currentCaller(), arguments, LimitedMethod.enclosingSlots()), caller);
         @Nullable Object[] changed = arguments.clone();
@@ -76,12 +77,12 @@ public final class SuspendedCall {
 
     /** Runs a step where the coroutine's dispatcher would. */
     private void dispatch(Runnable step) {
-        Continuation<@Nullable Object> next = continuation(nothing -> step.run());
+        Continuation<Object> next = continuation(nothing -> step.run());
         ContinuationInterceptor dispatcher = caller.getContext().get(ContinuationInterceptor.Key);
         (dispatcher == null ? next : dispatcher.interceptContinuation(next)).resumeWith(Unit.INSTANCE);
     }
 
-    private Continuation<@Nullable Object> continuation(Consumer<@Nullable Object> resumed) {
+    private Continuation<Object> continuation(Consumer<@Nullable Object> resumed) {
         return new Continuation<>() {
             @Override
             public CoroutineContext getContext() {

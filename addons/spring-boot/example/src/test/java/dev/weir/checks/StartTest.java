@@ -119,7 +119,7 @@ class StartTest {
                     () -> app.http.get("/actuator/health").body().contains("DEGRADED"));
             Http.Answer health = app.http.get("/actuator/health");
             assertThat(health.status()).isEqualTo(200);
-            assertThat(health.body()).contains("Redis is unavailable").doesNotContain("DOWN", "p@ss");
+            assertThat(health.body()).contains("store is unavailable").doesNotContain("DOWN", "p@ss");
         }
     }
 

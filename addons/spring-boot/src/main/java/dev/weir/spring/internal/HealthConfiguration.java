@@ -16,8 +16,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
 /**
- * Adds the entry {@code ratelimit} to Actuator's health, where limits are counted in Redis. Its status without Redis is
- * none that Actuator sums up, so the application stays up, as it does in fact.
+ * Adds the entry {@code ratelimit} to Actuator's health, unless limits are counted in memory. Its status in an outage
+ * is none that Actuator sums up, so the application stays up, as it does in fact.
  */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnProperty(name = "management.health.ratelimit.enabled", matchIfMissing = true)
