@@ -22,6 +22,8 @@
     <dependency><groupId>dev.weir</groupId><artifactId>weir</artifactId></dependency>
     <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-web</artifactId><version>${boot.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>6.2.19</version><scope>provided</scope></dependency>
+    <!-- Reactor's annotations name these, and newer compilers warn if they are missing. -->
+    <dependency><groupId>com.google.code.findbugs</groupId><artifactId>jsr305</artifactId><version>3.0.2</version><scope>provided</scope></dependency>
     <dependency><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-http</artifactId><version>1.2.18</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-core</artifactId><version>1.2.18</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-security</artifactId><version>${boot.version}</version><scope>provided</scope></dependency>
