@@ -13,6 +13,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -28,6 +29,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class WithoutBlockingIT {
     private static final Duration PATIENCE = Duration.ofSeconds(45);
     private static final String HELD = "ratelimit_slots_held{policy=\"stream\"}";
+
+    /** The JDK's executors and timers lock their queue for an instant, and two threads can meet there. */
+    private static final Pattern LOCK_OF_A_QUEUE = Pattern.compile(
+            "ReentrantLock\\.lock\\(.*\n.*java\\.util\\.concurrent\\.\\S*(Queue|ThreadPoolExecutor)\\.");
 
     private final Stack stack;
     private final String name = UUID.randomUUID().toString();
@@ -51,6 +56,7 @@ class WithoutBlockingIT {
                         .takeWhile(line -> line.startsWith("\tat "))
                         .collect(joining("\n")))
                 .filter(stack -> stack.contains("dev.weir.") && !stack.contains("blockOnPurpose"))
+                .filter(stack -> !LOCK_OF_A_QUEUE.matcher(stack).find())
                 // Weir's filter is below all that the frameworks do for a request, such as Spring Security's random
                 // session ids.
                 .filter(stack -> stack.lines()
