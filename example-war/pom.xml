@@ -17,6 +17,9 @@
     <maven.install.skip>true</maven.install.skip>
     <!-- bin/test-wide runs these. -->
     <excludedGroups>wide</excludedGroups>
+    <!-- It also runs the rest of the suite on these two servers, where each of those tests takes long to deploy. -->
+    <wildfly.left-out>DeploymentIT, RedeploymentIT</wildfly.left-out>
+    <payara.suite>ProbeIT, CallsIT, JakartaSecurityFormIT</payara.suite>
   </properties>
 
   <dependencyManagement>
@@ -107,6 +110,7 @@
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
             <configuration>
               <includes><include>**/suite/*IT.java</include></includes>
+              <excludes><exclude>${wildfly.left-out}</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>wildfly</arquillian.launch></systemPropertyVariables>
               <reportsDirectory>${project.build.directory}/failsafe-reports/wildfly</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/wildfly/summary.xml</summaryFile>
@@ -119,7 +123,7 @@
             <id>payara</id>
             <goals><goal>integration-test</goal><goal>verify</goal></goals>
             <configuration>
-              <includes><include>**/suite/*IT.java</include></includes>
+              <includes><include>${payara.suite}</include></includes>
               <!-- This adapter starts a server for each deployment, and takes a failed one for a success: see MistakesOnPayaraIT. -->
               <excludes><exclude>**/RedeploymentIT.java</exclude><exclude>**/DeploymentIT.java</exclude></excludes>
               <systemPropertyVariables><arquillian.launch>payara</arquillian.launch></systemPropertyVariables>

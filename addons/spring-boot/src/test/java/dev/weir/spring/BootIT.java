@@ -20,10 +20,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @ParameterizedClass
-@ValueSource(strings = {"3.5.16", "4.2.0"})
+@MethodSource("version")
 class BootIT {
     private static final AtomicInteger VISITORS = new AtomicInteger();
 
@@ -38,6 +38,11 @@ class BootIT {
 
     BootIT(String version) {
         this.version = version;
+    }
+
+    /** bin/test-wide names Boot 4. */
+    static List<String> version() {
+        return List.of(System.getProperty("tested.boot", "3.5.16"));
     }
 
     @BeforeParameterizedClassInvocation
