@@ -41,13 +41,17 @@ final class RouteLoad {
     }
 
     void sample(long latency) {
-        slowStreak = (double) latency > 2 * usual + MARGIN_MICROS ? slowStreak + 1 : 0;
+        slowStreak = isFarAboveUsual((double) latency) ? slowStreak + 1 : 0;
         window.samples++;
         window.latencies += (double) latency;
     }
 
     boolean isSlow() {
-        return samples > 0 && recent > 2 * usual + MARGIN_MICROS;
+        return samples > 0 && isFarAboveUsual(recent);
+    }
+
+    private boolean isFarAboveUsual(double latency) {
+        return latency > 2 * usual + MARGIN_MICROS;
     }
 
     /**
