@@ -31,10 +31,9 @@ final class ReplayBench {
                     "ratelimit.policy.api.paths=/api/*\nratelimit.policy.api.rate=" + rate));
             long start = System.nanoTime();
             String report = Local.run(
-                    Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                    "-Xmx1g",
-                    "-jar",
-                    Local.project().resolve("addons/cli/target/weir-cli.jar").toString(),
+                    "env",
+                    "JAVA_TOOL_OPTIONS=-Xmx1g",
+                    Local.project().resolve("bin/weir").toString(),
                     "replay",
                     "--settings",
                     settings.toString(),

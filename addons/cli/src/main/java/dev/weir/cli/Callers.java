@@ -1,6 +1,8 @@
 package dev.weir.cli;
 
 import dev.weir.internal.key.CallerId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -11,7 +13,10 @@ final class Callers {
     /** Unknown to those who wrote the log's requests, so they cannot choose names that all hash alike. */
     private final long multiplier = ThreadLocalRandom.current().nextLong() | 1;
 
-    /** All ids end to end. A caller's runs from its own start to that of the next number. */
+    /** Few kinds, such as {@code ip}, are shared by all callers. */
+    private final List<String> kinds = new ArrayList<>();
+
+    /** Each caller as the number of its kind and then its value, from its own start to that of the next caller. */
     private final StringBuilder ids = new StringBuilder();
 
     private final Counts starts = new Counts();
@@ -21,16 +26,19 @@ final class Callers {
     private long[] places = new long[16];
 
     int numberOf(CallerId caller) {
-        String id = caller.toString();
-        int hash = hash(id);
+        if (!kinds.contains(caller.kind())) {
+            kinds.add(caller.kind());
+        }
+        char kind = (char) kinds.indexOf(caller.kind());
+        int hash = hash(kind, caller.value());
         int place = hash & (places.length - 1);
         for (; places[place] != 0; place = after(place)) {
             int number = (int) places[place] - 1;
-            if (hashIn(places[place]) == hash && idOf(number).equals(id)) {
+            if (hashIn(places[place]) == hash && is(number, kind, caller.value())) {
                 return number;
             }
         }
-        starts.set(++count, ids.append(id).length());
+        starts.set(++count, ids.append(kind).append(caller.value()).length());
         places[place] = ((long) hash << Integer.SIZE) | count;
         if (count > places.length / 2) {
             grow();
@@ -39,7 +47,14 @@ final class Callers {
     }
 
     String idOf(int number) {
-        return ids.substring(starts.get(number), starts.get(number + 1));
+        int start = starts.get(number);
+        return new CallerId(kinds.get(ids.charAt(start)), ids.substring(start + 1, starts.get(number + 1))).toString();
+    }
+
+    private boolean is(int number, char kind, String value) {
+        int start = starts.get(number);
+        return ids.charAt(start) == kind
+                && ids.substring(start + 1, starts.get(number + 1)).equals(value);
     }
 
     private void grow() {
@@ -64,10 +79,10 @@ final class Callers {
         return (int) (entry >>> Integer.SIZE);
     }
 
-    private int hash(String id) {
-        long hash = 0;
-        for (int i = 0; i < id.length(); i++) {
-            hash = Long.rotateLeft((hash + id.charAt(i)) * multiplier, Integer.SIZE);
+    private int hash(char kind, String value) {
+        long hash = kind;
+        for (int i = 0; i < value.length(); i++) {
+            hash = Long.rotateLeft((hash + value.charAt(i)) * multiplier, Integer.SIZE);
         }
         return (int) hash;
     }

@@ -24,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass of the logs through the library's in-memory engine, on the log's clock. */
 final class Replay {
-
     private static final int FEWEST_LINES_OF_A_PROXY = 20;
+
+    /** A request, with the rules that it meets at each stage. */
+    private record Routed(ReplayedRequest request, Call call, List<List<Rule>> stages) {}
 
     final LogCounts counts;
     final List<String> notes = new ArrayList<>();
@@ -61,8 +63,8 @@ final class Replay {
                         callers)));
         this.policies = all.stream().map(policy -> of(policy.definition().id())).toList();
         try {
-            this.counts = scenario.logs().read(line -> {
-                replay(line, active, engine);
+            this.counts = scenario.logs().read(line -> route(line, active), routed -> {
+                replay(routed, engine);
                 return true;
             });
         } finally {
@@ -76,26 +78,35 @@ final class Replay {
         return requireNonNull(byId.get(policyId));
     }
 
-    private void replay(LoggedRequest line, ActiveSettings active, Engine engine) {
+    /** The part of the work that does not depend on the earlier requests. */
+    private Routed route(LoggedRequest line, ActiveSettings active) {
+        ReplayedRequest request = scenario.requestOf(line);
+        Call call = new Call(request, null, active.addresses);
+        commonestAddress.add(call.address().orElse(""));
+        List<String> path = request.path();
+        return new Routed(
+                request,
+                call,
+                path == null
+                        ? List.of()
+                        : List.copyOf(
+                                Routing.rulesFor(active, line.method(), path).values()));
+    }
+
+    private void replay(Routed routed, Engine engine) {
+        LoggedRequest line = routed.request.line();
         nowMicros = Math.max(nowMicros, line.micros());
         firstMicros = firstMicros < 0 ? line.micros() : firstMicros;
         hasFractions |= line.micros() % 1_000_000 != 0;
         refusedAlready += line.status() == 429 ? 1 : 0;
         withoutStatus += line.status() == 0 ? 1 : 0;
-        ReplayedRequest request = scenario.requestOf(line);
-        Call call = new Call(request, null, active.addresses);
-        commonestAddress.add(call.address().orElse(""));
-        List<String> path = request.path();
-        if (path == null) {
-            outside++;
-            return;
-        }
+        outside += routed.request.path() == null ? 1 : 0;
         List<CallResult> admitted = new ArrayList<>(1);
         int status = line.status();
-        for (List<Rule> rules : Routing.rulesFor(active, line.method(), path).values()) {
+        for (List<Rule> rules : routed.stages) {
             CallResult result;
             try {
-                result = decide(rules, request, call, engine);
+                result = decide(rules, routed.request, routed.call, engine);
             } catch (BadCallException e) {
                 status = e.status;
                 break;

@@ -10,8 +10,8 @@ import dev.weir.internal.policy.PolicyDefinition;
 import dev.weir.internal.policy.RateSyntax;
 import dev.weir.runtime.internal.ActiveSettings;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,10 +34,10 @@ final class Routing {
     static Map<Stage, List<Rule>> rulesFor(ActiveSettings active, String method, List<String> path) {
         Settings.Fixed fixed = active.settings.fixed();
         List<List<String>> readings = List.of(path);
-        Map<Stage, List<Rule>> met = new LinkedHashMap<>();
+        Map<Stage, List<Rule>> met = new EnumMap<>(Stage.class);
         if (fixed.adminRole() != null
                 && Collections.indexOfSubList(path, PathPattern.segments(fixed.adminPath())) == 0) {
-            met.put(Stage.EARLY, active.rulesForAdmin(method, readings));
+            putAny(met, Stage.EARLY, active.rulesForAdmin(method, readings));
         } else {
             Set<String> seen = new HashSet<>();
             String usagePath = fixed.usagePath();
@@ -45,7 +45,8 @@ final class Routing {
             for (Stage stage : IN_TURN) {
                 if (active.hasPaths(stage)) {
                     List<Rule> rules = active.rulesFor(stage, method, readings, List.of(), seen);
-                    met.put(
+                    putAny(
+                            met,
                             stage,
                             asksForUsage
                                     ? rules.stream()
@@ -55,8 +56,13 @@ final class Routing {
                 }
             }
         }
-        met.values().removeIf(List::isEmpty);
         return met;
+    }
+
+    private static void putAny(Map<Stage, List<Rule>> met, Stage stage, List<Rule> rules) {
+        if (!rules.isEmpty()) {
+            met.put(stage, rules);
+        }
     }
 
     static String limitOf(PolicyDefinition policy) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -52,7 +53,7 @@ final class Survey {
         if (hasOpenKeys() || needsFractions) {
             ActiveSettings active = scenario.file()
                     .activate(scenario.settings(), SettingsFile.engine(InstantSource.system(), 1, List.of()));
-            scenario.logs().read(line -> {
+            scenario.logs().read(Function.identity(), line -> {
                 hasFractions |= line.micros() % SECOND != 0;
                 boolean found = look(scenario, active, line);
                 return (needsFractions && !hasFractions) || (!found && !needsFractions) || hasOpenKeys();

@@ -55,26 +55,35 @@ final class Lines implements Closeable {
     @Nullable
     String next() throws IOException {
         isTooLong = false;
-        for (int at = start; ; at++) {
+        int at = start;
+        while (true) {
+            at = endOfLineFrom(at);
             if (at == end) {
                 isTooLong |= end - start == LONGEST;
-                int kept = end - start == LONGEST ? 200 : end - start;
-                at = kept;
-                if (!refill(kept)) {
+                at = end - start == LONGEST ? 200 : end - start;
+                if (!refill(at)) {
                     isEnded = false;
-                    return kept == 0 ? null : take(kept, kept);
+                    return at == 0 ? null : take(at, at);
                 }
-            }
-            boolean endsLine = buffer[at] == '\r' || (buffer[at] == '\n' && !afterReturn);
-            if (buffer[at] == '\n' && afterReturn) {
-                start = at + 1;
-            }
-            afterReturn = buffer[at] == '\r';
-            if (endsLine) {
+            } else if (at == start && afterReturn && buffer[at] == '\n') {
+                afterReturn = false;
+                start = ++at;
+            } else {
+                afterReturn = buffer[at] == '\r';
                 isEnded = true;
                 return take(at, at + 1);
             }
         }
+    }
+
+    /** The end of what has been read, if the line goes on to there. */
+    private int endOfLineFrom(int from) {
+        for (int at = from; at < end; at++) {
+            if (buffer[at] == '\n' || buffer[at] == '\r') {
+                return at;
+            }
+        }
+        return end;
     }
 
     private String take(int to, int next) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.DoubleConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -25,17 +26,7 @@ public final class Logs {
             or those of HAProxy, Envoy, IIS, CloudFront or an AWS load balancer.
             For another form, give the server's pattern with --format.""";
 
-    private static final long SLACK_MICROS = 5 * 60 * 1_000_000L;
-
     private static final int LINES_BETWEEN_PROGRESS = 10_000;
-
-    private record Held(long micros, long number, LoggedRequest request) implements Comparable<Held> {
-        @Override
-        public int compareTo(Held other) {
-            int byTime = Long.compare(micros, other.micros);
-            return byTime != 0 ? byTime : Long.compare(number, other.number);
-        }
-    }
 
     private final List<Map.Entry<String, Path>> files;
     private final Supplier<LineFormat> format;
@@ -48,9 +39,12 @@ public final class Logs {
         this.progress = progress;
     }
 
-    /** Reads from the start, for as long as {@code reader} returns true. */
-    public LogCounts read(Predicate<LoggedRequest> reader) throws IOException {
-        return ReadAhead.of(this::readHere, reader);
+    /**
+     * Reads from the start, for as long as {@code reader} returns true. {@code prepare} runs ahead of that, on another
+     * thread.
+     */
+    public <T> LogCounts read(Function<LoggedRequest, T> prepare, Predicate<T> reader) throws IOException {
+        return ReadAhead.of(ahead -> readHere(line -> ahead.test(prepare.apply(line))), reader);
     }
 
     private LogCounts readHere(Predicate<LoggedRequest> reader) throws IOException {
@@ -77,21 +71,19 @@ public final class Logs {
 
     private void merge(List<LogFile> open, long bytes, LogCounts counts, Predicate<LoggedRequest> reader)
             throws IOException {
-
         Queue<LogFile> behind = new PriorityQueue<>(Comparator.comparingLong(file -> file.micros));
         behind.addAll(open);
-        Queue<Held> held = new PriorityQueue<>();
+        HeldRequests held = new HeldRequests();
         long reached = Long.MIN_VALUE;
         for (long number = 0; !behind.isEmpty(); number++) {
             LogFile file = behind.remove();
             LoggedRequest request = file.next();
             if (request != null) {
-                held.add(new Held(request.micros(), number, request));
+                held.add(request);
                 behind.add(file);
             }
             long settled = behind.isEmpty() ? Long.MAX_VALUE : behind.element().micros;
-            while (!held.isEmpty() && held.element().micros + SLACK_MICROS < settled) {
-                LoggedRequest next = held.remove().request;
+            for (LoggedRequest next; (next = held.takeSettled(settled)) != null; ) {
                 counts.late += next.micros() < reached ? 1 : 0;
                 reached = Math.max(reached, next.micros());
                 if (!reader.test(next)) {

@@ -10,31 +10,31 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 
-/** Has another thread read and sort while this one replays, since each is about half the work. */
-final class ReadAhead {
+/** Has another thread read, sort and route while this one decides, since each is about half the work. */
+final class ReadAhead<T> {
     private static final int BATCH = 1024;
 
     /** Gives requests to a reader for as long as that returns true. */
-    interface Source {
-        LogCounts read(Predicate<LoggedRequest> reader) throws IOException;
+    interface Source<T> {
+        LogCounts read(Predicate<T> reader) throws IOException;
     }
 
     /** An empty batch ends them. */
-    private final BlockingQueue<List<LoggedRequest>> batches = new ArrayBlockingQueue<>(8);
+    private final BlockingQueue<List<T>> batches = new ArrayBlockingQueue<>(8);
 
-    private List<LoggedRequest> filling = new ArrayList<>();
+    private List<T> filling = new ArrayList<>();
     private volatile boolean wanted = true;
 
     private ReadAhead() {}
 
-    static LogCounts of(Source source, Predicate<LoggedRequest> reader) throws IOException {
-        ReadAhead ahead = new ReadAhead();
+    static <T> LogCounts of(Source<T> source, Predicate<T> reader) throws IOException {
+        ReadAhead<T> ahead = new ReadAhead<>();
         FutureTask<LogCounts> reading = new FutureTask<>(() -> ahead.fill(source));
         Thread thread = new Thread(reading, "weir-reader");
         thread.setDaemon(true);
         thread.start();
         try {
-            for (List<LoggedRequest> batch = ahead.batches.take(); !batch.isEmpty(); batch = ahead.batches.take()) {
+            for (List<T> batch = ahead.batches.take(); !batch.isEmpty(); batch = ahead.batches.take()) {
                 ahead.wanted = ahead.wanted && batch.stream().allMatch(reader);
             }
             return reading.get();
@@ -54,7 +54,7 @@ final class ReadAhead {
         }
     }
 
-    private LogCounts fill(Source source) throws IOException, InterruptedException {
+    private LogCounts fill(Source<T> source) throws IOException, InterruptedException {
         try {
             LogCounts counts = source.read(request -> {
                 filling.add(request);
