@@ -111,6 +111,11 @@
     <testResources><testResource><directory>test/resources</directory></testResource></testResources>
     <plugins>
       <plugin>
+        <!-- Many of these tests wait for a store, and every other module waits for them. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration><forkCount>2</forkCount></configuration>
+      </plugin>
+      <plugin>
         <!-- An application's own Redisson replaces Weir's, so try the oldest that the manual allows. -->
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

@@ -44,6 +44,11 @@
     <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>${postgresql.version}</version><scope>test</scope></dependency>
     <!-- Only so that Maven builds it first. -->
     <dependency><groupId>dev.weir</groupId><artifactId>weir-quarkus-probe</artifactId><version>${project.version}</version><scope>test</scope><type>pom</type><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+    <dependency>
+      <!-- Only for the order of the build: these tests flood three servers, and should not share the machine with more. -->
+      <groupId>dev.weir</groupId><artifactId>weir-example</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -25,21 +25,37 @@ import java.util.stream.Stream;
 public final class Local {
     public static final String HOST = "127.0.0.1";
 
-    /** Below the range that the system gives to outgoing connections, and low enough for a Cluster's bus port. */
-    private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(12_000 + (int) (ProcessHandle.current().pid() % 40) * 250);
+    private static final int PORTS_OF_A_JVM = 500;
+
+    /** The first of this JVM's ports. It stays bound, so that a JVM beside this one takes other ports. */
+    private static final ServerSocket CLAIM = claimPorts();
+
+    private static final AtomicInteger PORTS_GIVEN = new AtomicInteger();
 
     private Local() {}
 
+    /** Below the range that the system gives to outgoing connections, and low enough for a Cluster's bus port. */
+    private static ServerSocket claimPorts() {
+        for (int port = 12_000; port < 22_000; port += PORTS_OF_A_JVM) {
+            try {
+                return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+            } catch (IOException taken) {
+                // Try the next.
+            }
+        }
+        throw new IllegalStateException("other JVMs have claimed all ports");
+    }
+
     public static int freePort() {
-        while (true) {
-            try (ServerSocket socket =
-                    new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
+        for (int tries = 0; tries < PORTS_OF_A_JVM; tries++) {
+            int port = CLAIM.getLocalPort() + 1 + PORTS_GIVEN.getAndIncrement() % (PORTS_OF_A_JVM - 1);
+            try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (IOException taken) {
                 // Try the next.
             }
         }
+        throw new IllegalStateException("this JVM's ports are all in use");
     }
 
     /** A new folder under the module's {@code target}. */
