@@ -10,6 +10,7 @@ import dev.weir.caller.internal.RequestTarget;
 import dev.weir.internal.account.CallResult;
 import dev.weir.internal.key.CallerId;
 import dev.weir.internal.overload.Rank;
+import dev.weir.internal.overload.RouteName;
 import dev.weir.internal.overload.Shedder;
 import dev.weir.internal.support.Durations;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One request's part in keeping the node from overload. */
 public final class Shedding {
+    private static final int MOST_ROUTES_LOGGED = 10;
     private static final Pattern STREAM = Pattern.compile(
             "(?i)text/event-stream.*|application/(?:x-ndjson|jsonl|json-seq|stream\\+json|grpc).*|multipart/x-mixed-replace.*");
 
@@ -34,7 +36,7 @@ public final class Shedding {
     public CompletableFuture<?> admit() {
         OverloadRule rule = exchange.active.overload;
         RequestTarget target = rule == null || hasAsked ? null : exchange.target();
-        String route = rule == null || target == null ? null : rule.routeOf(target);
+        RouteName route = rule == null || target == null ? null : rule.routeOf(target);
         hasAsked = true;
         if (rule == null || route == null) {
             return completedFuture(true);
@@ -44,12 +46,21 @@ public final class Shedding {
                 .thenCompose(this::holdBack);
     }
 
-    private long takeTicket(OverloadRule rule, String route, boolean needsCaller) {
+    private long takeTicket(OverloadRule rule, RouteName route, boolean needsCaller) {
         Call call = needsCaller ? new Call(exchange, null, exchange.active.addresses) : null;
         Shedder.Ticket taken = exchange.weir.shedder.admit(
                 route,
                 call == null ? Rank.NORMAL : rule.rankOf(call),
                 call == null ? CallerId.GLOBAL : rule.callerOf(call));
+        if (taken == null) {
+            exchange.weir.overloadLog.warn(() -> "this node is overloaded, and "
+                    + (rule.settings.isShadow() ? "would shed" : "sheds") + " requests to "
+                    + String.join(
+                            ", ",
+                            exchange.weir.shedder.tightRoutes().stream()
+                                    .limit(MOST_ROUTES_LOGGED)
+                                    .toList()));
+        }
         if (taken == null && !rule.settings.isShadow()) {
             Optional.ofNullable(exchange.ahead).ifPresent(charged -> charged.stageDecided(false));
             throw new BadCallException(503, "The service is overloaded. Try again shortly.");

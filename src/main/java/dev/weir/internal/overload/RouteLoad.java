@@ -8,7 +8,7 @@ final class RouteLoad {
     /** The usual latency falls at once, and rises so slowly that a growing queue cannot become usual. */
     private static final double RISE_EACH_SECOND = 0.02;
 
-    private static final int FIRST_SAMPLES = 20;
+    static final int FIRST_SAMPLES = 20;
     private static final int SHORTEST_STREAK = 100;
     private static final long PROVEN_AFTER_MICROS = 3_000_000;
 
@@ -85,6 +85,12 @@ final class RouteLoad {
     /** The share of the last window in an average that remembers about so many samples. */
     private double shareOfLast(int memory) {
         return (double) last.samples / (double) (last.samples + Math.min(memory, samples));
+    }
+
+    /** For a path that has so far been part of another route. */
+    void startFrom(Load first) {
+        acceptAsUsual(first.latency());
+        samples = first.samples;
     }
 
     void acceptAsUsual(double latency) {

@@ -1,11 +1,8 @@
 package dev.weir.internal.overload;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.internal.key.CallerId;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -13,12 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an overloaded node working. It only watches until the {@link Detector} finds routes that are overloaded. Those
- * are then
- * <em>tight</em>: the {@link Regulator} limits their requests in progress, and {@link FairShares} says whose are shed.
- * Other routes are never shed. Thread-safe.
+ * are then <em>tight</em>: the {@link Regulator} limits their requests in progress, and {@link FairShares} says whose
+ * are shed. Other routes are never shed. Thread-safe.
  */
 public final class Shedder {
-    static final int MOST_ROUTES = 1000;
     private static final long SHORTEST_WINDOW = 100_000;
     private static final long LONGEST_WINDOW = 500_000;
     private static final long CALM_AFTER = 2_000_000;
@@ -32,6 +27,7 @@ public final class Shedder {
          */
         public final long holdMicros;
 
+        private final RouteName name;
         private final RouteLoad route;
         private final FairShares.@Nullable Lane lane;
         private long began;
@@ -39,7 +35,8 @@ public final class Shedder {
         private int pauses;
         private boolean hasLeft;
 
-        private Ticket(RouteLoad route, FairShares.@Nullable Lane lane, long now) {
+        private Ticket(RouteName name, RouteLoad route, FairShares.@Nullable Lane lane, long now) {
+            this.name = name;
             this.lane = lane;
             this.route = route;
             this.began = now;
@@ -96,6 +93,8 @@ public final class Shedder {
                         }
                         if (route.isSuspect()) {
                             shares.completed(route.weight());
+                        } else if (!isFailure) {
+                            routes.served(name, now - began);
                         }
                     }
                 }
@@ -105,7 +104,7 @@ public final class Shedder {
     }
 
     private final LongSupplier clock;
-    private final Map<String, RouteLoad> routes = new HashMap<>();
+    private final RouteTable routes = new RouteTable();
     private final List<RouteLoad> tight = new ArrayList<>();
     private final Detector detector = new Detector();
 
@@ -134,11 +133,9 @@ public final class Shedder {
     }
 
     /** Null if the request is shed. */
-    public synchronized @Nullable Ticket admit(String routeName, Rank rank, CallerId caller) {
+    public synchronized @Nullable Ticket admit(RouteName name, Rank rank, CallerId caller) {
         long now = advance();
-        RouteLoad route = routes.computeIfAbsent(
-                routes.size() < MOST_ROUTES || routes.containsKey(routeName) ? routeName : "other routes",
-                unused -> new RouteLoad());
+        RouteLoad route = routes.of(name);
         Regulator limiting = regulator;
         FairShares.Lane lane = null;
         if (route.isSuspect()) {
@@ -156,7 +153,7 @@ public final class Shedder {
                 return null;
             }
         }
-        Ticket ticket = new Ticket(route, lane, now);
+        Ticket ticket = new Ticket(name, route, lane, now);
         ticket.count(1, now);
         detector.arrived(inProgress);
         return ticket;
@@ -179,12 +176,12 @@ public final class Shedder {
     }
 
     private void closeWindow(long micros, long now) {
-        routes.values().forEach(route -> route.closeWindow(micros, now));
-        List<RouteLoad> slow = routes.values().stream()
+        routes.all().forEach(route -> route.closeWindow(micros, now));
+        List<RouteLoad> slow = routes.all().stream()
                 .filter(route -> !route.isTight && route.isSlow())
                 .toList();
         if (regulator == null) {
-            detector.overloaded(routes.values(), micros, now).forEach(this::tighten);
+            detector.overloaded(routes.all(), micros, now).forEach(this::tighten);
             if (!tight.isEmpty()) {
                 regulator = new Regulator(tight, lastOf(tight, micros), now);
                 shares.forgetShed();
@@ -196,14 +193,13 @@ public final class Shedder {
             tight.clear();
             tightInProgress = 0;
         } else {
-
             // A flood that moves to another route must not escape the limit.
             slow.stream()
                     .filter(route -> route.last.inProgress() >= 2 * route.usualInProgress + 16)
                     .forEach(this::tighten);
         }
         // Callers are known before the shedding begins, so that it begins with the right ones.
-        wantsCallers = routes.values().stream().anyMatch(RouteLoad::isSuspect);
+        wantsCallers = routes.all().stream().anyMatch(RouteLoad::isSuspect);
         if (wantsCallers) {
             shares.closeWindow(micros);
         }
@@ -242,12 +238,7 @@ public final class Shedder {
     }
 
     public synchronized List<String> tightRoutes() {
-        return limit() == 0
-                ? List.of()
-                : routes.keySet().stream()
-                        .filter(name -> requireNonNull(routes.get(name)).isTight)
-                        .sorted()
-                        .toList();
+        return limit() == 0 ? List.of() : routes.tightNames();
     }
 
     /** The callers most shed in the present overload, or else in the last one, the most first. */

@@ -21,6 +21,7 @@ import dev.weir.internal.support.Errors;
 import dev.weir.internal.support.MicroClock;
 import dev.weir.internal.support.Scheduler;
 import dev.weir.internal.support.Text;
+import dev.weir.internal.support.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -45,6 +46,7 @@ public final class Weir {
     public final LiveCallerOverrides callerOverrides;
     public final Routes routes = new Routes();
     public final Shedder shedder = new Shedder(MicroClock.SYSTEM::now);
+    public final ThrottledLog overloadLog = new ThrottledLog();
 
     private final Scheduler chores = new Scheduler("weir-chores", MicroClock.SYSTEM);
     private final Deque<Runnable> stops;

@@ -9,7 +9,9 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each story runs with several seeds, on a server with 200 threads and on one with an event loop. */
 @ParameterizedClass
@@ -177,7 +179,7 @@ class ShedderTest {
             node.send("a", Route.delay("route " + i, at -> 0.001), 1, 0, 5);
         }
         node.runUntil(60);
-        assertThat(node.shedder.size()).isLessThanOrEqualTo(FairShares.MOST_CALLERS + Shedder.MOST_ROUTES + 1);
+        assertThat(node.shedder.size()).isLessThanOrEqualTo(FairShares.MOST_CALLERS + RouteTable.MOST_ROUTES + 1);
         assertThatItWorks(30, 60);
     }
 
@@ -199,6 +201,38 @@ class ShedderTest {
                         / 60)
                 .isGreaterThan(0.9 * CAPACITY / 10);
         assertThat(node.p99(60, 120)).isLessThan(5 * 10 * USUAL);
+    }
+
+    @Test
+    void theHealthyPathsOfOneServletGoOnBesideItsSlowOne() {
+        node.naming = path -> new RouteName("/*", path);
+        aDependencyThatTurnsSlowAndFallsBehindIsKeptBusyAndOtherRoutesGoOn();
+        assertThat(node.shedder.tightRoutes()).containsExactly("orders");
+    }
+
+    @Test
+    void theMixOfOneServletsPathsCanChange() {
+        node.naming = path -> new RouteName("/*", path);
+        fastAndSlowRoutesWhoseMixChangesAreHealthy();
+    }
+
+    @Test
+    void aFloodOfOneServletFromTheFirstRequestIsShed() {
+        node.naming = path -> new RouteName("/*", path);
+        node.send("flood", orders, 5 * CAPACITY, 0, 60);
+        node.runUntil(60);
+        assertThatItWorks(30, 60);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 300, 1_000_000})
+    void aFloodCannotHideInPathsThatItMakesUp(int paths) {
+        node.naming = unused -> new RouteName("/*", "path " + node.random.nextInt(paths));
+        node.send("warm", orders, 100, 0, 10);
+        node.send("flood", orders, 5 * CAPACITY, 10, 60);
+        node.runUntil(60);
+        assertThatItWorks(30, 60);
+        assertThat(node.shedder.size()).isLessThanOrEqualTo(2 * RouteTable.MOST_PATHS + 3);
     }
 
     @Test

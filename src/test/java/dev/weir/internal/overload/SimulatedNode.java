@@ -9,6 +9,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -39,6 +40,7 @@ final class SimulatedNode {
     final Random random;
     final List<Outcome> outcomes = new ArrayList<>();
     final Shedder shedder;
+    Function<String, RouteName> naming = name -> new RouteName(name, null);
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingDouble(Event::at).thenComparingLong(Event::order));
     private final Pool threads;
@@ -106,7 +108,7 @@ final class SimulatedNode {
 
     private void request(String caller, Rank rank, Route route, double sent, Runnable next) {
         take(threads, () -> {
-            Shedder.Ticket ticket = shedder.admit(route.name, rank, new CallerId("user", caller));
+            Shedder.Ticket ticket = shedder.admit(naming.apply(route.name), rank, new CallerId("user", caller));
             Runnable end = () -> {
                 outcomes.add(new Outcome(caller, route.name, sent, now, ticket == null));
                 give(threads);
