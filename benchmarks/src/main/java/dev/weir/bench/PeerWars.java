@@ -81,7 +81,9 @@ final class PeerWars {
             for (Path library : weirs.toList()) {
                 Files.delete(library);
             }
-            Files.delete(zip.getPath("WEB-INF/classes/dev/weir/example/ReportsEnvelope.class"));
+            for (String needsWeir : List.of("ReportsEnvelope", "Geocoder")) {
+                Files.delete(zip.getPath("WEB-INF/classes/dev/weir/example", needsWeir + ".class"));
+            }
             for (Path library : libraries) {
                 Files.copy(
                         library,

@@ -2,17 +2,9 @@ package dev.weir.example;
 
 import dev.weir.cdi.RateLimited;
 import jakarta.enterprise.context.ApplicationScoped;
-import jakarta.inject.Inject;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.QueryParam;
-import jakarta.ws.rs.core.Context;
-import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpResponse;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Reports and search have no annotation: the filter limits them by their paths. */
@@ -20,9 +12,6 @@ import org.eclipse.microprofile.config.ConfigProvider;
 @Produces("text/plain;charset=UTF-8")
 @ApplicationScoped
 public class ShopResource {
-    @Inject
-    Geocoder geocoder;
-
     @GET
     @Path("hello")
     @RateLimited
@@ -53,17 +42,6 @@ public class ShopResource {
     @Path("prices")
     public String prices() {
         return "Tea costs 3.20.";
-    }
-
-    @GET
-    @Path("geocode")
-    public String geocode(@QueryParam("mood") @DefaultValue("") String mood, @Context HttpServletRequest request)
-            throws IOException, InterruptedException {
-        HttpResponse<String> answer = geocoder.ask(URI.create("http://127.0.0.1:" + request.getLocalPort()
-                + request.getContextPath() + "/partner/geocode" + (mood.equals("stop") ? "?mood=stop" : "")));
-        return answer.statusCode() == 429
-                ? "The partner says stop for 10 s, so every node pauses."
-                : "Left at " + answer.body();
     }
 
     @GET
