@@ -187,7 +187,8 @@ class FleetTest {
                     () -> at(ask(node, "bans"), "/total").equals("6000"));
             redis.call("CONFIG", "RESETSTAT");
             JsonObject first = ask(node, "bans");
-            assertThat(redis.call("INFO", "commandstats")).contains("cmdstat_hscan:calls=1,");
+            // Reading all of them takes six scans. The page takes one, and the node's timer may add its own.
+            assertThat(redis.call("INFO", "commandstats")).containsPattern("cmdstat_hscan:calls=[1-3],");
             assertThat(first.getBoolean("newestFirst")).isFalse();
             assertThat(first.getJsonArray("bans"))
                     .hasSize(20)
