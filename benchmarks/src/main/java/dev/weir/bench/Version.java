@@ -5,19 +5,21 @@ import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.Store;
-import dev.weir.internal.store.Backend;
-import dev.weir.internal.store.StoreOptions;
 import dev.weir.memory.InMemoryStore;
-import dev.weir.redis.internal.Connector;
-import dev.weir.redis.internal.RedisCounters;
+import dev.weir.redis.RedisStore;
 import dev.weir.testing.Local;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.config.Config;
 
 /**
  * Weir as it is in this tree or in the latest release. Each has a class loader of its own, so what crosses over is the
@@ -30,30 +32,25 @@ enum Version {
     /** The system property in which bin/bench names the released JAR. */
     static final String JAR = "released.jar";
 
-    /** Takes a permit for a caller. */
+    /** Takes a permit for a caller. It uses the public API alone, because only that is the same in both versions. */
     public static final class Node implements Predicate<String>, Runnable {
+        private final Optional<RedissonClient> client;
         private final Store store;
         private final RateLimiter limiter;
 
-        private record OnRedis(Backend backend) implements Store {
-            @Override
-            public void close() {
-                backend.close();
-            }
-        }
-
         /** Without the text of a Redisson file, it counts in memory. */
         public Node(String redisson, String rate, String algorithm) {
-            this.store = redisson.isEmpty()
-                    ? InMemoryStore.create()
-                    : new OnRedis(RedisCounters.open(
-                            Connector.toYaml(redisson, ""), StoreOptions.DEFAULTS.withTimeout(Duration.ofSeconds(3))));
-            this.limiter = Deployed.limiter(
-                    store,
-                    Policy.named("api")
+            this.client = redisson.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Redisson.create(Config.fromYAML(redisson).setCodec(StringCodec.INSTANCE)));
+            this.store = client.<Store>map(RedisStore.builder().timeout(Duration.ofSeconds(3))::using)
+                    .orElseGet(InMemoryStore::create);
+            this.limiter = RateLimiter.builder(store)
+                    .policy(Policy.named("api")
                             .rate(rate)
                             .algorithm(Algorithm.valueOf(algorithm))
-                            .build());
+                            .build())
+                    .build();
         }
 
         @Override
@@ -67,6 +64,7 @@ enum Version {
         public void run() {
             limiter.close();
             store.close();
+            client.ifPresent(RedissonClient::shutdown);
         }
     }
 
