@@ -40,6 +40,7 @@ enum Version {
 
         /** Without the text of a Redisson file, it counts in memory. */
         public Node(String redisson, String rate, String algorithm) {
+            // Redisson's default codec needs Kryo, which is not on the class path.
             this.client = redisson.isEmpty()
                     ? Optional.empty()
                     : Optional.of(Redisson.create(Config.fromYAML(redisson).setCodec(StringCodec.INSTANCE)));

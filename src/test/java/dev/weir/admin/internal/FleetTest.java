@@ -185,10 +185,13 @@ class FleetTest {
                     "all are listed",
                     ofSeconds(30),
                     () -> at(ask(node, "bans"), "/total").equals("6000"));
-            redis.call("CONFIG", "RESETSTAT");
+            // The node's timer can scan at the same moment, so a count above one is taken again.
+            Local.await("a page takes one scan", ofSeconds(30), () -> {
+                redis.call("CONFIG", "RESETSTAT");
+                ask(node, "bans");
+                return redis.call("INFO", "commandstats").contains("cmdstat_hscan:calls=1,");
+            });
             JsonObject first = ask(node, "bans");
-            // Reading all of them takes six scans. The page takes one, and the node's timer may add its own.
-            assertThat(redis.call("INFO", "commandstats")).containsPattern("cmdstat_hscan:calls=[1-3],");
             assertThat(first.getBoolean("newestFirst")).isFalse();
             assertThat(first.getJsonArray("bans"))
                     .hasSize(20)
